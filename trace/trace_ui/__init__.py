@@ -1,0 +1,1 @@
+"""Replay a web UI under a virtual clock and find the bugs between screenshots."""

@@ -1,0 +1,1 @@
+"""Where builds come from: manifests, the registry and serving."""

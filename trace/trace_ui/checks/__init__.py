@@ -1,0 +1,1 @@
+"""The requirements, each a pure function of a recording."""

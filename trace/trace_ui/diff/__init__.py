@@ -1,0 +1,1 @@
+"""Aligns two recordings and says what differs. It explains and never judges."""

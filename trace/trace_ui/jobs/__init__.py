@@ -1,0 +1,1 @@
+"""The wiring of each job, shared by the command line and the Python API."""

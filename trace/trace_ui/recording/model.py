@@ -1,0 +1,214 @@
+"""Everything that one replay measured.
+
+Frame 0 is the loaded page at rest. An input happens just after the frame that it is logged at, at that frame's time,
+so the next frame is the first that can show its effect.
+"""
+
+from pathlib import Path
+from typing import Literal
+
+from msgspec import Struct, field
+
+from trace_ui.geometry import Rect
+from trace_ui.scenario.model import Scenario
+
+FRAME_MS = 1000 / 60
+
+
+def frame_ms(frame: int) -> float:
+    return round(frame * FRAME_MS, 2)
+
+
+def frames_in(ms: float) -> int:
+    """The whole number of frames nearest to a duration. Any duration above 0 takes at least one."""
+    return max(round(ms / FRAME_MS), 1) if ms > 0 else 0
+
+
+class Record(Struct, frozen=True, rename="camel", omit_defaults=True):
+    """Immutable, camelCase when stored, and stored without its defaults."""
+
+
+class Match(Record, frozen=True):
+    """One element that a target matches in one frame."""
+
+    id: int
+    """The same element has the same id throughout a recording, under any target name."""
+    rect: Rect
+    """Its box with transforms applied, before clipping."""
+    rendered: bool = False
+    """It has a box and is not hidden by `display`, `visibility` or `content-visibility`."""
+    opacity: float = 1
+    """Multiplied through its ancestors."""
+    shown: Rect | None = None
+    """What clipping by itself, its ancestors and the viewport leaves of `rect`, if it is rendered."""
+    state: str | None = None
+    """Its `data-trace-state`, or what the target's locator reads instead."""
+    inert: bool = False
+    """By attribute or style, or behind a modal dialog."""
+    disabled: bool = False
+    takes_pointer: bool = False
+    """It, or something rendered in it, has `pointer-events` on. Measured for visible matches of requirements."""
+    takes_keys: bool = False
+    """It holds the focus, or it or something in it can be reached with Tab. Measured like `takes_pointer`."""
+    covered_by: str | None = None
+    """What a click would land on instead, if the pointer can reach no part of it. Measured like `takes_pointer`."""
+    hovered: bool = False
+    has_focus: bool = False
+    """The focused element is it or inside it."""
+    animating: bool = False
+    """A finite animation or a smooth scroll is running on it or an ancestor."""
+    looping: bool = False
+    """An endless animation is running on it or an ancestor."""
+    scroll_x: float = 0
+    scroll_y: float = 0
+    """The summed offsets of the scroll containers that carry it: unscrolled, it would be at `rect` plus these."""
+
+    @property
+    def visible(self) -> bool:
+        return self.shown is not None and self.opacity > 0.01
+
+
+FocusProblem = Literal["hidden", "inert", "aria-hidden", "disabled", "detached"]
+
+
+class FocusState(Record, frozen=True):
+    element: str = "body"
+    """A short description, such as `button#save`. After a drop, it is the element that lost the focus."""
+    id: int | None = None
+    """None when nothing has the focus."""
+    rect: Rect | None = None
+    problem: FocusProblem | None = None
+    dropped: bool = False
+    """The focus fell to `body` because of `problem`, and neither the page nor the user has put it anywhere since."""
+
+
+class Pending(Record, frozen=True):
+    """The soonest timer, or a request, that an action started, directly or through other timers.
+
+    Timers that keep re-arming without changing a target, and open streams, are left out.
+    """
+
+    action: int
+    """The index of the action, or -1 for the page's load and set-up."""
+    kind: Literal["timer", "request"]
+    due_ms: float
+
+
+class Sample(Record, frozen=True):
+    """What one frame paints. Consecutive frames in which nothing changed share one object."""
+
+    width: int
+    height: int
+    targets: dict[str, tuple[Match, ...]]
+    """Every name that the scenario uses, and every `data-trace-id` now in the page. Matches are in document order."""
+    focus: FocusState = field(default_factory=FocusState)
+    pending: tuple[Pending, ...] = ()
+    fresh_animation: bool = False
+    """A finite animation that began since the last input is running somewhere in the page."""
+    scrolls: int = 0
+    """Goes up in each frame in which anything scrolled."""
+    pointer: tuple[float, float] | None = None
+    values: tuple[bool | str, ...] = ()
+    """For each of `Scenario.expressions()`: whether it is truthy, or the message of the error that it threw."""
+
+
+class Keystroke(Record, frozen=True):
+    frame: int
+    value: str
+    """The field's text afterwards."""
+
+
+class ActionRecord(Record, frozen=True):
+    """How the scenario's action of the same index went. The log ends early at an action that was not done."""
+
+    kind: str
+    frame: int
+    """When its input began, after any wait for its target. For a checkpoint or wait-for, the frame that it names."""
+    end_frame: int
+    """When the next action could begin."""
+    outcome: Literal["done", "missing", "covered", "disabled"] = "done"
+    """missing: no input was sent. covered: the input landed elsewhere. disabled: it landed on a disabled control."""
+    problem: str | None = None
+    """Why the action counts as not done. None if it was done, or was allowed to miss."""
+    element: int | None = None
+    """The id of the match that it aimed at."""
+    point: tuple[float, float] | None = None
+    keystrokes: tuple[Keystroke, ...] = ()
+    """One for each character typed, and one for a key pressed in a text field."""
+
+    @property
+    def at_ms(self) -> float:
+        return frame_ms(self.frame)
+
+
+class Exchange(Record, frozen=True):
+    """A request that the page made during the recording."""
+
+    method: str
+    url: str
+    frame: int
+    answered_frame: int | None = None
+    status: int | None = None
+    source: Literal["server", "script", "har", "blocked"] = "server"
+
+
+class PageError(Record, frozen=True):
+    """An uncaught exception or an unhandled rejection. One from before the first action is at frame 0."""
+
+    frame: int
+    message: str
+
+
+class Element(Record, frozen=True):
+    """Something painted in the viewport, for the diff to name. A layout is a list of these in document order."""
+
+    id: int
+    parent: int | None
+    """The id of its nearest ancestor in the layout."""
+    label: str
+    """A short description, such as `div.title`."""
+    path: str
+    """Its place in the document, such as `body>main>p:2`, to pair it with the other build's."""
+    rect: Rect
+    targets: tuple[str, ...] = ()
+    text: str = ""
+    """Its own text, without that of its children."""
+    style: dict[str, str] = field(default_factory=dict)
+    """Computed values by CSS property: font, colours, border, shadow, opacity and filter."""
+
+
+class Capture(Record, frozen=True):
+    """What made the recording."""
+
+    browser: str
+    platform: str
+    trace_version: str
+    method: Literal["begin-frame", "portable"]
+
+
+Ending = Literal["rest", "restless", "unanswered"]
+
+
+class Recording(Struct, kw_only=True):
+    scenario: Scenario
+    """As replayed, without secrets."""
+    capture: Capture
+    samples: list[Sample]
+    """One for each frame."""
+    actions: list[ActionRecord]
+    pictures: list[str] | None = None
+    """For each frame, the name of its picture in `folder`. None without frames."""
+    layouts: dict[int, str] = field(default_factory=dict)
+    """By frame, the name of a layout in `folder`: where the picture starts or stops changing, and at times between."""
+    folder: Path | None = None
+    exchanges: list[Exchange] = field(default_factory=list)
+    errors: list[PageError] = field(default_factory=list)
+    unheld: list[str] = field(default_factory=list)
+    """Sources of time that escaped the clock."""
+    ending: Ending = "rest"
+    """restless: the page never came to rest. unanswered: a requested state never showed."""
+
+    @property
+    def undone(self) -> ActionRecord | None:
+        """The action that could not be done, at which the session stopped."""
+        return next((action for action in self.actions if action.problem), None)

@@ -1,0 +1,1 @@
+"""Renders a result for people and for CI."""

@@ -1,0 +1,34 @@
+"""Which action asks for which state."""
+
+from typing import Literal
+
+from trace_ui.scenario.base import Model, Name, Offset, Side
+
+
+class ActionPattern(Model):
+    """Matches an action whose fields include these. The kind "leave" matches the pointer leaving the target."""
+
+    kind: (
+        Literal[
+            "click", "dblclick", "hover", "focus", "tap", "press", "type", "move", "drag", "scroll", "resize", "leave"
+        ]
+        | None
+    ) = None
+    target: Name | None = None
+    nth: int | None = None
+    key: Name | None = None
+    text: str | None = None
+    x: Offset | None = None
+    y: Offset | None = None
+    dx: Offset | None = None
+    dy: Offset | None = None
+    width: Side | None = None
+    height: Side | None = None
+
+
+class RequestRule(Model):
+    key: Name
+    """The target whose state is asked for."""
+    on: ActionPattern
+    state: str
+    """A literal state, "toggle", or "$value" for the field's text after each character."""
