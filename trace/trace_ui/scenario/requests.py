@@ -31,4 +31,4 @@ class RequestRule(Model):
     """The target whose state is asked for."""
     on: ActionPattern
     state: str
-    """A literal state, "toggle", or "$value" for the field's text after each character."""
+    """A literal state, "toggle", "$value" for the field's text after each character, or "$any" to release the key."""

@@ -4,7 +4,20 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from trace_ui.scenario.base import Duration, Model, Name
+from trace_ui.scenario.base import Distance, Duration, Model, Name
+
+# How long a running animation can excuse misplaced focus.
+TRANSITION_MS = 500
+# How long after the last input a condition of `eventually` may come true and still get its full time.
+LATE_CONDITION_MS = 2000
+
+Edge = Literal["top", "right", "bottom", "left"]
+Names = Name | Annotated[tuple[Name, ...], Field(max_length=100)]
+Expression = Annotated[str, Field(min_length=1, max_length=10_000)]
+
+
+def listed(names: str | tuple[str, ...]) -> tuple[str, ...]:
+    return (names,) if isinstance(names, str) else names
 
 
 class BaseRequirement(Model):
@@ -26,22 +39,234 @@ class BaseRequirement(Model):
         return 0
 
 
+class OnTarget(BaseRequirement):
+    target: Name
+
+    def targets(self) -> tuple[str, ...]:
+        return (self.target,)
+
+
+class OnAnchoredTarget(OnTarget):
+    anchor: Names = ()
+    """One name or several. Of several elements, the one that opened the target counts. By default, its trigger."""
+
+    def targets(self) -> tuple[str, ...]:
+        return (self.target, *listed(self.anchor))
+
+
+class LatestRequestWins(BaseRequirement):
+    """The key ends in the state last requested, and never falls back to another."""
+
+    kind: Literal["latest-request-wins"] = "latest-request-wins"
+    key: Name
+    terminal: tuple[str, ...] = ()
+    """The states that the key can rest in. By default, those that its rules ask for."""
+    ignores_mid_transition: bool = False
+    """By design, the component may drop a request that arrives while it is moving."""
+    may_close_after_ms: Duration | None = None
+    """It may close by itself this long after the request, as a toast does."""
+
+    def targets(self) -> tuple[str, ...]:
+        return (self.key,)
+
+
 class FocusValid(BaseRequirement):
     """Focus is never left on something that cannot take it."""
 
     kind: Literal["focus-valid"] = "focus-valid"
     grace_ms: Duration = 100
 
+    def horizon_ms(self) -> float:
+        return self.grace_ms + TRANSITION_MS
 
-class SingleInteractive(BaseRequirement):
+
+class FocusReturns(OnTarget):
+    """After the target closes, focus is back where it belongs."""
+
+    kind: Literal["focus-returns"] = "focus-returns"
+    to: Name
+    grace_ms: Duration = 100
+
+    def targets(self) -> tuple[str, ...]:
+        return (self.target, self.to)
+
+    def horizon_ms(self) -> float:
+        return self.grace_ms + TRANSITION_MS
+
+
+class FocusTrapped(OnTarget):
+    """While the target is open, focus stays inside it."""
+
+    kind: Literal["focus-trapped"] = "focus-trapped"
+    allow: Names = ()
+    """Other targets that may hold the focus, such as a menu that the dialog renders elsewhere in the page."""
+    grace_ms: Duration = 100
+
+    def targets(self) -> tuple[str, ...]:
+        return (self.target, *listed(self.allow))
+
+    def horizon_ms(self) -> float:
+        return self.grace_ms + TRANSITION_MS
+
+
+class GeometryOrigin(OnAnchoredTarget):
+    """The target first appears at its anchor, at its resting place, or on the way between."""
+
+    kind: Literal["geometry-origin"] = "geometry-origin"
+    tolerance_px: Distance = 4
+    slide_px: Distance = 0
+    """The length of a deliberate slide into place."""
+    from_edge: Edge | bool = False
+    """It may also enter from this edge of the screen, or with true from any."""
+
+
+class Insets(Model):
+    top: Distance = 0
+    right: Distance = 0
+    bottom: Distance = 0
+    left: Distance = 0
+
+
+class GeometryFits(OnTarget):
+    """At rest, the target is inside the viewport."""
+
+    kind: Literal["geometry-fits"] = "geometry-fits"
+    inset_px: Distance | Insets | tuple[Distance, Distance, Distance, Distance] = 0
+    """The margin to keep: one number, or one for each of top, right, bottom and left."""
+    tolerance_px: Distance = 2
+
+    @property
+    def insets(self) -> Insets:
+        if isinstance(self.inset_px, Insets):
+            return self.inset_px
+        top, right, bottom, left = self.inset_px if isinstance(self.inset_px, tuple) else (self.inset_px,) * 4
+        return Insets(top=top, right=right, bottom=bottom, left=left)
+
+
+class GeometryAnchored(OnAnchoredTarget):
+    """At rest, the target is beside its anchor."""
+
+    kind: Literal["geometry-anchored"] = "geometry-anchored"
+    max_gap_px: Distance = 24
+
+
+class NoOverlap(OnTarget):
+    """At rest, the target does not overlap another."""
+
+    kind: Literal["no-overlap"] = "no-overlap"
+    others: Names = Field(default=(), alias="with")
+    """What it must keep clear of. By default, its own other matches."""
+    tolerance_px: Distance = 1
+
+    def targets(self) -> tuple[str, ...]:
+        return (self.target, *listed(self.others))
+
+
+class SingleInteractive(OnTarget):
     """At most one match of the target takes input."""
 
     kind: Literal["single-interactive"] = "single-interactive"
-    target: Name
     grace_ms: Duration = 0
 
+    def horizon_ms(self) -> float:
+        return self.grace_ms
+
+
+class Operable(OnTarget):
+    """At the end, the pointer can reach the target."""
+
+    kind: Literal["operable"] = "operable"
+
+    def horizon_ms(self) -> float:
+        # A backdrop that is no target may still be fading when the targets are at rest.
+        return TRANSITION_MS
+
+
+class NoFlicker(OnTarget):
+    """The target never appears or disappears briefly unless an action caused it."""
+
+    kind: Literal["no-flicker"] = "no-flicker"
+    max_ms: Duration = 150
+    """The longest appearance or disappearance that counts as brief."""
+
+
+class NoJump(OnTarget):
+    """While it stays visible, the target never moves far in one frame."""
+
+    kind: Literal["no-jump"] = "no-jump"
+    max_px: Distance = 40
+
+
+class NoErrors(BaseRequirement):
+    """The page has no uncaught exception and no unhandled rejection."""
+
+    kind: Literal["no-errors"] = "no-errors"
+    ignore: Names = ()
+    """Leave out errors whose message contains one of these."""
+
+
+class ComesToRest(BaseRequirement):
+    """Left alone, the target stops moving."""
+
+    kind: Literal["comes-to-rest"] = "comes-to-rest"
+    target: Name | None = None
+    """By default, every target."""
+    within_ms: Duration = 3000
+
     def targets(self) -> tuple[str, ...]:
-        return (self.target,)
+        return (self.target,) if self.target else ()
+
+    def horizon_ms(self) -> float:
+        return self.within_ms
 
 
-Requirement = Annotated[FocusValid | SingleInteractive, Field(discriminator="kind")]
+class Always(BaseRequirement):
+    """A JavaScript expression is true in every frame."""
+
+    kind: Literal["always"] = "always"
+    expression: Expression
+    grace_ms: Duration = 0
+
+    def expressions(self) -> tuple[str, ...]:
+        return (self.expression,)
+
+    def horizon_ms(self) -> float:
+        return self.grace_ms
+
+
+class Eventually(BaseRequirement):
+    """A JavaScript expression comes true in time."""
+
+    kind: Literal["eventually"] = "eventually"
+    expression: Expression
+    after: Expression | None = None
+    """The time starts whenever this comes true. By default, it starts with the session."""
+    within_ms: Duration | None = None
+    """By default, it has until the end of the session."""
+
+    def expressions(self) -> tuple[str, ...]:
+        return (self.expression, self.after) if self.after else (self.expression,)
+
+    def horizon_ms(self) -> float:
+        return (self.within_ms or 0) + LATE_CONDITION_MS
+
+
+Requirement = Annotated[
+    LatestRequestWins
+    | FocusValid
+    | FocusReturns
+    | FocusTrapped
+    | GeometryOrigin
+    | GeometryFits
+    | GeometryAnchored
+    | NoOverlap
+    | SingleInteractive
+    | Operable
+    | NoFlicker
+    | NoJump
+    | NoErrors
+    | ComesToRest
+    | Always
+    | Eventually,
+    Field(discriminator="kind"),
+]
