@@ -5,8 +5,7 @@ from typing import Literal
 from msgspec import Struct
 
 from trace_ui.geometry import Rect
-
-Label = Literal["moved", "resized", "darker", "lighter", "changed", "added", "removed", "timing"]
+from trace_ui.scenario.changes import Label as Label
 
 
 class Finding(Struct, frozen=True, kw_only=True, rename="camel", omit_defaults=True):
@@ -29,6 +28,8 @@ class Finding(Struct, frozen=True, kw_only=True, rename="camel", omit_defaults=T
     """Whether a declared change accounts for it. None when no changes were declared."""
     proof: str | None = None
     """A PNG of the two frames and their overlaid edges, relative to the output folder."""
+    scenario: str | None = None
+    """Set when the diff covers several scenarios."""
 
 
 class CheckpointDiff(Struct, frozen=True, kw_only=True, rename="camel"):
@@ -41,6 +42,8 @@ class CheckpointDiff(Struct, frozen=True, kw_only=True, rename="camel"):
     candidate_frame: int | None = None
     scenario: str | None = None
     """Set when the diff covers several scenarios."""
+    proof: str | None = None
+    """Like a finding's, for a changed checkpoint."""
 
 
 class Alignment(Struct, frozen=True, kw_only=True, rename="camel"):
@@ -58,3 +61,12 @@ class Diff(Struct, frozen=True, kw_only=True, rename="camel"):
     alignment: Alignment | None = None
     notes: tuple[str, ...] = ()
     """Differences in how the two sides were captured."""
+
+    @property
+    def unclaimed(self) -> tuple[Finding, ...]:
+        """The findings that no declared change accounts for: all of them, if none was declared."""
+        return tuple(finding for finding in self.findings if not finding.claimed)
+
+    @property
+    def differs(self) -> bool:
+        return bool(self.findings) or any(checkpoint.verdict != "unchanged" for checkpoint in self.checkpoints)
