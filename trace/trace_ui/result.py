@@ -1,12 +1,17 @@
 """The one document that every output renders. It is saved as report.json."""
 
+from pathlib import Path
 from typing import Literal
 
+import msgspec
 from msgspec import Struct
 
 from trace_ui.checks.outcome import Status, Violation
 from trace_ui.diff.model import Diff
+from trace_ui.errors import TraceError
 from trace_ui.recording.model import Ending
+
+RESULT_FILE = "report.json"
 
 Verdict = Literal["error", "regression", "broken", "fixed", "pass"]
 
@@ -23,6 +28,12 @@ class RequirementResult(Struct, frozen=True, kw_only=True, rename="camel", omit_
     note: str | None = None
     optional: bool = False
     known_failure: str | None = None
+
+    @property
+    def label(self) -> str:
+        """Such as "geometry-origin (panel)"."""
+        subject = self.target or self.key
+        return f"{self.kind} ({subject})" if subject else self.kind
 
 
 class ActionResult(Struct, frozen=True, kw_only=True, rename="camel", omit_defaults=True):
@@ -65,8 +76,43 @@ class ScenarioResult(Struct, frozen=True, kw_only=True, rename="camel"):
     command: str
     """The command that reproduces this scenario's run."""
 
+    @property
+    def sides(self) -> dict[str, BuildResult]:
+        """The builds that ran, under "baseline" and "candidate"."""
+        return (
+            {"baseline": self.baseline, "candidate": self.candidate} if self.baseline else {"candidate": self.candidate}
+        )
+
+    @property
+    def replay_error(self) -> str | None:
+        """Why one of the builds could not be replayed."""
+        return next((build.error for build in self.sides.values() if build.error), None)
+
 
 class Result(Struct, frozen=True, kw_only=True, rename="camel"):
     format_version: Literal[1] = 1
     verdict: Verdict
     scenarios: tuple[ScenarioResult, ...]
+
+    @property
+    def exit_code(self) -> int:
+        """0 if the candidate passes, 1 if it fails, and 2 if Trace could not tell."""
+        if any(scenario.replay_error for scenario in self.scenarios):
+            return 2
+        if any(scenario.verdict in ("regression", "broken") for scenario in self.scenarios):
+            return 1
+        return 2 if self.verdict == "error" else 0
+
+
+def save_result(result: Result, run_folder: Path) -> None:
+    (run_folder / RESULT_FILE).write_bytes(msgspec.json.format(msgspec.json.encode(result)) + b"\n")
+
+
+def load_result(run_folder: Path) -> Result:
+    path = run_folder / RESULT_FILE
+    try:
+        return msgspec.json.decode(path.read_bytes(), type=Result)
+    except OSError as error:
+        raise TraceError(f"{run_folder} holds no readable {RESULT_FILE}. Name the --out folder of a run.") from error
+    except (msgspec.DecodeError, RecursionError) as error:
+        raise TraceError(f"{path} is not the report of a `trace run` ({error}). Name the folder of one.") from error

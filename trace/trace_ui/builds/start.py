@@ -1,0 +1,55 @@
+"""Makes a build answer at a URL for as long as it is needed."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from trace_ui.builds.resolve import Build
+from trace_ui.builds.server import serve
+from trace_ui.builds.urls import join
+from trace_ui.errors import TraceError, did_you_mean
+
+
+@dataclass(frozen=True)
+class Started:
+    build: Build
+    url: str
+    served: Path | None = None
+    """The folder behind the URL, if Trace serves it."""
+
+
+@contextmanager
+def start_build(build: Build, say: Callable[[str], None] = lambda _: None) -> Iterator[Started]:
+    """Check out, build and serve as the source asks. `say` hears of each slow step."""
+    source = build.source
+    if source.url and not source.command:
+        yield Started(build, join(source.url, source.path))
+        return
+    folder = _built(build, say) / (source.dir or ".").replace("\\", "/")
+    if not folder.is_dir():
+        hint = did_you_mean(folder.name, (path.name for path in folder.parent.glob("*") if path.is_dir()))
+        raise TraceError(f"{build.label}: there is no folder {folder}.{hint or ' Build the app first.'}")
+    if source.command:
+        from trace_ui.builds.command import run_server
+
+        say(f"Starting {build.label}")
+        with run_server(build, source.command, folder) as url:
+            yield Started(build, join(url, source.path))
+    else:
+        with serve(folder, build.page) as url:
+            yield Started(build, join(url, source.path), folder)
+
+
+def _built(build: Build, say: Callable[[str], None]) -> Path:
+    """The manifest's folder, or its twin at the git ref, after the build command has run in it."""
+    if build.source.git:
+        from trace_ui.builds.git import built_checkout
+
+        return built_checkout(build, build.source.git, say)
+    if build.source.build:
+        from trace_ui.builds.command import run_build_command
+
+        say(f"Building {build.label}")
+        run_build_command(build, build.folder)
+    return build.folder

@@ -1,0 +1,21 @@
+import typer
+
+from trace_ui.cli.options import DEFAULT_OUT, Out
+
+EXAMPLE = "trace demo --out demo-report"
+
+
+def command(out: Out = DEFAULT_OUT) -> None:
+    """Run the bundled example: a panel that reopens from the wrong place after a resize."""
+    from trace_ui.jobs.workers import Workers
+
+    with Workers(warm=2) as workers:
+        from trace_ui.jobs.demo import demo_run
+        from trace_ui.jobs.run import run
+        from trace_ui.report.terminal import Terminal
+
+        with Terminal() as terminal:
+            result = run(demo_run(out), workers, terminal)
+    terminal.conclude(result, out)
+    # The regression is the point of the demo. Only a failure to show it is an error.
+    raise typer.Exit(2 if result.exit_code == 2 else 0)

@@ -1,0 +1,44 @@
+"""The arguments, options and ways of printing that commands share."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from trace_ui.report.text import printable
+
+DEFAULT_OUT = Path("trace-report")
+
+BUILD_HELP = "name@build from a registered manifest, a folder, an HTML file or a URL."
+
+
+def example_help(example: str) -> str:
+    # \b keeps the lines from being rewrapped.
+    return "\b\nExample:\n" + "\n".join(f"  {line}" for line in example.splitlines())
+
+
+def say(text: str, *, err: bool = False) -> None:
+    """Print lines that may hold a user's or a page's text, with control codes spelt out."""
+    typer.echo("\n".join(map(printable, text.split("\n"))), err=err)
+
+
+def complete_build(incomplete: str) -> list[str]:
+    from trace_ui.builds.registry import Registry
+
+    return [label for label in Registry.nearest().labels() if label.startswith(incomplete)]
+
+
+Candidate = Annotated[
+    str, typer.Option(metavar="BUILD", help=f"The build to judge: {BUILD_HELP}", autocompletion=complete_build)
+]
+Baseline = Annotated[
+    str | None, typer.Option(metavar="BUILD", help="The build to compare it with.", autocompletion=complete_build)
+]
+Out = Annotated[Path, typer.Option(metavar="DIR", help="The folder to write to. Only Trace's own files are replaced.")]
+Jobs = Annotated[int | None, typer.Option(metavar="N", min=1, help="How many browsers to run. [default: one a core]")]
+ShardOption = Annotated[str | None, typer.Option("--shard", metavar="I/N", help="Do only the I-th of N equal parts.")]
+RunFolder = Annotated[Path, typer.Argument(metavar="RUN_DIR", help="The output folder of a run.")]
+FailOnDiff = Annotated[
+    bool, typer.Option("--fail-on-diff", help="Count a visual difference that was not declared as a regression.")
+]
+Video = Annotated[bool, typer.Option("--video", help="Also write video.mp4, with the builds side by side.")]

@@ -1,0 +1,47 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from trace_ui.cli.options import DEFAULT_OUT, Baseline, Candidate, FailOnDiff, Jobs, Out, ShardOption, Video
+
+EXAMPLE = """\
+trace run menu.scenario.json --candidate dist
+trace run scenarios --baseline app@main --candidate http://localhost:5173/ --no-frames"""
+
+
+def command(
+    scenarios: Annotated[list[Path], typer.Argument(metavar="SCENARIO...", help="Scenario files, or folders of them.")],
+    candidate: Candidate,
+    baseline: Baseline = None,
+    out: Out = DEFAULT_OUT,
+    no_frames: Annotated[bool, typer.Option("--no-frames", help="Skip pixels. The verdicts are the same.")] = False,
+    fail_on_diff: FailOnDiff = False,
+    video: Video = False,
+    shard: ShardOption = None,
+    jobs: Jobs = None,
+) -> None:
+    """Replay scenarios on a build and judge it, alone or against a baseline."""
+    from trace_ui.jobs.workers import Workers
+
+    with Workers(jobs, warm=len(scenarios) * (1 if baseline is None else 2)) as workers:
+        from trace_ui.builds.resolve import resolve_build
+        from trace_ui.jobs.run import Run, run
+        from trace_ui.jobs.shard import Shard
+        from trace_ui.report.terminal import Terminal
+        from trace_ui.scenario.load import load_scenarios
+
+        job = Run(
+            scenarios=load_scenarios(scenarios),
+            baseline=None if baseline is None else resolve_build(baseline),
+            candidate=resolve_build(candidate),
+            out=out,
+            frames=not no_frames,
+            fail_on_diff=fail_on_diff,
+            video=video,
+            shard=None if shard is None else Shard.parse(shard),
+        )
+        with Terminal() as terminal:
+            result = run(job, workers, terminal)
+    terminal.conclude(result, out)
+    raise typer.Exit(result.exit_code)

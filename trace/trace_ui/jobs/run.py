@@ -1,0 +1,146 @@
+"""The main job: replay scenarios on a candidate and a baseline, judge each, and write the reports."""
+
+import os
+import shlex
+import subprocess
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future
+from contextlib import ExitStack
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from trace_ui.builds.resolve import Build
+from trace_ui.builds.start import Started, start_build
+from trace_ui.builds.urls import without_credentials
+from trace_ui.errors import BrowserGoneError, ReplayError, TraceError
+from trace_ui.jobs.assess import Replayed, assess, write_run
+from trace_ui.jobs.output import output_folder
+from trace_ui.jobs.shard import Shard
+from trace_ui.jobs.workers import Workers, result_of
+from trace_ui.recording.store import FRAMES_FOLDER
+from trace_ui.replay.browser import Browser
+from trace_ui.replay.session import replay
+from trace_ui.report.progress import Progress
+from trace_ui.result import RESULT_FILE, Result, ScenarioResult
+from trace_ui.scenario.load import Loaded
+
+# Replays go on while a scenario is judged, but only so far ahead, since their recordings wait in memory.
+_SCENARIOS_AHEAD_PER_WORKER = 4
+
+
+@dataclass(frozen=True, kw_only=True)
+class Run:
+    scenarios: Sequence[Loaded]
+    candidate: Build
+    baseline: Build | None = None
+    out: Path
+    frames: bool = True
+    fail_on_diff: bool = False
+    video: bool = False
+    shard: Shard | None = None
+    command: str | None = None
+    """What reproduces the run, if `trace run` with these settings does not."""
+
+    def __post_init__(self) -> None:
+        if self.fail_on_diff and not (self.frames and self.baseline):
+            raise TraceError("--fail-on-diff compares the frames of two builds. Give --baseline, and no --no-frames.")
+        if self.video and not self.frames:
+            raise TraceError("--video is made of frames. Leave out --no-frames.")
+
+
+def run(job: Run, workers: Workers, progress: Progress | None = None) -> Result:
+    progress = progress or Progress()
+    chosen = job.shard.select(job.scenarios) if job.shard else job.scenarios
+    builds = [job.baseline, job.candidate] if job.baseline else [job.candidate]
+    with output_folder(job.out) as folder, ExitStack() as stack:
+        started: list[Started] = []
+        for build in builds if chosen else ():
+            same = started and started[0].build == build
+            started.append(started[0] if same else stack.enter_context(start_build(build, progress.step)))
+        # Replays write into the folder and talk to the builds, so they must end before either goes.
+        stack.callback(workers.close)
+
+        progress.expect(len(builds) * sum(len(loaded.scenario.actions) + 1 for loaded in chosen))
+        frames_folder = folder / FRAMES_FOLDER if job.frames else None
+        scenarios: list[ScenarioResult] = []
+        for loaded, sides in zip(chosen, _replays(chosen, started, frames_folder, workers, progress), strict=True):
+            scenario = assess(
+                folder,
+                sides[0] if job.baseline else None,
+                sides[-1],
+                number=len(scenarios) + 1,
+                name=loaded.scenario.name,
+                command=job.command or _command(job, loaded),
+                fail_on_diff=job.fail_on_diff,
+            )
+            scenarios.append(scenario)
+            if any(not done.replay_error for done in scenarios):
+                progress.judged(scenarios)
+
+        if scenarios and all(scenario.replay_error for scenario in scenarios) and (job.out / RESULT_FILE).exists():
+            raise ReplayError(f"{scenarios[0].summary}\nThe earlier report in {job.out} is unchanged.")
+        progress.judged(scenarios)
+        progress.step("Writing the report")
+        result = write_run(scenarios, folder)
+        if job.video:
+            from trace_ui.report.video import write_video
+
+            write_video(result, folder)
+        return result
+
+
+def replay_one(
+    browser: Browser,
+    loaded: Loaded,
+    build: Started,
+    frames_folder: Path | None = None,
+    progress: Callable[[int], None] | None = None,
+) -> Replayed:
+    """The unit of work. A build that fails is an outcome like any other; a browser that is gone ends the job."""
+    try:
+        recording = replay(
+            browser,
+            loaded.scenario,
+            build.url,
+            frames_folder=frames_folder,
+            progress=progress,
+            scenario_folder=loaded.folder,
+        )
+    except BrowserGoneError:
+        raise
+    except ReplayError as error:
+        return Replayed(build.build.label, None, without_credentials(str(error)))
+    return Replayed(build.build.label, recording)
+
+
+def _replays(
+    scenarios: Sequence[Loaded], builds: list[Started], frames_folder: Path | None, workers: Workers, progress: Progress
+) -> Iterator[list[Replayed]]:
+    """For each scenario in turn, its replay on each build."""
+
+    def tracked(loaded: Loaded, build: Started, browser: Browser) -> Replayed:
+        with progress.replaying(loaded.scenario.name, len(loaded.scenario.actions)) as advance:
+            return replay_one(browser, loaded, build, frames_folder, advance)
+
+    ahead: deque[list[Future[Replayed]]] = deque()
+    for loaded in scenarios:
+        ahead.append([workers.submit(partial(tracked, loaded, build)) for build in builds])
+        if len(ahead) > _SCENARIOS_AHEAD_PER_WORKER * workers.count:
+            yield list(map(result_of, ahead.popleft()))
+    while ahead:
+        yield list(map(result_of, ahead.popleft()))
+
+
+def _command(job: Run, loaded: Loaded) -> str:
+    words = ["trace", "run", str(loaded.path or "SCENARIO")]
+    words += ["--baseline", job.baseline.label] if job.baseline else []
+    words += ["--candidate", job.candidate.label]
+    words += ["--no-frames"] * (not job.frames) + ["--fail-on-diff"] * job.fail_on_diff
+    return shell_line(words)
+
+
+def shell_line(words: Sequence[str]) -> str:
+    """The words as a command for this system's shell."""
+    return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)

@@ -1,0 +1,26 @@
+"""One of several equal parts of a job, for CI machines that each do one."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple, Self, TypeVar
+
+from trace_ui.errors import TraceError
+
+T = TypeVar("T")
+
+
+class Shard(NamedTuple):
+    number: int
+    """Counted from 1."""
+    total: int
+
+    @classmethod
+    def parse(cls, text: str) -> Self:
+        found = re.fullmatch(r"\s*(\d{1,6})\s*/\s*(\d{1,6})\s*", text)
+        if not found or not 1 <= int(found[1]) <= int(found[2]):
+            raise TraceError(f'--shard "{text}" should be I/N with I from 1 to N, such as 2/4.')
+        return cls(int(found[1]), int(found[2]))
+
+    def select(self, items: Sequence[T]) -> Sequence[T]:
+        """Every N-th item, so that neighbours of like cost go to different shards."""
+        return items[self.number - 1 :: self.total]
