@@ -1,0 +1,61 @@
+"""Which of several possible anchors a popup belongs to."""
+
+from trace_ui.recording.model import Match, Recording, Sample
+from trace_ui.recording.motion import VIEW_KINDS, resting
+from trace_ui.recording.rest import LOAD, last_input
+from trace_ui.recording.states import CLOSED, Appearance
+from trace_ui.scenario.requirements import OnAnchoredTarget, listed
+
+# An opening answers one of the latest inputs. The bound keeps a session without pauses linear.
+MAX_OPENERS = 16
+KEY_KINDS = frozenset({"press", "type", "focus"})
+
+
+def anchor_names(spec: OnAnchoredTarget, recording: Recording, shown: list[Appearance]) -> tuple[str, ...]:
+    """Those given, else the triggers in the target's rules, else whatever was acted on just before it opened."""
+    scenario = recording.scenario
+    by_rule = [rule.on.target for rule in scenario.requests if rule.key == spec.target and rule.state != CLOSED]
+    openers = [last_input(recording, appearance.frames.start) for appearance in shown]
+    by_use = [getattr(scenario.actions[index], "target", None) for index in openers if index != LOAD]
+    names = listed(spec.anchor) or (by_rule if any(by_rule) else by_use)
+    return tuple(dict.fromkeys(name for name in names if name and name != spec.target))
+
+
+def anchors(sample: Sample, names: tuple[str, ...]) -> dict[int, tuple[str, Match]]:
+    """The rendered ones by id, each with its name."""
+    return {match.id: (name, match) for name in names for match in sample.targets.get(name, ()) if match.rendered}
+
+
+def touched(recording: Recording, action: int, names: tuple[str, ...]) -> set[int]:
+    """The anchors that an input reached, by pointer or by keyboard."""
+    record = recording.actions[action]
+    before, *during = recording.samples[record.frame : max(record.end_frame, record.frame + 1) + 1]
+    if record.element in anchors(before, names) and record.outcome == "done" and len(during) <= 1:
+        return {record.element} if record.element is not None else set()
+    by_key = record.kind in KEY_KINDS
+    samples = [before, *during] if record.kind == "press" else during
+    return {
+        element
+        for sample in samples
+        for element, (_, match) in anchors(sample, names).items()
+        if (match.has_focus if by_key else match.hovered)
+    }
+
+
+def openers(recording: Recording, frame: int, target: str) -> list[int]:
+    """The inputs that an opening in this frame may answer, latest first: those since the target last rested."""
+    found: list[int] = []
+    action = last_input(recording, frame)
+    while action != LOAD and len(found) < MAX_OPENERS:
+        found.append(action)
+        began = recording.actions[action].frame
+        waiting = any(wait.kind == "request" for wait in recording.samples[began].pending)
+        if not waiting and resting(recording, began, [target]):
+            break
+        action = last_input(recording, began)
+    return found
+
+
+def cause(recording: Recording, inputs: list[int]) -> int:
+    """The latest of these inputs that is no scroll or resize, or LOAD."""
+    return next((action for action in inputs if recording.actions[action].kind not in VIEW_KINDS), LOAD)

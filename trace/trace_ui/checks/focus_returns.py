@@ -1,0 +1,106 @@
+"""focus-returns: after the target closes, focus is back where it belongs."""
+
+from trace_ui.checks.anchors import openers
+from trace_ui.checks.findings import at, outcome, violation
+from trace_ui.checks.grace import overdue
+from trace_ui.checks.outcome import Outcome, Violation
+from trace_ui.recording.model import Recording, Sample
+from trace_ui.recording.motion import COMMAND_KINDS, inputs_between, stretches
+from trace_ui.recording.rest import LOAD, last_input
+from trace_ui.recording.states import views
+from trace_ui.scenario.requirements import FocusReturns
+
+
+def describe(spec: FocusReturns) -> str:
+    return f"Focus returns to {spec.to} when {spec.target} closes"
+
+
+def check(spec: FocusReturns, recording: Recording) -> Outcome:
+    showing = [bool(view.visible or view.away) for view in views(recording, spec.target)]
+    violations: list[Violation] = []
+    exercised = False
+    openings = list(stretches(showing))
+    for position, opening in enumerate(openings, start=1):
+        closed = range(opening.stop, openings[position].start if position < len(openings) else len(showing))
+        frames = _until_next_command(recording, closed)
+        if not frames:
+            continue
+        homes = _homes(spec, recording, opening.start)
+        back = [_is_back(spec, recording.samples[frame], homes) for frame in frames]
+        if back[-1]:
+            exercised = True
+            late = overdue(recording, frames[: back.index(True)], spec.grace_ms) if not back[0] else None
+        else:
+            late = overdue(recording, range(frames.stop - _trailing(back), frames.stop), spec.grace_ms)
+        if late is None or _excused(spec, recording, opening, frames[-1]):
+            continue
+        sample = recording.samples[late]
+        where = "body" if sample.focus.id is None or sample.focus.dropped else sample.focus.element
+        message = (
+            f"focus was on {where}, not {spec.to}, {at(late)} after {spec.target} closed {at(opening.stop)} "
+            f"(allowed {spec.grace_ms:g} ms)"
+        )
+        home = next((match.rect for match in sample.targets.get(spec.to, ()) if match.rendered), None)
+        violations.append(violation(recording, late, "not-returned", message, rect=sample.focus.rect, expected=home))
+    otherwise = f"{spec.target} never closed in a way that left the focus to the page."
+    return outcome(violations, exercised=exercised, otherwise=otherwise)
+
+
+def _trailing(back: list[bool]) -> int:
+    return back[::-1].index(True) if True in back else len(back)
+
+
+def _until_next_command(recording: Recording, frames: range) -> range:
+    later = (recording.actions[index] for index in inputs_between(recording, frames.start, frames.stop))
+    return range(frames.start, next((a.frame + 1 for a in later if a.kind in COMMAND_KINDS), frames.stop))
+
+
+def _homes(spec: FocusReturns, recording: Recording, opened: int) -> set[int]:
+    """Of several matches of `to`, those that opened the target."""
+    homes = set()
+    for record in (recording.actions[index] for index in openers(recording, opened, spec.target)):
+        matches = recording.samples[record.frame].targets.get(spec.to, ())
+        homes |= {m.id for m in matches if m.id == record.element or (record.kind == "press" and m.has_focus)}
+    return homes
+
+
+def _is_back(spec: FocusReturns, sample: Sample, homes: set[int]) -> bool:
+    matches = sample.targets.get(spec.to, ())
+    return any(match.has_focus for match in [m for m in matches if m.id in homes] or matches)
+
+
+def _excused(spec: FocusReturns, recording: Recording, opening: range, frame: int) -> bool:
+    """Whether the user put the focus where it is, or it went on into something that opened meanwhile."""
+    sample, at_opening = recording.samples[frame], recording.samples[opening.start]
+    for name, matches in sample.targets.items():
+        was_visible = {match.id for match in at_opening.targets.get(name, ()) if match.visible}
+        if name != spec.to and any(m.visible and m.has_focus and m.id not in was_visible for m in matches):
+            return True
+    # What the user did since the target last rested, back to the input that opened it.
+    inputs = openers(recording, opening.stop, spec.target)
+    commands = [i for i in inputs if recording.actions[i].kind in COMMAND_KINDS]
+    if not commands:
+        # It closed by itself, or because the pointer left. That concerns the focus only if it was inside.
+        return not _held_focus(spec, recording.samples[opening.stop - 1]) and not sample.focus.dropped
+    return any(_takes_focus(spec, recording, index, opening, sample) for index in commands)
+
+
+def _held_focus(spec: FocusReturns, sample: Sample) -> bool:
+    return any(match.has_focus for match in sample.targets.get(spec.target, ()))
+
+
+def _takes_focus(spec: FocusReturns, recording: Recording, index: int, opening: range, end: Sample) -> bool:
+    """Whether an input sends the focus elsewhere: Tab, or a click outside that the page could see."""
+    action, record = recording.scenario.actions[index], recording.actions[index]
+    if action.kind == "press":
+        return action.key.endswith("Tab") and not end.focus.dropped
+    before = recording.samples[record.frame]
+    if any(match.id == record.element for match in before.targets.get(spec.to, ())) and record.outcome == "done":
+        return False
+    after = recording.samples[min(record.frame + 1, len(recording.samples) - 1)]
+    if record.point is None or record.frame < opening.start:
+        return not _held_focus(spec, after) and index != last_input(recording, opening.start) != LOAD
+    x, y = record.point
+    rects = [match.rect for match in before.targets.get(spec.target, ()) if match.visible]
+    inside = any(rect.x <= x <= rect.right and rect.y <= y <= rect.bottom for rect in rects)
+    return not inside and not end.focus.dropped

@@ -1,0 +1,31 @@
+"""focus-valid: focus is never left on something that cannot take it."""
+
+from trace_ui.checks.findings import at, lasting, outcome, violation
+from trace_ui.checks.grace import overdue
+from trace_ui.checks.outcome import Outcome, Violation
+from trace_ui.recording.model import Recording
+from trace_ui.recording.motion import stretches
+from trace_ui.scenario.requirements import FocusValid
+
+
+def describe(spec: FocusValid) -> str:
+    return "Focus is never on a hidden, inert, disabled or removed element"
+
+
+def check(spec: FocusValid, recording: Recording) -> Outcome:
+    violations: list[Violation] = []
+    for frames in stretches([sample.focus.problem for sample in recording.samples]):
+        frame = overdue(recording, frames, spec.grace_ms)
+        if frame is None:
+            continue
+        focus = recording.samples[frame].focus
+        became = "was removed" if focus.problem == "detached" else f"became {focus.problem}"
+        where = (
+            f"fell to body when {focus.element} {became}"
+            if focus.dropped
+            else f"was on {focus.problem} {focus.element}"
+        )
+        duration = "to the end" if frames.stop == len(recording.samples) else lasting(len(frames))
+        message = f"focus {where} {at(frames.start)}, and stayed there {duration} (allowed {spec.grace_ms:g} ms)"
+        violations.append(violation(recording, frame, str(focus.problem), message, rect=focus.rect))
+    return outcome(violations)

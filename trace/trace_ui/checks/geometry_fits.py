@@ -1,0 +1,180 @@
+"""geometry-fits: at rest, the target is inside the viewport."""
+
+from bisect import bisect_left
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from trace_ui.checks.anchors import cause, openers
+from trace_ui.checks.findings import at, outcome, px, violation
+from trace_ui.checks.outcome import Outcome, Violation
+from trace_ui.geometry import Rect
+from trace_ui.recording.model import Match, Recording, Sample
+from trace_ui.recording.motion import commanded, resized, rests, runs
+from trace_ui.recording.requests import Request, requests
+from trace_ui.recording.rest import LOAD, last_input
+from trace_ui.recording.states import CLOSED, OPEN, clipped, views
+from trace_ui.scenario.requirements import GeometryFits
+
+HORIZONTAL = frozenset({"left", "right"})
+VERTICAL = frozenset({"top", "bottom"})
+
+
+@dataclass
+class Track:
+    """One element since it was last put on show."""
+
+    since: int
+    """The frame of its last rest, or else its first."""
+    opener: int
+    rested: Match | None = None
+    home: Match | None = None
+    """How it first rested."""
+    scrolled: bool = False
+    """The user has scrolled since `since`."""
+    excused: set[str] = field(default_factory=set)
+    """The sides that the user's own scrolling may have pushed it past."""
+    off_screen: bool = False
+    """It was last judged to be pushed wholly off screen."""
+    reported: bool = False
+
+
+def describe(spec: GeometryFits) -> str:
+    inset = spec.inset_px
+    return f"{spec.target} rests {f'{inset:g} px ' if inset and isinstance(inset, float) else ''}inside the viewport"
+
+
+def check(spec: GeometryFits, recording: Recording) -> Outcome:
+    asked = requests(recording, spec.target, views(recording, spec.target))
+    parked: set[Rect] = set()
+    violations: list[Violation] = []
+    exercised = False
+    for frame, match, track in _resting_matches(spec.target, recording):
+        sample = recording.samples[frame]
+        _excuse_scrolling(track, match)
+        overflow = _overflow(spec, match, sample)
+        judged = {side: amount for side, amount in overflow.items() if side not in track.excused}
+        if not match.visible:
+            track.off_screen = _wholly_outside(match.rect, sample) and _meant_to_show(
+                recording, frame, match, track, _wanted(asked, frame), parked
+            )
+            if not track.off_screen:
+                parked.add(match.rect)
+                judged = {}
+        exercised |= bool(judged) and (match.visible or not track.excused)
+        side = max(judged, key=judged.__getitem__, default=None)
+        broken = side is not None and judged[side] > spec.tolerance_px
+        if side and broken and not track.reported:
+            violations.append(_violation(spec, recording, frame, match, side, judged[side]))
+        track.reported, track.since, track.rested, track.scrolled = broken, frame, match, False
+    return outcome(violations, exercised=exercised, otherwise=f"{spec.target} was never at rest and in view.")
+
+
+def _resting_matches(name: str, recording: Recording) -> Iterator[tuple[int, Match, Track]]:
+    rest_frames = iter(rests(recording, [name]))
+    rest = next(rest_frames, None)
+    tracks: dict[int, Track] = {}
+    before = recording.samples[0]
+    for frames, sample in runs(recording):
+        frame = frames.start
+        painted = [match for match in sample.targets.get(name, ()) if match.visible or clipped(match)]
+        action = last_input(recording, frame)
+        # A browser also scrolls when a resize shortens the page, and when an opening moves the focus.
+        if sample.scrolls != before.scrolls and action != LOAD and recording.actions[action].kind != "resize":
+            for track in tracks.values():
+                track.scrolled |= action != track.opener
+        tracks = {match.id: tracks.get(match.id) or _new_track(recording, frame, name) for match in painted}
+        if rest is not None and rest in frames:
+            yield from ((rest, match, tracks[match.id]) for match in painted)
+            rest = next(rest_frames, None)
+        before = sample
+
+
+def _new_track(recording: Recording, frame: int, name: str) -> Track:
+    inputs = openers(recording, frame, name)
+    track = Track(since=frame, opener=cause(recording, inputs))
+    now = recording.samples[frame]
+    if track.opener == LOAD:
+        track.scrolled = now.scrolls != recording.samples[0].scrolls
+        return track
+    for action in (recording.actions[index] for index in inputs):
+        track.scrolled |= now.scrolls != recording.samples[min(action.frame + 1, frame)].scrolls
+        # A pointer's target is scrolled into view first, but a key reaches a trigger that is out of sight.
+        then = recording.samples[action.frame]
+        if action.kind == "press" and then.scrolls != recording.samples[0].scrolls and (rect := then.focus.rect):
+            track.scrolled |= min(rect.x, rect.y, then.width - rect.right, then.height - rect.bottom) < 0
+    return track
+
+
+def _excuse_scrolling(track: Track, match: Match) -> None:
+    """What stays put while the user scrolls, as a fixed dialog does, is still judged."""
+    before, home = track.rested, track.home
+    if track.scrolled:
+        if before is None or before.rect.y != match.rect.y:
+            track.excused |= VERTICAL
+        if before.rect.x != match.rect.x if before else match.scroll_x:
+            track.excused |= HORIZONTAL
+    if home is None and not track.scrolled:
+        track.home = match
+    elif home and (home.rect, home.scroll_x, home.scroll_y) == (match.rect, match.scroll_x, match.scroll_y):
+        track.excused.clear()
+
+
+def _overflow(spec: GeometryFits, match: Match, sample: Sample) -> dict[str, float]:
+    """How far each side is past its limit. Where an ancestor clips the target, the hidden part doesn't count."""
+    rect, shown, insets = match.rect, match.shown or match.rect, spec.insets
+
+    def margin(whole: float, visible: float) -> float:
+        return visible if visible > 0.5 else whole
+
+    return {
+        "left": insets.left - margin(rect.x, shown.x),
+        "top": insets.top - margin(rect.y, shown.y),
+        "right": insets.right - margin(sample.width - rect.right, sample.width - shown.right),
+        "bottom": insets.bottom - margin(sample.height - rect.bottom, sample.height - shown.bottom),
+    }
+
+
+def _wholly_outside(rect: Rect, sample: Sample) -> bool:
+    return rect.right <= 0 or rect.bottom <= 0 or rect.x >= sample.width or rect.y >= sample.height
+
+
+def _wanted(asked: list[Request], frame: int) -> str | None:
+    position = bisect_left(asked, frame, key=lambda request: request.frame)
+    return asked[position - 1].state if position else None
+
+
+def _meant_to_show(
+    recording: Recording, frame: int, match: Match, track: Track, wanted: str | None, parked: set[Rect]
+) -> bool:
+    """Tell a target that was pushed off screen from a closed drawer that waits there."""
+    if match.inert or CLOSED in (match.state, wanted):
+        return False
+    if match.state == OPEN:
+        return True
+    left_alone = not commanded(recording, track.since, frame)
+    if track.rested is None:
+        return wanted == OPEN or (track.opener != LOAD and left_alone)
+    if not track.rested.visible:
+        return (track.off_screen and left_alone) or (wanted == OPEN and match.rect not in parked)
+    return resized(recording.samples[track.since], recording.samples[frame]) and (left_alone or wanted == OPEN)
+
+
+def _violation(spec: GeometryFits, recording: Recording, frame: int, match: Match, side: str, over: float) -> Violation:
+    sample, insets = recording.samples[frame], spec.insets
+    inset = getattr(insets, side)
+    limit = f"its {px(inset)} margin at the {side} edge" if inset else f"the {side} edge"
+    how = "" if match.visible else "wholly off screen, "
+    return violation(
+        recording,
+        frame,
+        "overflow" if match.visible else "off-screen",
+        f"{spec.target} rested {how}{px(over)} past {limit} {at(frame)} (allowed {px(spec.tolerance_px)})",
+        offset_px=over,
+        rect=match.rect,
+        expected=Rect(
+            insets.left,
+            insets.top,
+            sample.width - insets.left - insets.right,
+            sample.height - insets.top - insets.bottom,
+        ),
+    )

@@ -1,0 +1,49 @@
+"""From a requirement to its check. Each kind has a module of the same name, with `check` and `describe`."""
+
+from importlib import import_module
+from typing import Protocol, cast
+
+from trace_ui.checks.outcome import Outcome
+from trace_ui.errors import did_you_mean
+from trace_ui.recording.model import Recording
+from trace_ui.recording.motion import runs
+from trace_ui.scenario.requirements import FocusTrapped, OnAnchoredTarget, Requirement, listed
+
+
+class Check(Protocol):
+    def check(self, spec: Requirement, recording: Recording) -> Outcome: ...
+
+    def describe(self, spec: Requirement) -> str: ...
+
+
+def judge(requirement: Requirement, recording: Recording) -> Outcome:
+    """Never `held` if something that the requirement names was never in the page."""
+    outcome = _module(requirement).check(requirement, recording)
+    matched = {name for _, sample in runs(recording) for name, found in sample.targets.items() if found}
+    for names in _needed(requirement):
+        if names and matched.isdisjoint(names):
+            in_page_only = matched - set(recording.scenario.target_names())
+            # A panel that never opens never matches either. That is a fault of the page, unless the name is misspelt.
+            if outcome.status == "broken" and not did_you_mean(names[0], in_page_only):
+                return outcome
+            hint = did_you_mean(names[0], in_page_only) or did_you_mean(names[0], matched)
+            return Outcome("not-exercised", note=f'Nothing ever matched "{names[0]}".{hint}')
+    return outcome
+
+
+def describe(requirement: Requirement) -> str:
+    """The requirement as a plain sentence."""
+    return _module(requirement).describe(requirement)
+
+
+def _module(requirement: Requirement) -> Check:
+    return cast(Check, import_module(f"trace_ui.checks.{requirement.kind.replace('-', '_')}"))
+
+
+def _needed(requirement: Requirement) -> list[tuple[str, ...]]:
+    """Groups of names, of which one each must match."""
+    if isinstance(requirement, FocusTrapped):
+        return [(requirement.target,)]
+    if isinstance(requirement, OnAnchoredTarget):
+        return [(requirement.target,), listed(requirement.anchor)]
+    return [(name,) for name in requirement.targets()]

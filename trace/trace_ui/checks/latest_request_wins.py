@@ -1,0 +1,167 @@
+"""latest-request-wins: the key ends in the state last requested, and never falls back to another."""
+
+from collections.abc import Iterator
+from itertools import groupby
+from typing import NamedTuple
+
+from trace_ui.checks.findings import at, longer_than, outcome, violation
+from trace_ui.checks.outcome import Outcome, Violation
+from trace_ui.recording.model import Recording
+from trace_ui.recording.motion import is_end, resting
+from trace_ui.recording.requests import ANY, OPPOSITES, TOGGLE, VALUE, Request, requests, shows
+from trace_ui.recording.rest import settled
+from trace_ui.recording.states import CLOSED, View, ever_matched, views
+from trace_ui.scenario.requirements import LatestRequestWins
+from trace_ui.scenario.words import quoted
+
+
+class Window(NamedTuple):
+    """The frames in which one state is wanted, however often it is asked for."""
+
+    state: str
+    requests: list[Request]
+    frames: range
+
+
+def describe(spec: LatestRequestWins) -> str:
+    return f"{spec.key} ends in the state last requested"
+
+
+def check(spec: LatestRequestWins, recording: Recording) -> Outcome:
+    seen = views(recording, spec.key)
+    asked = requests(recording, spec.key, seen, spec)
+    terminal = _terminal(spec, recording, asked)
+    violations: list[Violation] = []
+    exercised = False
+    for window in _windows(asked, len(seen)):
+        reached = _reached(spec, recording, seen, window, terminal)
+        exercised |= reached is not None
+        found = _fell_back(spec, recording, seen, window, terminal, reached) or _never_arrived(
+            spec, recording, seen, window, terminal, reached
+        )
+        violations += [found] if found else []
+    return outcome(
+        violations, exercised=exercised and ever_matched(recording, spec.key), otherwise=_lack(spec, recording, asked)
+    )
+
+
+def _windows(asked: list[Request], frame_count: int) -> Iterator[Window]:
+    groups = [list(group) for _, group in groupby(asked, key=lambda request: request.state)]
+    for position, group in enumerate(groups, start=1):
+        frames = range(group[0].frame + 1, groups[position][0].frame + 1 if position < len(groups) else frame_count)
+        if group[0].state is not None and frames:
+            yield Window(group[0].state, group, frames)
+
+
+def _terminal(spec: LatestRequestWins, recording: Recording, asked: list[Request]) -> set[str]:
+    if spec.terminal:
+        return {state.strip() for state in spec.terminal}
+    states = {rule.state for rule in recording.scenario.requests if rule.key == spec.key} - {TOGGLE, VALUE, ANY}
+    states |= {request.state.strip() for request in asked if request.state is not None}
+    return states | {state for pair in OPPOSITES if states.intersection(pair) for state in pair}
+
+
+def _answers(state: str | None, window: Window, terminal: set[str]) -> bool:
+    """An emptied field is answered by anything but the results of an earlier text."""
+    emptied = window.requests[0].typed and not window.state.strip()
+    return shows(state, window.state) or (emptied and state is not None and state.strip() not in terminal)
+
+
+def _reached(
+    spec: LatestRequestWins, recording: Recording, seen: list[View], window: Window, terminal: set[str]
+) -> int | None:
+    """A state that was already showing may be on its way out, so it counts once it is re-entered or rested in."""
+    for frame in window.frames:
+        if _answers(seen[frame].state, window, terminal):
+            before = seen[frame - 1].state
+            entered = before is not None and not _answers(before, window, terminal)
+            if entered or is_end(recording, frame) or _rests(spec, recording, window, frame):
+                return frame
+    return None
+
+
+def _rests(spec: LatestRequestWins, recording: Recording, window: Window, frame: int) -> bool:
+    # An answer still on its way may rightly pass through other states, as when results close while they reload.
+    loading = any(
+        wait.kind == "request" and wait.action >= window.requests[0].action for wait in recording.samples[frame].pending
+    )
+    return not loading and resting(recording, frame, [spec.key])
+
+
+def _expired(spec: LatestRequestWins, window: Window, frame: int) -> bool:
+    """Whether the key has had its time since it was asked for. Asking again does not shorten that."""
+    if spec.may_close_after_ms is None:
+        return False
+    return longer_than(frame - window.requests[0].frame + 1, spec.may_close_after_ms)
+
+
+def _fell_back(
+    spec: LatestRequestWins,
+    recording: Recording,
+    seen: list[View],
+    window: Window,
+    terminal: set[str],
+    reached: int | None,
+) -> Violation | None:
+    if reached is None:
+        return None
+    for frame in range(reached, window.frames.stop):
+        state = seen[frame].state
+        if state is None or state.strip() not in terminal or _answers(state, window, terminal):
+            continue
+        if state == CLOSED and _expired(spec, window, frame):
+            continue
+        message = f"{spec.key} went back to {quoted(state)} {at(frame)} ({_wanted(window, frame)})"
+        return _violation(recording, seen, frame, "fell-back", message)
+    return None
+
+
+def _never_arrived(
+    spec: LatestRequestWins,
+    recording: Recording,
+    seen: list[View],
+    window: Window,
+    terminal: set[str],
+    reached: int | None,
+) -> Violation | None:
+    """Judged with hindsight, at the window's last frame: a page may settle for a moment on its way."""
+    last = window.frames[-1]
+    state = seen[last].state
+    if state is None or _answers(state, window, terminal) or (reached is not None and _expired(spec, window, last)):
+        return None
+
+    def is_settled(frame: int) -> bool:
+        return (
+            not recording.samples[frame].fresh_animation
+            and settled(recording, frame, window.requests[0].action, [spec.key])
+            and resting(recording, frame, [spec.key])
+        )
+
+    if not (is_end(recording, last) or is_settled(last)):
+        return None
+    frame = last
+    while frame > window.frames.start and seen[frame - 1].state == state and is_settled(frame - 1):
+        frame -= 1
+    verb = "settled" if is_settled(frame) else "ended"
+    message = f"{spec.key} {verb} in {quoted(state)} {at(frame)} ({_wanted(window, frame)})"
+    if not ever_matched(recording, spec.key):
+        message += f"; nothing ever matched {spec.key}"
+    return _violation(recording, seen, frame, "wrong-state", message)
+
+
+def _wanted(window: Window, frame: int) -> str:
+    latest = max(request.frame for request in window.requests if request.frame < frame)
+    return f"{quoted(window.state)} was requested {at(latest)}"
+
+
+def _violation(recording: Recording, seen: list[View], frame: int, reason: str, message: str) -> Violation:
+    matches = [*seen[frame].visible.values(), *seen[frame - 1].visible.values()]
+    return violation(recording, frame, reason, message, rect=matches[0].rect if matches else None)
+
+
+def _lack(spec: LatestRequestWins, recording: Recording, asked: list[Request]) -> str:
+    if not any(rule.key == spec.key for rule in recording.scenario.requests):
+        return f'No rule in "requests" has the key {quoted(spec.key)}.'
+    if all(request.state is None for request in asked):
+        return f"No action requested a state of {spec.key}."
+    return f"Every request for {spec.key} was cut short, or out of sight, before it could be judged."

@@ -1,0 +1,30 @@
+"""no-errors: the page has no uncaught exception and no unhandled rejection."""
+
+from trace_ui.checks.findings import at, outcome, violation
+from trace_ui.checks.outcome import Outcome
+from trace_ui.recording.model import Recording
+from trace_ui.scenario.requirements import NoErrors, listed
+
+MAX_MESSAGE = 300
+
+
+def describe(spec: NoErrors) -> str:
+    return "The page throws no uncaught error"
+
+
+def check(spec: NoErrors, recording: Recording) -> Outcome:
+    # A loop that throws in every frame is one fault.
+    frames: dict[str, list[int]] = {}
+    for error in recording.errors:
+        if not any(text in error.message for text in listed(spec.ignore)):
+            first_line = error.message.strip().partition("\n")[0][:MAX_MESSAGE]
+            frames.setdefault(first_line, []).append(min(error.frame, len(recording.samples) - 1))
+    return outcome(
+        violation(
+            recording,
+            first,
+            "uncaught",
+            f"the page threw {at(first)}{f' and {len(later)} more times' if later else ''}: {message}",
+        )
+        for message, (first, *later) in frames.items()
+    )

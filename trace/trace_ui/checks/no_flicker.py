@@ -1,0 +1,77 @@
+"""no-flicker: the target never appears or disappears briefly unless an action caused it."""
+
+from itertools import pairwise
+
+from trace_ui.checks.findings import at, lasting, longer_than, outcome, violation
+from trace_ui.checks.outcome import Outcome, Violation
+from trace_ui.recording.model import Match, Recording
+from trace_ui.recording.motion import REACTION_FRAMES, inputs_between, resting, stretches
+from trace_ui.recording.rest import LOAD, last_input
+from trace_ui.recording.states import View, views
+from trace_ui.scenario.requirements import NoFlicker
+
+# A spring that bounces at the end of an exit brings back a sliver or a trace that nobody sees.
+FAINT_OPACITY = 0.05
+SLIVER_PX = 2
+
+
+def describe(spec: NoFlicker) -> str:
+    return f"{spec.target} never flickers"
+
+
+def check(spec: NoFlicker, recording: Recording) -> Outcome:
+    seen = views(recording, spec.target)
+    shown = [
+        frames
+        for frames in stretches([view.visible or view.away for view in seen])
+        if any(_noticeable(seen[frame]) for frame in frames)
+    ]
+    # The frames in which it comes or goes, in turn.
+    edges = [frame for frames in shown for frame in (frames.start, frames.stop) if 0 < frame < len(seen)]
+    asked_for = _asked_for(spec, recording, edges)
+    violations: list[Violation] = []
+    reported_until = None
+    for start, stop in pairwise(edges):
+        if longer_than(stop - start, spec.max_ms) or stop in asked_for:
+            continue
+        if start in asked_for and _follows_input(recording, start):
+            continue
+        if start != reported_until:
+            appeared = bool(seen[start].visible or seen[start].away)
+            what = "appeared" if appeared else "disappeared"
+            match: Match | None = next(iter(seen[start if appeared else stop].visible.values()), None)
+            message = f"{spec.target} {what} {lasting(stop - start)} {at(start)}, and no action caused it"
+            violations.append(violation(recording, start, "flicker", message, rect=match.rect if match else None))
+        reported_until = stop
+    return outcome(violations, exercised=bool(shown), otherwise=f"{spec.target} was never visible.")
+
+
+def _noticeable(view: View) -> bool:
+    return bool(view.away) or any(
+        match.opacity > FAINT_OPACITY and match.shown and min(match.shown.width, match.shown.height) > SLIVER_PX
+        for match in view.visible.values()
+    )
+
+
+def _asked_for(spec: NoFlicker, recording: Recording, edges: list[int]) -> set[int]:
+    """Each input accounts for one coming or going, however late, until the target next rests with nothing pending."""
+    asked_for = set()
+    credit = since = 0
+    for edge in edges:
+        for index in inputs_between(recording, since, edge):
+            record = recording.actions[index]
+            waiting = any(wait.action != LOAD for wait in recording.samples[record.frame].pending)
+            if credit and not waiting and resting(recording, record.frame, [spec.target]):
+                credit = 0
+            credit += max(len(record.keystrokes), 2 if record.kind == "dblclick" else 1)
+        action = last_input(recording, edge)
+        travelling = action != LOAD and getattr(recording.scenario.actions[action], "ms", 0) > 0
+        if credit or (travelling and edge <= recording.actions[action].end_frame + REACTION_FRAMES):
+            asked_for.add(edge)
+        credit, since = max(credit - 1, 0), edge
+    return asked_for
+
+
+def _follows_input(recording: Recording, frame: int) -> bool:
+    action = last_input(recording, frame)
+    return action != LOAD and frame - recording.actions[action].end_frame < REACTION_FRAMES

@@ -1,0 +1,103 @@
+"""Questions about time that the checks share: what changed when, and whether more is to come."""
+
+from collections.abc import Iterator, Sequence
+
+from trace_ui.recording.model import Recording, Sample, frame_ms, frames_in
+from trace_ui.recording.rest import IMMINENT_MS, LOAD, STILL_FRAMES, at_rest, is_input, last_input, same_pose
+
+# A page gets this long to show that it has noticed an input, a scroll or a resize.
+REACTION_FRAMES = 3
+# These may rightly open or close anything.
+COMMAND_KINDS = frozenset({"click", "dblclick", "tap", "press", "type", "drag", "focus"})
+# These move the page under the user's eyes.
+VIEW_KINDS = frozenset({"scroll", "resize"})
+
+
+def runs(recording: Recording) -> Iterator[tuple[range, Sample]]:
+    """Each sample once, with the consecutive frames that share it."""
+    samples, first = recording.samples, 0
+    for frame in range(1, len(samples) + 1):
+        if frame == len(samples) or samples[frame] is not samples[first]:
+            yield range(first, frame), samples[first]
+            first = frame
+
+
+def stretches(flags: Sequence[object]) -> Iterator[range]:
+    """Each longest run of frames whose flag is set."""
+    first = None
+    for frame, flag in enumerate([*flags, False]):
+        if flag and first is None:
+            first = frame
+        elif not flag and first is not None:
+            yield range(first, frame)
+            first = None
+
+
+def inputs_between(recording: Recording, earlier: int, later: int) -> list[int]:
+    """The indexes of the inputs that the later frame can show and the earlier cannot."""
+    indexes = range(last_input(recording, earlier) + 1, last_input(recording, later) + 1)
+    return [index for index in indexes if is_input(recording.actions[index])]
+
+
+def commanded(recording: Recording, earlier: int, later: int) -> bool:
+    """Whether a click, key or drag came between two frames."""
+    return any(recording.actions[index].kind in COMMAND_KINDS for index in inputs_between(recording, earlier, later))
+
+
+def resized(one: Sample, other: Sample) -> bool:
+    return (one.width, one.height) != (other.width, other.height)
+
+
+def view_moved(recording: Recording, frame: int) -> bool:
+    """Whether a scroll or a resize is so recent that what follows an anchor may still be catching up."""
+    now, before = recording.samples[frame], recording.samples[max(frame - REACTION_FRAMES, 0)]
+    return now.scrolls != before.scrolls or resized(now, before)
+
+
+def timer_imminent(recording: Recording, frame: int) -> bool:
+    """Whether a timer that any input started is about to fire."""
+    soon = frame_ms(frame) + IMMINENT_MS
+    return any(
+        wait.kind == "timer" and wait.action != LOAD and wait.due_ms <= soon
+        for wait in recording.samples[frame].pending
+    )
+
+
+def moving(recording: Recording, frame: int, name: str, frames: int = STILL_FRAMES) -> bool:
+    """Whether the target is animating, or has changed in the last few frames."""
+    sample = recording.samples[frame]
+    return any(match.animating for match in sample.targets.get(name, ())) or not all(
+        other is sample or same_pose(other, sample, [name])
+        for other in recording.samples[max(frame - frames, 0) : frame]
+    )
+
+
+def is_end(recording: Recording, frame: int) -> bool:
+    """Whether this is the last frame of a session that ran its course, which is judged whatever the page is doing."""
+    return frame == len(recording.samples) - 1 and recording.undone is None
+
+
+def resting(recording: Recording, frame: int, names: Sequence[str]) -> bool:
+    """Whether the named targets are at rest, and nothing else that they may be waiting for is under way.
+
+    A hover in the middle of a debounce does not cancel it, so the timers of every input count. The rest of the page
+    counts only for a while: one restless corner must not switch a check off.
+    """
+    if not at_rest(recording, frame, names):
+        return False
+    action = last_input(recording, frame)
+    if action == LOAD or is_end(recording, frame):
+        return True
+    if timer_imminent(recording, frame):
+        return False
+    if frame - recording.actions[action].end_frame >= frames_in(IMMINENT_MS):
+        return True
+    return not recording.samples[frame].fresh_animation and at_rest(recording, frame)
+
+
+def rests(recording: Recording, names: Sequence[str]) -> Iterator[int]:
+    """The frames to judge where the targets rest: the first of each rest, later ones that differ, and the end."""
+    for frames, _ in runs(recording):
+        frame = next((frame for frame in frames if resting(recording, frame, names) or is_end(recording, frame)), None)
+        if frame is not None:
+            yield frame

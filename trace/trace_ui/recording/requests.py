@@ -1,0 +1,156 @@
+"""What the user asked of each key, worked out from the scenario's rules and the log of actions."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import NamedTuple
+
+from trace_ui.recording.model import ActionRecord, Recording
+from trace_ui.recording.motion import COMMAND_KINDS, REACTION_FRAMES, moving, resting, runs, timer_imminent
+from trace_ui.recording.rest import LOAD, STILL_FRAMES, is_input, last_input
+from trace_ui.recording.states import CLOSED, OPEN, View, views
+from trace_ui.scenario.actions import Action
+from trace_ui.scenario.requests import ActionPattern, RequestRule
+from trace_ui.scenario.requirements import LatestRequestWins
+
+TOGGLE = "toggle"
+VALUE = "$value"
+ANY = "$any"
+OPPOSITES = ((OPEN, CLOSED), ("true", "false"), ("on", "off"), ("checked", "unchecked"), ("expanded", "collapsed"))
+
+
+class Request(NamedTuple):
+    frame: int
+    """The last frame before it can show."""
+    state: str | None
+    """None releases the key: any state is right until the next request."""
+    action: int
+    typed: bool = False
+    """The state is a field's text, whatever it reads."""
+
+
+def requests(recording: Recording, key: str, seen: list[View], spec: LatestRequestWins | None = None) -> list[Request]:
+    """The key's requests and releases in order, at most one for each frame. `seen` is the key's views."""
+    spec = spec or _spec(recording, key)
+    rules = [rule for rule in recording.scenario.requests if rule.key == key]
+    asked = {request.frame: request for request in (*_leaves(recording, rules), *_asked(recording, rules, seen))}
+    result: list[Request] = []
+    for frame in sorted(frame for frame in asked if frame < len(seen)):
+        request = asked[frame]
+        previous = result[-1] if result else Request(0, None, LOAD)
+        state = request.state
+        if state == TOGGLE and not request.typed:
+            state = _toggled(recording, spec, seen, previous, frame)
+        if spec.ignores_mid_transition and state != previous.state and _in_transition(recording, frame, key):
+            state = None
+        result.append(request._replace(state=state))
+    return result
+
+
+def shows(state: str | None, wanted: str) -> bool:
+    """Whether an observed state answers a request. Pages trim what is typed, and may close on an empty field."""
+    if state is None or state == wanted:
+        return state is not None
+    return state.strip() == wanted.strip() or (state == CLOSED and not wanted.strip())
+
+
+def unanswered(recording: Recording) -> bool:
+    """Whether, as of the last frame so far, some key's latest request has not yet shown."""
+    for key in dict.fromkeys(rule.key for rule in recording.scenario.requests):
+        seen = views(recording, key)
+        for request in requests(recording, key, seen)[-1:]:
+            if request.state is None or seen[-1].state is None:
+                continue
+            showing = [shows(view.state, request.state) for view in seen[request.frame :]]
+            if not showing[-1] and not any(now and not before for before, now in pairwise(showing)):
+                return True
+    return False
+
+
+def _spec(recording: Recording, key: str) -> LatestRequestWins:
+    specs = (spec for spec in recording.scenario.requirements if isinstance(spec, LatestRequestWins))
+    return next((spec for spec in specs if spec.key == key), None) or LatestRequestWins(key=key)
+
+
+def _matches(pattern: ActionPattern, action: Action) -> bool:
+    return all(value is None or getattr(action, field, None) == value for field, value in pattern)
+
+
+def _asked(recording: Recording, rules: list[RequestRule], seen: list[View]) -> Iterator[Request]:
+    """What the actions ask for, with toggles not yet resolved."""
+    by_precision = sorted(rules, key=lambda rule: sum(value is None for _, value in rule.on))
+    held_open_by: int | None = None
+    for index, (action, record) in enumerate(zip(recording.scenario.actions, recording.actions, strict=False)):
+        if not is_input(record):
+            continue
+        rule = next((rule for rule in by_precision if _matches(rule.on, action)), None)
+        if rule is None or record.outcome != "done":
+            left = held_open_by is not None and _pointer_off(recording, record, held_open_by, seen)
+            if left or record.kind in COMMAND_KINDS:
+                held_open_by = None
+                yield Request(record.frame, None, index)
+            continue
+        held_open_by = record.element if record.kind == "hover" and rule.state == OPEN else None
+        if rule.state in (ANY, VALUE) or getattr(action, "ms", 0):
+            # Anything may happen while the pointer is on its way.
+            yield Request(record.frame, None, index)
+        if rule.state == VALUE:
+            yield from (Request(key.frame, key.value, index, typed=True) for key in record.keystrokes)
+        elif rule.state != ANY:
+            yield Request(record.end_frame - 1 if getattr(action, "ms", 0) else record.frame, rule.state, index)
+
+
+def _pointer_off(recording: Recording, record: ActionRecord, trigger: int, seen: list[View]) -> bool:
+    """Whether an input left the pointer neither on the trigger that it hovered nor where the key was showing."""
+    sample = recording.samples[min(record.end_frame + (record.kind in ("scroll", "resize")) * 2, len(seen) - 1)]
+    if sample.pointer is None:
+        return False
+    x, y = sample.pointer
+    places = [match.rect for match in seen[record.frame].visible.values()] if record.kind in ("hover", "move") else []
+    on_key = any(rect.x <= x <= rect.right and rect.y <= y <= rect.bottom for rect in places)
+    return not on_key and not any(m.id == trigger and m.hovered for found in sample.targets.values() for m in found)
+
+
+def _leaves(recording: Recording, rules: list[RequestRule]) -> Iterator[Request]:
+    """What the pointer asks for by leaving a target. Coming back, or onto the key itself, takes that back."""
+    for rule in (rule for rule in rules if rule.on.kind == "leave"):
+        was_on = was_on_key = left = False
+        for frames, sample in runs(recording):
+            matches = [match for match in sample.targets.get(rule.on.target or rule.key, ()) if match.rendered]
+            on = any(match.hovered for nth, match in enumerate(matches) if rule.on.nth in (None, nth))
+            on_key = any(match.hovered for match in sample.targets.get(rule.key, ()))
+            if was_on and not on:
+                left = not on_key and rule.state != ANY
+                yield Request(frames.start - 1, rule.state if left else None, last_input(recording, frames.start))
+            elif left and (on or (on_key and not was_on_key)):
+                left = False
+                yield Request(frames.start - 1, None, last_input(recording, frames.start))
+            was_on, was_on_key = on, on_key
+
+
+def _in_transition(recording: Recording, frame: int, key: str) -> bool:
+    sample = recording.samples[frame]
+    return sample.fresh_animation or timer_imminent(recording, frame) or moving(recording, frame, key)
+
+
+def _toggled(
+    recording: Recording, spec: LatestRequestWins, seen: list[View], previous: Request, frame: int
+) -> str | None:
+    """The opposite of the pending request, else of the observed state. None where the user could not tell either."""
+    observed = seen[frame].state
+    waiting = any(wait.action >= max(previous.action, 0) for wait in recording.samples[frame].pending)
+    if previous.state is not None:
+        # A toast that has closed itself is asked to open again, but a page that is merely slow is still on its way.
+        answered = any(shows(view.state, previous.state) for view in seen[previous.frame + 1 : frame + 1])
+        lapsed = answered and observed is not None and resting(recording, frame, [spec.key])
+        current = observed if lapsed and not waiting else previous.state
+    else:
+        # A panel that is fading out after Escape is visible, yet the next click opens it.
+        just_released = previous.action != LOAD and frame - previous.frame < STILL_FRAMES and observed != CLOSED
+        busy = previous.action != LOAD and (timer_imminent(recording, frame) or _loading(recording, frame))
+        current = None if just_released or busy or moving(recording, frame, spec.key, REACTION_FRAMES) else observed
+    pairs = (spec.terminal, *OPPOSITES) if len(spec.terminal) == 2 else OPPOSITES
+    return next((pair[current == pair[0]] for pair in pairs if current in pair), None)
+
+
+def _loading(recording: Recording, frame: int) -> bool:
+    return any(wait.kind == "request" and wait.action != LOAD for wait in recording.samples[frame].pending)
