@@ -27,6 +27,10 @@ COMMANDS = (
     "validate",
     "schema",
     "export",
+    "judge",
+    "render",
+    "merge",
+    "show",
 )
 
 _INTERRUPTED = 130

@@ -1,0 +1,121 @@
+"""From results and recordings to what the viewer shows."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from trace_ui.diff.model import Diff
+from trace_ui.errors import TraceError
+from trace_ui.geometry import Rect
+from trace_ui.recording import store
+from trace_ui.recording.model import Recording
+from trace_ui.recording.requests import requests
+from trace_ui.recording.states import views
+from trace_ui.report.model import Album, Box, Case, Mark, Side, Track, Value
+from trace_ui.result import BuildResult, ScenarioResult
+from trace_ui.scenario.actions import Checkpoint
+from trace_ui.scenario.words import action_words, quoted
+
+
+def run_case(scenario: ScenarioResult, run_folder: Path) -> Case:
+    album = Album()
+    builds = (scenario.baseline, scenario.candidate)
+    recordings = [load_recording(build, run_folder) for build in builds]
+    numbers = add_recorded_pictures(album, recordings)
+
+    def side(build: BuildResult | None, recording: Recording | None) -> Side | None:
+        if build is None:
+            return None
+        shown = recorded_side(build.build, recording, numbers) if recording else Side(name=build.build)
+        shown.result = build
+        return shown
+
+    baseline, candidate = map(side, builds, recordings)
+    replayed = next((recording.scenario for recording in reversed(recordings) if recording), None)
+    return Case(
+        name=scenario.name,
+        verdict=scenario.verdict,
+        summary=scenario.summary,
+        command=scenario.command,
+        baseline=baseline,
+        candidate=candidate,
+        diff=scenario.diff,
+        patches=list(album.patches),
+        pictures=list(album.pictures),
+        similarity=similarity_picture(scenario.diff, run_folder),
+        description=replayed.description if replayed else "",
+        stated=[requirement.as_written() for requirement in replayed.requirements] if replayed else [],
+        same_last_frame=scenario.same_last_frame,
+        notes=scenario.notes,
+    )
+
+
+def load_recording(build: BuildResult | None, run_folder: Path) -> Recording | None:
+    return store.load(run_folder, build.recording) if build and build.recording else None
+
+
+def add_recorded_pictures(album: Album, recordings: Sequence[Recording | None]) -> dict[str, int]:
+    """Add each distinct picture of these recordings, and return its number by its name."""
+    holders = {name: recording for recording in recordings if recording for name in recording.pictures or ()}
+    if not holders:
+        return {}
+    from trace_ui.report.patches import add_stored  # A run without frames should not wait for OpenCV to load.
+
+    numbers = add_stored(album, list(holders), lambda name: store.read(holders[name], name))
+    return dict(zip(holders, numbers, strict=True))
+
+
+def recorded_side(name: str, recording: Recording, picture_numbers: dict[str, int]) -> Side:
+    samples = track(enumerate(recording.samples))
+    names = dict.fromkeys(target for _, sample in samples for target in sample.targets)
+    side = Side(
+        name=name,
+        frame_count=len(recording.samples),
+        pictures=track(enumerate(picture_numbers[p] for p in recording.pictures)) if recording.pictures else None,
+        sizes=track((frame, (sample.width, sample.height)) for frame, sample in samples),
+        focus=track((frame, (_box(s.focus.rect), s.focus.element) if s.focus.rect else None) for frame, s in samples),
+        pointer=track((frame, sample.pointer) for frame, sample in samples),
+        requests=sorted(_requests(recording), key=lambda mark: mark.frame),
+    )
+    for target in names:
+        changes = track((frame, sample.targets.get(target, ())) for frame, sample in samples)
+        side.targets[target] = track(
+            (frame, [(_box(match.rect), round(match.opacity, 2), match.state) for match in matches if match.visible])
+            for frame, matches in changes
+        )
+    for action, logged in zip(recording.scenario.actions, recording.actions, strict=False):
+        if isinstance(action, Checkpoint):
+            side.checkpoints.append(Mark(logged.frame, action.name))
+        side.actions.append(Mark(logged.frame, action_words(action), logged.end_frame))
+    return side
+
+
+def similarity_picture(diff: Diff | None, folder: Path) -> bytes | None:
+    """The viewer shows it only to explain a timing finding."""
+    if not (diff and diff.alignment and diff.alignment.similarity and any(f.label == "timing" for f in diff.findings)):
+        return None
+    path = folder / diff.alignment.similarity
+    if not path.resolve().is_relative_to(folder.resolve()) or not path.is_file():
+        raise TraceError(f"{path} is not in the run folder. Run the scenario again.")
+    return path.read_bytes()
+
+
+def track(values: Iterable[tuple[int, Value]]) -> Track[Value]:
+    changes: Track[Value] = []
+    for frame, value in values:
+        if not changes or (value is not changes[-1][1] and value != changes[-1][1]):
+            changes.append((frame, value))
+    return changes
+
+
+def _requests(recording: Recording) -> Iterable[Mark]:
+    for key in dict.fromkeys(rule.key for rule in recording.scenario.requests):
+        for request in requests(recording, key, views(recording, key)):
+            if request.state is not None:
+                state = f"show {quoted(request.state)}" if request.typed else f"be {request.state}"
+                yield Mark(request.frame, f"asks {key} to {state}")
+    for exchange in recording.exchanges:
+        yield Mark(exchange.frame, f"{exchange.method} {exchange.url[:200]}", exchange.answered_frame)
+
+
+def _box(rect: Rect) -> Box:
+    return round(rect.x, 2), round(rect.y, 2), round(rect.width, 2), round(rect.height, 2)

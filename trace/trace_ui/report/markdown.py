@@ -1,0 +1,93 @@
+"""A short summary for a pull-request comment or a job summary."""
+
+import html
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import get_args
+
+from trace_ui.report.text import printable
+from trace_ui.result import RequirementResult, Result, ScenarioResult, Verdict
+
+MAX_CHARACTERS = 60_000
+"""A GitHub comment holds 65,536."""
+MAX_ITEMS = 8
+MAX_SENTENCE = 300
+
+_ICONS: dict[Verdict, str] = {"error": "⚠️", "regression": "❌", "broken": "❌", "fixed": "✅", "pass": "✅"}
+_STATUSES = {"held": "held", "broken": "**broken**", "not-exercised": "not exercised"}
+# Markup, and the starts of bare links, emoji codes and formulas.
+_MARKUP = re.compile(r"[\\`*_\[\]|~!$#]|:(?=\S)|(?<=www)\.|^[-+=]|(?<=\d)[.)](?= )", re.IGNORECASE)
+
+
+def markdown_summary(result: Result) -> str:
+    scenarios = sorted(result.scenarios, key=lambda scenario: get_args(Verdict).index(scenario.verdict))
+    blocks = [f"## {_ICONS[result.verdict]} Trace: {result.verdict}"]
+    if len(scenarios) > 1:
+        counts = Counter(scenario.verdict for scenario in scenarios)
+        blocks.append(f"{len(scenarios)} scenarios: {', '.join(f'{n} {verdict}' for verdict, n in counts.items())}.")
+    notable = [scenario for scenario in scenarios if len(scenarios) == 1 or _is_notable(scenario)]
+    for done, scenario in enumerate(notable):
+        section = "\n\n".join(_section(scenario))
+        if sum(map(len, blocks)) + len(section) > MAX_CHARACTERS:
+            blocks.append(f"{len(notable) - done} more are in the HTML report.")
+            break
+        blocks.append(section)
+    return "\n\n".join(blocks) + "\n"
+
+
+def _is_notable(scenario: ScenarioResult) -> bool:
+    return scenario.verdict != "pass" or bool(scenario.notes or (scenario.diff and scenario.diff.findings))
+
+
+def _section(scenario: ScenarioResult) -> Iterator[str]:
+    yield f"### {_ICONS[scenario.verdict]} {_text(scenario.name)}"
+    yield _text(scenario.summary)
+    if scenario.same_last_frame and scenario.verdict != "pass":
+        yield "Both builds end on the same frame, so a screenshot test would pass."
+    if table := list(_table(scenario)):
+        yield "\n".join(table)
+    if scenario.notes:
+        yield _bullets(scenario.notes)
+    if scenario.diff and scenario.diff.findings:
+        yield "What looks different:"
+        yield _bullets([f.sentence + (" (unclaimed)" if f.claimed is False else "") for f in scenario.diff.findings])
+    if scenario.verdict not in ("pass", "fixed"):
+        fence = "`" * max(3, *(len(run) + 1 for run in re.findall("`*", scenario.command)))
+        yield f"{fence}sh\n{printable(scenario.command)}\n{fence}"
+
+
+def _table(scenario: ScenarioResult) -> Iterator[str]:
+    """The requirements that some build does not hold. The rest are only counted."""
+    builds = {side: build for side, build in scenario.sides.items() if build.requirements}
+    rows = list(zip(*(build.requirements for build in builds.values()), strict=True))
+    shown = [row for row in rows if any(judged.status != "held" for judged in row)]
+    if not shown:
+        return
+    yield "| Requirement |" + "".join(f" {side.title()} ({_text(build.build)}) |" for side, build in builds.items())
+    yield "|---" * (len(builds) + 1) + "|"
+    for row in shown[:MAX_ITEMS]:
+        yield f"| {_text(row[0].words)} | {' | '.join(map(_cell, row))} |"
+    if len(shown) > MAX_ITEMS:
+        yield f"| {len(shown) - MAX_ITEMS} more |" + " |" * len(builds)
+    if held := len(rows) - len(shown):
+        yield f"| {held} other{'s' * (held > 1)} |" + " held |" * len(builds)
+
+
+def _cell(judged: RequirementResult) -> str:
+    status = "known failure" if judged.known_failure and judged.violations else _STATUSES[judged.status]
+    return f"{status}: {_text(judged.violations[0].message)}" if judged.violations else status
+
+
+def _bullets(sentences: Sequence[str]) -> str:
+    more = [f"- and {len(sentences) - MAX_ITEMS} more"] if len(sentences) > MAX_ITEMS else []
+    return "\n".join([*(f"- {_text(sentence)}" for sentence in sentences[:MAX_ITEMS]), *more])
+
+
+def _text(text: str) -> str:
+    line = printable(text).strip()
+    if len(line) > MAX_SENTENCE:
+        line = line[:MAX_SENTENCE] + "…"
+    escaped = html.escape(_MARKUP.sub(r"\\\g<0>", line), quote=False)
+    # GitHub finds mentions and issue numbers after it has undone escapes. A word joiner hides them.
+    return re.sub(r"[@#](?=\w)", r"\g<0>&#8288;", escaped)

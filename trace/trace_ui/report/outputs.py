@@ -1,0 +1,19 @@
+"""The files that people and CI systems read after a run."""
+
+from pathlib import Path
+
+from trace_ui.report.cases import run_case
+from trace_ui.report.junit import junit_xml
+from trace_ui.report.markdown import markdown_summary
+from trace_ui.report.page import write_page
+from trace_ui.result import Result
+
+JUNIT_FILE = "junit.xml"
+SUMMARY_FILE = "summary.md"
+
+
+def write_reports(result: Result, run_folder: Path) -> None:
+    """Render a result and the recordings saved beside it. No browser is needed."""
+    write_page((run_case(scenario, run_folder) for scenario in result.scenarios), run_folder)
+    (run_folder / JUNIT_FILE).write_bytes(junit_xml(result))
+    (run_folder / SUMMARY_FILE).write_bytes(markdown_summary(result).encode())

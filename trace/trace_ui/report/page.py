@@ -1,0 +1,49 @@
+"""The HTML file: the viewer and each case's data, with nothing to fetch."""
+
+import re
+from collections.abc import Iterable
+from pathlib import Path
+
+import msgspec
+from jinja2 import Environment
+from markupsafe import Markup
+
+from trace_ui.report.model import Case
+from trace_ui.report.text import printable
+
+HTML_FILE = "report.html"
+
+_VIEWER = Path(__file__).with_name("viewer")
+_IMPORT = re.compile(r'^import \{[^}]*\} from "\./([\w-]+\.js)";\n', re.MULTILINE)
+
+
+def write_page(cases: Iterable[Case], folder: Path) -> None:
+    """Write one case at a time, so that only one is in memory. An earlier report survives a failure."""
+    environment = Environment(autoescape=True, optimized=False)
+    environment.filters |= {"json": _json, "printable": printable}
+    template = environment.from_string(_read("page.html"))
+    style, script = Markup(_read("page.css") + _read("player.css")), Markup(_linked("main.js", set()))
+    folder.mkdir(parents=True, exist_ok=True)
+    partial = folder / f"{HTML_FILE}.partial"
+    try:
+        template.stream(cases=cases, style=style, script=script).dump(str(partial), encoding="utf-8")
+        partial.replace(folder / HTML_FILE)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def _json(case: Case) -> Markup:
+    # Only "<" can end a script element or start a comment in it.
+    return Markup(msgspec.json.encode(case).replace(b"<", rb"\u003c").decode())
+
+
+def _linked(name: str, seen: set[str]) -> str:
+    """A module with each import replaced by that module's source. They share one scope, so names must be unique."""
+    if name in seen:
+        return ""
+    seen.add(name)
+    return _IMPORT.sub(lambda found: _linked(found[1], seen), _read(name))
+
+
+def _read(name: str) -> str:
+    return (_VIEWER / name).read_text(encoding="utf-8")

@@ -1,0 +1,85 @@
+"""Pictures stored as the rectangles in which each differs from the one before."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from trace_ui.errors import TraceError
+from trace_ui.report.model import Album, Patch, Picture
+
+Pixels = NDArray[np.uint8]
+
+TILE_PX = 16
+MAX_LAYERS = 48
+"""The viewer draws at most this many patches to show any picture, so seeking costs the same everywhere."""
+MAX_BOXES = 6
+THREADS = 4
+MIN_PICTURES_PER_THREAD = 16
+CODEC_NOISE_LEVELS = 8
+
+_PNG = (cv2.IMWRITE_PNG_COMPRESSION, 6, cv2.IMWRITE_PNG_FILTER, cv2.IMWRITE_PNG_FILTER_NONE)
+_JPEG = (cv2.IMWRITE_JPEG_QUALITY, 88, cv2.IMWRITE_JPEG_SAMPLING_FACTOR, cv2.IMWRITE_JPEG_SAMPLING_FACTOR_444)
+
+
+def decode(png: bytes) -> Pixels:
+    pixels = cv2.imdecode(np.frombuffer(png, np.uint8), cv2.IMREAD_COLOR) if png else None
+    if pixels is None:
+        raise TraceError("A picture in the run's frames folder is damaged. Run the scenario again.")
+    return np.asarray(pixels, np.uint8)
+
+
+def add_stored(album: Album, names: Sequence[str], read: Callable[[str], bytes]) -> list[int]:
+    """Add PNG files, a stretch of them in each thread, and return the number of each one's picture."""
+    size = max(-(-len(names) // THREADS), MIN_PICTURES_PER_THREAD)
+    stretches = [names[start : start + size] for start in range(0, len(names), size)]
+    with ThreadPoolExecutor(THREADS) as pool:
+        parts = pool.map(lambda stretch: list(_cut((decode(read(name)) for name in stretch), False)), stretches)
+        return [album.add(picture) for part in parts for picture in part]
+
+
+def add_decoded(album: Album, pictures: Iterable[Pixels], lossy: bool) -> list[int]:
+    return [album.add(picture) for picture in _cut(pictures, lossy)]
+
+
+def _cut(pictures: Iterable[Pixels], lossy: bool) -> Iterator[Picture]:
+    """Each tile remembers the patch that painted it last. A patch that no tile remembers is hidden, and is dropped."""
+    shown: Pixels = np.empty((0, 0, 3), np.uint8)
+    owners = np.empty((0, 0), np.intp)
+    layers: dict[int, Patch] = {}
+    serial = 0
+    for pixels in pictures:
+        height, width = pixels.shape[:2]
+        if pixels.shape == shown.shape and len(layers) <= MAX_LAYERS - MAX_BOXES:
+            boxes = _changed_boxes(shown, pixels, CODEC_NOISE_LEVELS if lossy else 0)
+        else:
+            shown = np.empty_like(pixels)
+            owners = np.empty((-(-height // TILE_PX), -(-width // TILE_PX)), np.intp)
+            boxes = [(0, 0, owners.shape[1], owners.shape[0])]
+        for left, top, columns, rows in boxes:
+            area = np.s_[top * TILE_PX : (top + rows) * TILE_PX, left * TILE_PX : (left + columns) * TILE_PX]
+            shown[area] = pixels[area]
+            serial += 1
+            owners[top : top + rows, left : left + columns] = serial
+            layers[serial] = _patch(pixels[area], left * TILE_PX, top * TILE_PX, lossy)
+        layers = {owner: layers[owner] for owner in sorted(set(owners.ravel().tolist()))}
+        yield Picture(width, height, tuple(layers.values()))
+
+
+def _changed_boxes(before: Pixels, after: Pixels, noise_levels: int) -> list[tuple[int, int, int, int]]:
+    """Boxes around what changed, in tiles, as left, top, width and height."""
+    height, width = after.shape[:2]
+    change = cv2.absdiff(before, after).reshape(height, width * 3)
+    bands = np.stack([change[top : top + TILE_PX].max(axis=0) for top in range(0, height, TILE_PX)])
+    tiles = np.maximum.reduceat(bands, np.arange(0, width * 3, TILE_PX * 3), axis=1)
+    changed = (tiles > noise_levels).astype(np.uint8)
+    outlines, _ = cv2.findContours(changed, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+    groups = outlines if len(outlines) <= MAX_BOXES else [changed]
+    return [(left, top, columns, rows) for left, top, columns, rows in map(cv2.boundingRect, groups)]
+
+
+def _patch(pixels: Pixels, x: int, y: int, lossy: bool) -> Patch:
+    _, encoded = cv2.imencode(".jpg", pixels, _JPEG) if lossy else cv2.imencode(".png", pixels, _PNG)
+    return Patch(x, y, pixels.shape[1], pixels.shape[0], encoded.tobytes())

@@ -1,0 +1,119 @@
+// Which geometry to draw over a frame, and what to call it.
+
+/** @import { Moment, Rect } from "./types.js" */
+/** @import { Player } from "./player.js" */
+/** @import { Reel } from "./reel.js" */
+/** @import { Point, Sketch } from "./sketch.js" */
+import { overhang } from "./moments.js";
+import { clamp, pixels, valueAt } from "./numbers.js";
+
+/** Whether a frame is one of those that a moment speaks of. @param {Moment} moment @param {number} frame @param {Reel} reel */
+export function shows(moment, frame, reel) {
+  if (frame === moment.pair[reel.role]) return true;
+  return moment.kind === "finding" && moment.fromMs - 1 <= reel.ms(frame) && reel.ms(frame) <= moment.toMs + 1;
+}
+
+/**
+ * What a violation's rectangles stand for, where that is not the target, its anchor and its rightful place.
+ * @type {Record<string, { offender?: string, expected?: string, anchor?: string }>}
+ */
+const MEANINGS = {
+  "focus-valid": { offender: "focus" },
+  "focus-returns": { offender: "focus", expected: "focus should be here" },
+  "focus-trapped": { offender: "focus", expected: "focus must stay inside" },
+  "geometry-fits": { expected: "must stay inside" },
+  "no-jump": { expected: "one frame earlier" },
+  "no-overlap": { anchor: "overlapped" },
+  "single-interactive": { offender: "takes input", anchor: "takes input too" },
+};
+
+/** @param {Sketch} sketch @param {Player} player @param {Reel} reel @param {number} frame */
+export function annotate(sketch, player, reel, frame) {
+  const { moment: chosen, pair } = player.state;
+  const here = player.violationsAt(reel, frame);
+  const broken = here.find((found) => found === chosen) ?? here[0];
+  const moment = broken ?? chosen;
+  const { rect, expected, anchor, offsetPx } = broken?.violation ?? {};
+  const kind = moment?.requirement?.kind ?? "";
+  const meaning = MEANINGS[kind] ?? {};
+  const aboutFocus = meaning.offender === "focus";
+
+  const focus = valueAt(reel.side.focus, frame);
+  const focusWords = `focus: ${focus?.[1] ?? "nothing"}`;
+  if (focus && !(aboutFocus && rect)) {
+    const [x, y, width, height] = focus[0];
+    sketch.box({ x, y, width, height }, "focus", aboutFocus ? focusWords : undefined);
+  } else if (aboutFocus && !rect) {
+    sketch.box({ ...sketch.window, width: 0, height: 0 }, broken ? "offender" : "focus", focusWords);
+  }
+
+  const anchors = (moment?.anchors ?? []).flatMap((name) =>
+    reel.matches(name, frame).map((match) => ({ name, ...match })),
+  );
+  for (const found of anchors) sketch.box(found.rect, "anchor", found.name);
+  if (anchor && !anchors.some((found) => nearlySame(found.rect, anchor)))
+    sketch.box(anchor, "anchor", meaning.anchor ?? "anchor");
+
+  const required = (reel.side.result?.requirements ?? []).map(({ target, key }) => target ?? key);
+  const targets = (moment?.violation ?? moment?.finding) ? [moment?.target] : new Set(required);
+  for (const target of targets) {
+    for (const match of reel.matches(target, frame)) {
+      if ([rect, anchor].some((drawn) => drawn && nearlySame(drawn, match.rect))) continue;
+      sketch.box(
+        match.rect,
+        broken && !rect && !aboutFocus ? "offender" : "target",
+        moment?.finding ? undefined : target,
+      );
+    }
+  }
+
+  if (expected) sketch.box(expected, "expected", meaning.expected ?? "should be here");
+  if (rect) sketch.box(rect, "offender", aboutFocus ? focusWords : (meaning.offender ?? moment?.target));
+  const ends = rect && offsetPx && rulerEnds(kind, rect, expected, anchor);
+  if (ends) sketch.ruler(...ends, pixels(offsetPx));
+  if (chosen?.regions && shows(chosen, pair[player.lead.role], player.lead)) drawRegions(sketch, chosen, reel);
+  const pointer = valueAt(reel.side.pointer, frame);
+  if (pointer) sketch.pointer(pointer);
+}
+
+/** @param {Sketch} sketch @param {Moment} moment @param {Reel} reel */
+function drawRegions(sketch, { regions = [], finding }, reel) {
+  for (const region of regions) sketch.box(region, "region", reel.role ? finding?.label : undefined);
+  const { dx = 0, dy = 0, region } = finding ?? {};
+  if (!region || !reel.role || !(dx || dy)) return;
+  const [x, y] = [region.x + region.width / 2, region.y];
+  const way = Math.abs(dy) >= Math.abs(dx) ? (dy > 0 ? "lower" : "higher") : dx > 0 ? "right" : "left";
+  const [fromX, fromY] = dy < 0 ? [x, y - dy] : [x, y];
+  const words = dx && dy ? pixels(Math.hypot(dx, dy)) : `${pixels(Math.abs(dx + dy))} ${way}`;
+  sketch.ruler([fromX, fromY], [fromX + dx, fromY + dy], words);
+}
+
+/**
+ * The span that a violation's offset measures.
+ * @param {string} kind
+ * @param {Rect} rect
+ * @param {Rect | undefined} expected
+ * @param {Rect | undefined} anchor
+ * @returns {[Point, Point] | undefined}
+ */
+function rulerEnds(kind, rect, expected, anchor) {
+  if (expected && kind === "no-jump") return [centre(expected), centre(rect)];
+  if (expected) {
+    const { vertical, from, to } = overhang(rect, expected);
+    const [x, y] = centre(rect);
+    return [vertical ? [x, from] : [from, y], vertical ? [x, to] : [to, y]];
+  }
+  if (!anchor || kind !== "geometry-anchored") return undefined;
+  const near = nearestIn(rect, centre(anchor));
+  return [nearestIn(anchor, near), near];
+}
+
+/** @param {Rect} rect @returns {Point} */
+const centre = (rect) => [rect.x + rect.width / 2, rect.y + rect.height / 2];
+
+/** @param {Rect} rect @param {Point} point @returns {Point} */
+const nearestIn = (rect, [x, y]) => [clamp(x, rect.x, rect.x + rect.width), clamp(y, rect.y, rect.y + rect.height)];
+
+/** @param {Rect} one @param {Rect} other */
+const nearlySame = (one, other) =>
+  Math.hypot(one.x - other.x, one.y - other.y, one.width - other.width, one.height - other.height) < 0.1;

@@ -1,0 +1,42 @@
+// The position, kept in the URL so that it can be sent to someone.
+
+/** @import { Player } from "./player.js" */
+import { VIEWS } from "./controls.js";
+
+/** Browsers refuse to rewrite the URL many times a second. */
+const WRITE_DELAY_MS = 100;
+let pendingWrite = 0;
+
+/** Anything missing or malformed leaves that part as it is. @param {Player} player @param {URLSearchParams} fields */
+export function readFragment(player, fields) {
+  const moment = player.moments.find(({ id }) => id === fields.get("at"));
+  if (moment) player.visit(moment);
+  const frames = /^(\d+),(\d+)$/.exec(fields.get("frames") ?? "");
+  if (frames) {
+    /** @type {import("./types.js").Pair} */
+    const pair = [0, 0];
+    for (const reel of player.reels) pair[reel.role] = reel.held(Number(frames[reel.role + 1]));
+    player.seek(pair);
+  }
+  const view = VIEWS.find(([name]) => name === fields.get("view"));
+  if (view && player.reels.length > 1) player.set({ view: view[0] });
+  const sync = fields.get("sync");
+  if (sync === "clock" || (sync === "path" && player.byPath)) player.set({ sync });
+  const scan = /^(row|column),(\d+)$/.exec(fields.get("scan") ?? "");
+  if (scan) {
+    const axis = scan[1] === "row" ? "row" : "column";
+    const at = Math.min(Number(scan[2]), (axis === "row" ? player.height : player.width) - 1);
+    if (axis !== player.state.scan.axis || at !== player.state.scan.at) player.set({ scan: { axis, at } });
+  }
+}
+
+/** @param {Player} player */
+export function writeFragment(player) {
+  clearTimeout(pendingWrite);
+  pendingWrite = setTimeout(() => {
+    const { moment, pair, view, sync, scan } = player.state;
+    const at = moment ? `&at=${moment.id}` : "";
+    const fragment = `#case=${player.index}${at}&frames=${pair}&view=${view}&sync=${sync}&scan=${scan.axis},${scan.at}`;
+    history.replaceState(null, "", new URL(fragment, location.href));
+  }, WRITE_DELAY_MS);
+}

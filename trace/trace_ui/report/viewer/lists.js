@@ -1,0 +1,98 @@
+// The findings, the steps of the session, the checkpoints and the command.
+
+/** @import { Moment } from "./types.js" */
+/** @import { Player } from "./player.js" */
+/** @import { Reel } from "./reel.js" */
+import { button, card, el, pen } from "./dom.js";
+import { milliseconds } from "./numbers.js";
+import { paintFrame } from "./painter.js";
+
+const THUMBNAIL_PX = 480;
+
+/** @param {Player} player */
+export function findingsCard(player) {
+  const { diff, summary } = player.data;
+  if (!diff || (diff.summary === summary && !diff.findings.length)) return null;
+  const items = player.momentsOf("finding").map((moment) => {
+    const { label = "", claimed } = moment.finding ?? {};
+    const claim =
+      claimed !== undefined &&
+      el("span", { class: `chip ${claimed ? "pass" : "violation"}` }, claimed ? "claimed" : "unclaimed");
+    const chip = el("span", { class: "chip finding" }, label);
+    return el("li", {}, player.link(moment, { class: "sentence" }, chip, " ", claim, " ", moment.words));
+  });
+  const list = items.length > 0 && el("ul", { class: "scrolls" }, items);
+  return card(
+    "What looks different",
+    "findings",
+    list,
+    diff.summary !== summary && el("p", { class: "quiet" }, diff.summary),
+  );
+}
+
+/** @param {Player} player */
+export function stepsCard(player) {
+  const moments = [...player.momentsOf("action"), ...player.momentsOf("request")].sort((a, b) => a.fromMs - b.fromMs);
+  const items = moments.map((moment) => {
+    const time = el("span", { class: "time" }, milliseconds(moment.fromMs));
+    const words = el("span", {}, moment.words, moment.problem && el("strong", {}, ` Not done: ${moment.problem}`));
+    return el("li", {}, player.link(moment, { class: `step ${moment.kind}` }, time, words));
+  });
+  return items.length ? card("Session", "steps", el("ol", { class: "scrolls" }, items)) : null;
+}
+
+/** @param {Player} player */
+export function checkpointsCard(player) {
+  const items = player.momentsOf("checkpoint").map((moment, index) => {
+    const { verdict, mismatchPercentage, reason } = moment.checkpoint ?? {};
+    const share = mismatchPercentage ? ` ${Number(mismatchPercentage.toPrecision(2))}%` : "";
+    const look = verdict === "unchanged" ? "pass" : "finding";
+    const chip = verdict && el("span", { class: `chip ${look}` }, verdict.replace("-", " ") + share);
+    const title = el("span", { class: "title" }, el("strong", {}, `${index + 1}. ${moment.words}`), chip);
+    const pictures = el(
+      "span",
+      { class: "thumbnails" },
+      player.reels.map((reel) => thumbnail(moment, reel)),
+    );
+    return el("li", {}, player.link(moment, {}, title, pictures, reason && el("span", { class: "quiet" }, reason)));
+  });
+  return items.length ? card("Checkpoints", "checkpoints", el("ol", {}, items)) : null;
+}
+
+/** Painted when it first scrolls into view. @param {Moment} moment @param {Reel} reel */
+function thumbnail({ checkpoint, pair, regions = [] }, reel) {
+  const absent = checkpoint && (reel.role ? checkpoint.candidateFrame : checkpoint.baselineFrame) === null;
+  if (absent) return el("span", { class: "quiet" }, `${reel.title}: not there`);
+  const { width, height } = reel.size(pair[reel.role]);
+  const scale = THUMBNAIL_PX / Math.max(width, height);
+  const canvas = el("canvas", { width: Math.ceil(width * scale), height: Math.ceil(height * scale) });
+  const observer = new IntersectionObserver(async (entries) => {
+    if (!entries.some((entry) => entry.isIntersecting)) return;
+    observer.disconnect();
+    const full = el("canvas");
+    await paintFrame(full, reel, pair[reel.role]);
+    const context = pen(canvas);
+    context.imageSmoothingQuality = "high";
+    context.drawImage(full, 0, 0, canvas.width, canvas.height);
+    context.scale(scale, scale);
+    context.strokeStyle = "#d97706";
+    context.lineWidth = 4 / scale;
+    for (const region of regions) context.strokeRect(region.x, region.y, region.width, region.height);
+  });
+  observer.observe(canvas);
+  return el("span", { class: "quiet" }, canvas, reel.title);
+}
+
+/** @param {string} command */
+export function commandCard(command) {
+  const code = el("code", {}, command);
+  const copy = button({}, "Copy", async () => {
+    // Where the clipboard is not allowed, the selection is left for the user to copy.
+    getSelection()?.selectAllChildren(code);
+    await navigator.clipboard?.writeText(command).then(
+      () => (copy.textContent = "Copied"),
+      () => (copy.textContent = "Selected"),
+    );
+  });
+  return card("Reproduce", "command", copy, code);
+}

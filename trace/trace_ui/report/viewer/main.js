@@ -1,0 +1,115 @@
+// Builds the page, and shows the case that the URL names.
+
+import { requirementsCard, verdictBanner, verdictChip } from "./answer.js";
+import { playerCard } from "./controls.js";
+import { button, el, icon } from "./dom.js";
+import { readFragment, writeFragment } from "./fragment.js";
+import { keysDialog, onKey } from "./keys.js";
+import { checkpointsCard, commandCard, findingsCard, stepsCard } from "./lists.js";
+import { Player } from "./player.js";
+import { slitCard } from "./slits.js";
+import { timingCard } from "./timing.js";
+
+const WORST_FIRST = ["error", "regression", "broken", "different", "fixed", "pass", "same"];
+
+/** A case's data is parsed only while it is shown. */
+const entries = [...document.querySelectorAll("script[data-verdict]")]
+  .map((script, index) => ({
+    script,
+    index,
+    name: script.getAttribute("data-name") ?? "",
+    verdict: script.getAttribute("data-verdict") ?? "",
+  }))
+  .sort((a, b) => WORST_FIRST.indexOf(a.verdict) - WORST_FIRST.indexOf(b.verdict));
+const main = el("main");
+/** @type {Player | undefined} */
+let current;
+
+function masthead() {
+  const dialog = keysDialog();
+  const theme = button(
+    { "aria-label": "Switch between light and dark" },
+    icon("M8 2a6 6 0 100 12A6 6 0 008 2zv12"),
+    () => {
+      const { style } = document.documentElement;
+      const dark = style.colorScheme
+        ? style.colorScheme === "dark"
+        : matchMedia("(prefers-color-scheme: dark)").matches;
+      style.colorScheme = dark ? "light" : "dark";
+    },
+  );
+  const keys = button({ "aria-haspopup": "dialog" }, "Keys", () => dialog.showModal());
+  return el("header", {}, el("span", { class: "brand" }, icon("M2 3h7M5 8h7M8 13h6"), "Trace"), keys, theme, dialog);
+}
+
+function caseIndex() {
+  const counts = WORST_FIRST.flatMap((verdict) => {
+    const count = entries.filter((entry) => entry.verdict === verdict).length;
+    return count ? [`${count} ${verdict}`] : [];
+  });
+  const items = entries.map(({ index, name, verdict }) =>
+    el(
+      "li",
+      {},
+      el("a", { href: `#case=${index}`, "data-case": index, title: name }, verdictChip(verdict), el("span", {}, name)),
+    ),
+  );
+  const heading = el("p", {}, el("strong", {}, `${entries.length} scenarios: `), counts.join(", "));
+  return el("nav", { "aria-label": "Scenarios" }, heading, el("ul", {}, items));
+}
+
+/** @param {string} selector @param {string} value */
+function markCurrent(selector, value) {
+  for (const link of document.querySelectorAll(`a[${selector}]`)) {
+    link.ariaCurrent = link.getAttribute(selector) === value ? "true" : null;
+  }
+}
+
+/** @param {(typeof entries)[number]} entry */
+function openCase({ script, index, name, verdict }) {
+  current?.set({ playing: false });
+  const player = new Player(JSON.parse(script.textContent ?? ""), index);
+  const playable = player.reels.length > 0;
+  main.replaceChildren(
+    verdictBanner(player),
+    el("div", { class: "area-player" }, playable && playerCard(player)),
+    el(
+      "div",
+      { class: "area-lists" },
+      requirementsCard(player),
+      findingsCard(player),
+      stepsCard(player),
+      commandCard(player.data.command),
+    ),
+    el(
+      "div",
+      { class: "area-evidence" },
+      player.durationMs > 0 && slitCard(player),
+      timingCard(player),
+      checkpointsCard(player),
+    ),
+  );
+  main.classList.toggle("unplayable", !playable);
+  document.title = `${name}: ${verdict} · Trace`;
+  markCurrent("data-case", String(index));
+  player.watch(["moment"], ({ moment }) => markCurrent("data-moment", moment?.id ?? ""));
+  player.watch(["pair", "moment", "view", "sync", "scan"], () => writeFragment(player));
+  return player;
+}
+
+/** @param {string} url */
+function navigate(url) {
+  const fields = new URLSearchParams(new URL(url).hash.slice(1));
+  const entry = entries.find(({ index }) => String(index) === fields.get("case")) ?? entries[0];
+  if (!entry) return;
+  const staying = current?.index === entry.index;
+  if (!current || !staying) current = openCase(entry);
+  readFragment(current, fields);
+  writeFragment(current);
+  if (staying) main.querySelector(".stage")?.scrollIntoView({ block: "nearest" });
+}
+
+document.body.append(masthead(), entries.length > 1 ? caseIndex() : "", main);
+navigate(location.href);
+addEventListener("hashchange", (event) => navigate(event.newURL));
+addEventListener("keydown", (event) => current?.reels.length && onKey(current, event));

@@ -1,0 +1,115 @@
+// One case and the position in it. Every part of the page reads this state and is told when it changes.
+
+/** @import { Case, Moment, Pair, Role, State } from "./types.js" */
+import { el } from "./dom.js";
+import { findMoments, openingMoment, scanThrough } from "./moments.js";
+import { greatest } from "./numbers.js";
+import { Reel } from "./reel.js";
+import { Steps, clockSteps } from "./sync.js";
+
+export class Player {
+  /** @type {{ keys: (keyof State)[], react: (state: State) => void }[]} */
+  #watchers = [];
+
+  /** @param {Case} data @param {number} index The case's place in the report. */
+  constructor(data, index) {
+    this.data = data;
+    this.index = index;
+    /** Every build, even one that could not be replayed. */
+    this.builds = [data.baseline, data.candidate].flatMap((side, role) =>
+      side ? [new Reel(data, side, /** @type {Role} */ (role))] : [],
+    );
+    /** The builds that have frames. */
+    this.reels = this.builds.filter((reel) => reel.count);
+    /** The build that the timeline follows. */
+    const lead = (this.lead = /** @type {Reel} */ (this.reels.at(-1) ?? this.builds.at(-1)));
+    this.width = greatest(this.reels.map((reel) => reel.width));
+    this.height = greatest(this.reels.map((reel) => reel.height));
+    this.durationMs = greatest(this.reels.map((reel) => reel.durationMs));
+    this.moments = this.reels.length ? findMoments(data, this.reels, lead) : [];
+    this.opening = openingMoment(this.moments);
+    this.byClock = clockSteps(this.reels);
+    const path = data.diff?.alignment?.path;
+    this.byPath = path?.length && this.reels.length > 1 ? new Steps(path, (pair) => lead.ms(pair[1])) : undefined;
+    /** @type {State} */
+    this.state = {
+      pair: this.opening?.pair ?? [0, 0],
+      moment: this.opening,
+      view: "side",
+      sync: "clock",
+      scan: scanThrough(this.opening, this.reels, lead),
+      geometry: true,
+      zoom: false,
+      playing: false,
+      speed: 1,
+      paced: true,
+    };
+  }
+
+  get steps() {
+    return (this.state.sync === "path" && this.byPath) || this.byClock;
+  }
+
+  /** Where the shown pair lies among the steps. */
+  get step() {
+    return this.steps.indexOf(this.state.pair, this.lead.role);
+  }
+
+  /** @param {Partial<State>} change */
+  set(change) {
+    const before = this.state;
+    this.state = { ...before, ...change };
+    for (const { keys, react } of this.#watchers) {
+      if (keys.some((key) => before[key] !== this.state[key])) react(this.state);
+    }
+  }
+
+  /** Calls back now, and whenever one of these parts changes. @param {(keyof State)[]} keys @param {(state: State) => void} react */
+  watch(keys, react) {
+    this.#watchers.push({ keys, react });
+    react(this.state);
+  }
+
+  /** @param {Pair} pair */
+  seek(pair) {
+    this.set({ pair, playing: false });
+  }
+
+  /** @param {number} count */
+  stepBy(count) {
+    this.seek(this.steps.pair(this.step + count));
+  }
+
+  /** @param {Moment} moment */
+  visit(moment) {
+    const located = moment !== this.state.moment && (moment.violation ?? moment.finding);
+    const scan = located ? scanThrough(moment, this.reels, this.lead) : this.state.scan;
+    this.set({ moment, scan, pair: moment.pair, playing: false });
+  }
+
+  /** @param {State["scan"]["axis"]} axis */
+  turnScan(axis) {
+    this.set({ scan: scanThrough(this.state.moment, this.reels, this.lead, axis) });
+  }
+
+  /** @param {Reel} reel @param {number} frame */
+  violationsAt({ role }, frame) {
+    return this.moments.filter((moment) => moment.violation?.frame === frame && moment.role === role);
+  }
+
+  /** @param {Moment["kind"]} kind */
+  momentsOf(kind) {
+    return this.moments.filter((moment) => moment.kind === kind);
+  }
+
+  /**
+   * A link that shows a moment.
+   * @param {Moment} moment
+   * @param {import("./dom.js").Attributes} attributes
+   * @param {import("./dom.js").Child[]} children
+   */
+  link(moment, attributes, ...children) {
+    const href = `#case=${this.index}&at=${moment.id}`;
+    return el("a", { href, "data-moment": moment.id, ...attributes }, children);
+  }
+}

@@ -1,0 +1,157 @@
+// The frames on show: one pane for each build, or one for both blended.
+
+/** @import { Rect, State } from "./types.js" */
+/** @import { Player } from "./player.js" */
+/** @import { Reel } from "./reel.js" */
+import { annotate } from "./annotations.js";
+import { blendFrames } from "./blend.js";
+import { el, onDrag, pen, svg } from "./dom.js";
+import { momentRects } from "./moments.js";
+import { clamp, milliseconds, percent } from "./numbers.js";
+import { paintFrame } from "./painter.js";
+import { Sketch } from "./sketch.js";
+
+const MAX_ZOOM = 3;
+const ZOOM_MARGIN_PX = 60;
+const CODEC_NOISE_LEVELS = 16;
+
+class Pane {
+  /** @param {Player} player @param {string} name @param {import("./dom.js").Child[]} heading */
+  constructor(player, name, ...heading) {
+    this.player = player;
+    this.canvas = el("canvas", { role: "img", "aria-label": `${name} frame` });
+    this.drawing = svg("svg", { class: "geometry", "aria-hidden": "true" });
+    this.scanLine = el("div", { title: "The slit scan's line: drag it" }, el("span", {}, "scan"));
+    this.screen = el("div", { class: "screen" }, this.canvas, this.drawing, this.scanLine);
+    this.time = el("span", { class: "time" });
+    const caption = el("figcaption", {}, heading, this.time);
+    this.element = el("figure", { class: "pane", "data-pane": name.toLowerCase() }, caption, this.screen);
+    onDrag(this.scanLine, ({ clientX, clientY }) => {
+      const { axis } = player.state.scan;
+      const [window, bounds] = [shownWindow(player), this.screen.getBoundingClientRect()];
+      const [x, y] = [(clientX - bounds.x) / bounds.width, (clientY - bounds.y) / bounds.height];
+      const at = axis === "row" ? window.y + y * window.height : window.x + x * window.width;
+      const limit = axis === "row" ? player.height : player.width;
+      player.set({ scan: { axis, at: clamp(Math.floor(at), 0, limit - 1) } });
+    });
+  }
+
+  /** Places the canvas, and draws the geometry of these builds over it. @param {Reel[]} reels @param {State} state */
+  frame(reels, state) {
+    const window = shownWindow(this.player);
+    const sizes = reels.map((reel) => reel.size(state.pair[reel.role]));
+    const width = Math.max(...sizes.map((size) => size.width));
+    const scale = this.screen.clientWidth / window.width;
+    Object.assign(this.canvas.style, {
+      left: percent(-window.x / window.width),
+      top: percent(-window.y / window.height),
+      width: percent(width / window.width),
+    });
+    const sketch = new Sketch(window, scale);
+    const reel = reels.at(-1);
+    if (state.geometry && reel) annotate(sketch, this.player, reel, state.pair[reel.role]);
+    this.drawing.replaceChildren(...sketch.finish());
+
+    const { axis, at } = state.scan;
+    this.scanLine.className = `scan-line ${axis}`;
+    this.scanLine.hidden = !state.geometry || !this.player.durationMs;
+    this.scanLine.style.top = axis === "row" ? percent((at + 0.5 - window.y) / window.height) : "0";
+    this.scanLine.style.left = axis === "row" ? "0" : percent((at + 0.5 - window.x) / window.width);
+
+    const frames = reels.map((shown) => state.pair[shown.role]);
+    const times = reels.map((shown) => milliseconds(shown.ms(state.pair[shown.role])));
+    this.element.dataset["frame"] = frames.join();
+    this.time.textContent = this.player.durationMs ? [...new Set(times)].join(" and ") : "";
+    const failing = reels.some((shown) => this.player.violationsAt(shown, state.pair[shown.role]).length);
+    this.element.classList.toggle("failing", failing);
+  }
+}
+
+/** The part of the page on show: all of it, or a close-up of the chosen moment. @param {Player} player @returns {Rect} */
+export function shownWindow(player) {
+  const { width, height, reels, state } = player;
+  const rects = state.zoom && state.moment ? momentRects(state.moment, reels) : [];
+  if (!rects.length) return { x: 0, y: 0, width, height };
+  const left = rects.reduce((least, rect) => Math.min(least, rect.x), width);
+  const top = rects.reduce((least, rect) => Math.min(least, rect.y), height);
+  const right = rects.reduce((most, rect) => Math.max(most, rect.x + rect.width), 0);
+  const bottom = rects.reduce((most, rect) => Math.max(most, rect.y + rect.height), 0);
+  const needed = Math.max((right - left + 2 * ZOOM_MARGIN_PX) / width, (bottom - top + 2 * ZOOM_MARGIN_PX) / height);
+  const share = clamp(needed, 1 / MAX_ZOOM, 1);
+  return {
+    x: clamp((left + right - width * share) / 2, 0, width * (1 - share)),
+    y: clamp((top + bottom - height * share) / 2, 0, height * (1 - share)),
+    width: width * share,
+    height: height * share,
+  };
+}
+
+/** @param {Reel} reel */
+export function buildName(reel) {
+  return [el("strong", {}, reel.title), el("span", { class: "build", title: reel.side.name }, reel.side.name)];
+}
+
+/** @param {Player} player */
+export function stage(player) {
+  const shown = player.reels.map((reel) => ({
+    reel,
+    pane: new Pane(player, reel.title, ...buildName(reel)),
+    // Both builds are decoded here first, so that the panes never show frames of two different moments.
+    buffer: el("canvas"),
+  }));
+  const legend = el("span", { class: "legend" });
+  const both = new Pane(player, "Blended", legend);
+  const element = el("div", { class: "stage" }, [...shown.map(({ pane }) => pane.element), both.element]);
+  element.style.setProperty("--aspect", String(player.width / player.height));
+  const [first, second] = shown;
+  const isVideo = player.lead.side.timesMs && player.durationMs;
+
+  /** @param {State} state */
+  const present = (state) => {
+    const blended = state.view !== "side";
+    both.element.hidden = !blended;
+    for (const { pane } of shown) pane.element.hidden = blended;
+    if (blended && first && second) {
+      blendFrames(both.canvas, state.view, first.buffer, second.buffer, isVideo ? CODEC_NOISE_LEVELS : 0);
+      legend.replaceChildren(...blendLegend(state.view, first.reel.title, second.reel.title));
+      return both.frame(player.reels, state);
+    }
+    for (const { reel, pane, buffer } of shown) {
+      [pane.canvas.width, pane.canvas.height] = [buffer.width, buffer.height];
+      pen(pane.canvas).drawImage(buffer, 0, 0);
+      pane.frame([reel], state);
+    }
+  };
+
+  // While one pair is being decoded, only the latest request is kept: fast scrubbing never builds up a queue.
+  let [busy, stale] = [false, false];
+  const render = async () => {
+    stale = true;
+    if (busy) return;
+    busy = true;
+    element.ariaBusy = "true";
+    try {
+      while (stale) {
+        stale = false;
+        const { state } = player;
+        await Promise.all(shown.map(({ reel, buffer }) => paintFrame(buffer, reel, state.pair[reel.role])));
+        present(state);
+      }
+    } finally {
+      busy = false;
+      element.ariaBusy = "false";
+    }
+  };
+  player.watch(["pair", "moment", "view", "scan", "geometry", "zoom"], render);
+  new ResizeObserver(() => requestAnimationFrame(render)).observe(element);
+  return element;
+}
+
+/** @param {State["view"]} view @param {string} before @param {string} after */
+function blendLegend(view, before, after) {
+  /** @param {string} colour @param {string} words */
+  const key = (colour, words) => el("span", {}, el("i", { style: `background: ${colour}` }), words);
+  if (view === "overlay") return [el("span", {}, `${before} and ${after.toLowerCase()}, each half transparent`)];
+  if (view === "difference") return [key("#e11d48", "Pixels that differ")];
+  return [key("#f0f", before), key("#0f0", after), key("#fff", "Both")];
+}
