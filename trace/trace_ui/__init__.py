@@ -1,1 +1,22 @@
 """Replay a web UI under a virtual clock and find the bugs between screenshots."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from trace_ui.api import run as run
+    from trace_ui.errors import TraceError as TraceError
+    from trace_ui.result import Result as Result
+    from trace_ui.scenario.model import Scenario as Scenario
+
+# Every command imports this file, so what it exports is only loaded when it is asked for.
+_HOMES = {"run": "api", "Result": "result", "Scenario": "scenario.model", "TraceError": "errors"}
+
+__all__ = ["Result", "Scenario", "TraceError", "run"]
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        if name not in _HOMES:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)

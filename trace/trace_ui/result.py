@@ -93,6 +93,8 @@ class Result(Struct, frozen=True, kw_only=True, rename="camel"):
     format_version: Literal[1] = 1
     verdict: Verdict
     scenarios: tuple[ScenarioResult, ...]
+    shard: tuple[int, int] | None = None
+    """This is part i of n of a run."""
 
     @property
     def exit_code(self) -> int:
@@ -102,6 +104,18 @@ class Result(Struct, frozen=True, kw_only=True, rename="camel"):
         if any(scenario.verdict in ("regression", "broken") for scenario in self.scenarios):
             return 1
         return 2 if self.verdict == "error" else 0
+
+    @property
+    def passed(self) -> bool:
+        return self.exit_code == 0
+
+    def __str__(self) -> str:
+        return "\n".join(f"{scenario.name}: {scenario.verdict}. {scenario.summary}" for scenario in self.scenarios)
+
+    def __repr__(self) -> str:
+        # pytest shows this for a failed assertion, where the whole document would bury the cause.
+        failed = (s.summary for s in self.scenarios if s.verdict not in ("pass", "fixed"))
+        return f"<Result {self.verdict}: {' '.join(failed) or 'nothing is broken'}>"
 
 
 def save_result(result: Result, run_folder: Path) -> None:

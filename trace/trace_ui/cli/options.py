@@ -38,7 +38,7 @@ Out = Annotated[Path, typer.Option(metavar="DIR", help="The folder to write to. 
 Jobs = Annotated[int | None, typer.Option(metavar="N", min=1, help="How many browsers to run. [default: one a core]")]
 ShardOption = Annotated[str | None, typer.Option("--shard", metavar="I/N", help="Do only the I-th of N equal parts.")]
 RunFolder = Annotated[Path, typer.Argument(metavar="RUN_DIR", help="The output folder of a run.")]
-FailOnDiff = Annotated[
-    bool, typer.Option("--fail-on-diff", help="Count a visual difference that was not declared as a regression.")
+FailOnUnclaimed = Annotated[
+    bool, typer.Option("--fail-on-unclaimed", help="Fail on any visual difference that the scenario does not declare.")
 ]
 Video = Annotated[bool, typer.Option("--video", help="Also write video.mp4, with the builds side by side.")]

@@ -3,7 +3,7 @@ from typing import Annotated
 
 import typer
 
-from trace_ui.cli.options import DEFAULT_OUT, Baseline, Candidate, FailOnDiff, Jobs, Out, ShardOption, Video
+from trace_ui.cli.options import DEFAULT_OUT, Baseline, Candidate, FailOnUnclaimed, Jobs, Out, ShardOption, Video
 
 EXAMPLE = """\
 trace run menu.scenario.json --candidate dist
@@ -16,7 +16,7 @@ def command(
     baseline: Baseline = None,
     out: Out = DEFAULT_OUT,
     no_frames: Annotated[bool, typer.Option("--no-frames", help="Skip pixels. The verdicts are the same.")] = False,
-    fail_on_diff: FailOnDiff = False,
+    fail_on_unclaimed: FailOnUnclaimed = False,
     video: Video = False,
     shard: ShardOption = None,
     jobs: Jobs = None,
@@ -37,7 +37,7 @@ def command(
             candidate=resolve_build(candidate),
             out=out,
             frames=not no_frames,
-            fail_on_diff=fail_on_diff,
+            fail_on_unclaimed=fail_on_unclaimed,
             video=video,
             shard=None if shard is None else Shard.parse(shard),
         )

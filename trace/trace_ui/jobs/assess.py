@@ -1,14 +1,13 @@
 """From recordings to results. Nothing here needs a browser."""
 
 import re
-from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 from trace_ui.checks.judge import describe, judge
 from trace_ui.checks.outcome import Outcome
-from trace_ui.diff.model import Diff
-from trace_ui.jobs.verdict import Cause, decide, notes, overall
+from trace_ui.jobs.shard import Shard
+from trace_ui.jobs.verdict import decide, notes, overall
 from trace_ui.recording import store
 from trace_ui.recording.model import Recording
 from trace_ui.report.outputs import write_reports
@@ -39,19 +38,20 @@ def assess(
     number: int,
     name: str,
     command: str,
-    fail_on_diff: bool = False,
 ) -> ScenarioResult:
     """Save one scenario's recordings in the run folder, judge each, and compare their frames."""
     before = _saved(baseline, run_folder, recording_file(number, name, "baseline")) if baseline else None
     after = _saved(candidate, run_folder, recording_file(number, name, "candidate"))
-    diff, same_last_frame = None, False
+    diff, same_last_frame, unwanted = None, False, None
     old, new = baseline.recording if baseline else None, candidate.recording
     if old and new and old.pictures and new.pictures:
         from trace_ui.diff.recordings import diff_recordings
 
         diff = diff_recordings(old, new, run_folder)
         same_last_frame = old.pictures[-1] == new.pictures[-1]
-    cause = decide(before, after, _visual_causes(diff) if diff and fail_on_diff else ())
+        if new.scenario.diff.fail_on_unclaimed and diff.unclaimed:
+            unwanted = diff.unclaimed[0].sentence
+    cause = decide(before, after, unwanted)
     return ScenarioResult(
         name=name,
         verdict=cause.verdict,
@@ -65,11 +65,21 @@ def assess(
     )
 
 
-def write_run(scenarios: list[ScenarioResult], run_folder: Path) -> Result:
+def write_run(
+    scenarios: list[ScenarioResult], run_folder: Path, *, shard: Shard | None = None, video: bool = False
+) -> Result:
     """Write report.json and the reports made from it."""
-    result = Result(verdict=overall(scenario.verdict for scenario in scenarios), scenarios=tuple(scenarios))
+    result = Result(
+        verdict=overall(scenario.verdict for scenario in scenarios),
+        scenarios=tuple(scenarios),
+        shard=None if shard is None else (shard.number, shard.total),
+    )
     save_result(result, run_folder)
     write_reports(result, run_folder)
+    if video:
+        from trace_ui.report.video import write_video
+
+        write_video(result, run_folder)
     return result
 
 
@@ -125,9 +135,3 @@ def _requirement_result(index: int, requirement: Requirement, outcome: Outcome) 
         optional=requirement.optional,
         known_failure=requirement.known_failure,
     )
-
-
-def _visual_causes(diff: Diff) -> Iterator[Cause]:
-    for finding in diff.findings:
-        if not finding.claimed:
-            yield Cause("regression", f"The builds look different: {finding.sentence}")

@@ -7,7 +7,7 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
@@ -25,6 +25,7 @@ from trace_ui.replay.session import replay
 from trace_ui.report.progress import Progress
 from trace_ui.result import RESULT_FILE, Result, ScenarioResult
 from trace_ui.scenario.load import Loaded
+from trace_ui.scenario.model import Scenario
 
 # Replays go on while a scenario is judged, but only so far ahead, since their recordings wait in memory.
 _SCENARIOS_AHEAD_PER_WORKER = 4
@@ -37,15 +38,21 @@ class Run:
     baseline: Build | None = None
     out: Path
     frames: bool = True
-    fail_on_diff: bool = False
+    fail_on_unclaimed: bool = False
     video: bool = False
     shard: Shard | None = None
     command: str | None = None
     """What reproduces the run, if `trace run` with these settings does not."""
 
     def __post_init__(self) -> None:
-        if self.fail_on_diff and not (self.frames and self.baseline):
-            raise TraceError("--fail-on-diff compares the frames of two builds. Give --baseline, and no --no-frames.")
+        for loaded in self.scenarios:
+            if (self.fail_on_unclaimed or loaded.scenario.diff.fail_on_unclaimed) and not (
+                self.frames and self.baseline
+            ):
+                asker = (
+                    "--fail-on-unclaimed" if self.fail_on_unclaimed else f'"failOnUnclaimed" in {loaded.scenario.name}'
+                )
+                raise TraceError(f"{asker} needs the frames of two builds. Give --baseline, and leave out --no-frames.")
         if self.video and not self.frames:
             raise TraceError("--video is made of frames. Leave out --no-frames.")
 
@@ -53,6 +60,8 @@ class Run:
 def run(job: Run, workers: Workers, progress: Progress | None = None) -> Result:
     progress = progress or Progress()
     chosen = job.shard.select(job.scenarios) if job.shard else job.scenarios
+    if job.fail_on_unclaimed:
+        chosen = [replace(loaded, scenario=_failing_on_unclaimed(loaded.scenario)) for loaded in chosen]
     builds = [job.baseline, job.candidate] if job.baseline else [job.candidate]
     with output_folder(job.out) as folder, ExitStack() as stack:
         started: list[Started] = []
@@ -73,7 +82,6 @@ def run(job: Run, workers: Workers, progress: Progress | None = None) -> Result:
                 number=len(scenarios) + 1,
                 name=loaded.scenario.name,
                 command=job.command or _command(job, loaded),
-                fail_on_diff=job.fail_on_diff,
             )
             scenarios.append(scenario)
             if any(not done.replay_error for done in scenarios):
@@ -83,12 +91,7 @@ def run(job: Run, workers: Workers, progress: Progress | None = None) -> Result:
             raise ReplayError(f"{scenarios[0].summary}\nThe earlier report in {job.out} is unchanged.")
         progress.judged(scenarios)
         progress.step("Writing the report")
-        result = write_run(scenarios, folder)
-        if job.video:
-            from trace_ui.report.video import write_video
-
-            write_video(result, folder)
-        return result
+        return write_run(scenarios, folder, shard=job.shard, video=job.video)
 
 
 def replay_one(
@@ -133,11 +136,16 @@ def _replays(
         yield list(map(result_of, ahead.popleft()))
 
 
+def _failing_on_unclaimed(scenario: Scenario) -> Scenario:
+    """The flag becomes part of the scenario, so that a saved run remembers it."""
+    return scenario.model_copy(update={"diff": scenario.diff.model_copy(update={"fail_on_unclaimed": True})})
+
+
 def _command(job: Run, loaded: Loaded) -> str:
     words = ["trace", "run", str(loaded.path or "SCENARIO")]
     words += ["--baseline", job.baseline.label] if job.baseline else []
     words += ["--candidate", job.candidate.label]
-    words += ["--no-frames"] * (not job.frames) + ["--fail-on-diff"] * job.fail_on_diff
+    words += ["--no-frames"] * (not job.frames) + ["--fail-on-unclaimed"] * job.fail_on_unclaimed
     return shell_line(words)
 
 

@@ -15,14 +15,14 @@ class Cause(NamedTuple):
     sentence: str
 
 
-def decide(baseline: BuildResult | None, candidate: BuildResult, more: Iterable[Cause] = ()) -> Cause:
+def decide(baseline: BuildResult | None, candidate: BuildResult, unwanted_change: str | None = None) -> Cause:
     """The scenario's verdict with its first cause."""
     for build in (candidate, baseline):
         if build and build.error:
             return Cause("error", f"{build.build} could not be replayed. {build.error}")
     causes = [
         *(_requirement_cause(before, after, baseline, candidate) for before, after in _pairs(baseline, candidate)),
-        *more,
+        Cause("regression", f"No declared change accounts for this: {unwanted_change}") if unwanted_change else None,
     ]
     # A session that stopped early explains the requirements that it did not reach, so the action comes first.
     ranked = [cause for cause in (_action_cause(baseline, candidate), *causes) if cause]
@@ -53,7 +53,7 @@ def _pairs(
     baseline: BuildResult | None, candidate: BuildResult
 ) -> Iterator[tuple[RequirementResult | None, RequirementResult]]:
     for index, after in enumerate(candidate.requirements):
-        yield baseline.requirements[index] if baseline else None, after
+        yield baseline.requirements[index] if baseline and not baseline.error else None, after
 
 
 def _requirement_cause(

@@ -57,7 +57,10 @@ class _Repeats(dict[str, Any]):
 
 
 def read_json(path: Path) -> JsonFile:
-    text = _read_text(path)
+    return parse_json(path, _read_text(path))
+
+
+def parse_json(path: Path, text: str) -> JsonFile:
     too_deep = f"is nested more than {MAX_DEPTH} levels deep. Flatten it."
     try:
         file = JsonFile(path, text, json.loads(text, object_pairs_hook=_object))

@@ -1,0 +1,119 @@
+"""Judges a saved run again with edited requirements, as far as its recordings can answer them."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from trace_ui.errors import TraceError, did_you_mean
+from trace_ui.jobs.assess import Replayed, assess, write_run
+from trace_ui.jobs.output import output_folder
+from trace_ui.jobs.saved import copy_frames, shard_of
+from trace_ui.recording import store
+from trace_ui.recording.model import Recording, Sample, frames_in
+from trace_ui.recording.requests import unanswered
+from trace_ui.recording.rest import is_input
+from trace_ui.result import BuildResult, Result, load_result
+from trace_ui.scenario.actions import Action
+from trace_ui.scenario.load import Loaded
+from trace_ui.scenario.model import Scenario
+
+_EDITABLE = ("requirements", "requests", "diff", "description")
+_SHAPE_THE_SESSION = ("path", "viewport", "context", "network", "har", "storage_state", "mask")
+# What input can reach costs too much to measure for every target, so the replay does it for those of requirements.
+_NEED_REACH = frozenset({"single-interactive", "operable"})
+
+
+def rejudge(run_folder: Path, edits: Sequence[Loaded], out: Path) -> Result:
+    """Scenarios are paired by name. Those that were not edited keep their saved requirements."""
+    saved = load_result(run_folder)
+    edited = {loaded.scenario.name: loaded.scenario for loaded in edits}
+    names = [scenario.name for scenario in saved.scenarios]
+    strangers = [name for name in edited if name not in names]
+    # A shard holds only some of the scenarios that a folder of them has.
+    if strangers and not (saved.shard and len(strangers) < len(edited)):
+        hint = did_you_mean(strangers[0], names) or f" It has: {', '.join(names)}."
+        raise TraceError(f'The run in {run_folder} has no scenario named "{strangers[0]}".{hint}')
+
+    with output_folder(out) as draft:
+
+        def again(build: BuildResult, scenario: Scenario | None) -> Replayed:
+            if build.recording is None:
+                return Replayed(build.build, None, build.error)
+            recording = store.load(run_folder, build.recording)
+            copy_frames(recording, draft)
+            return Replayed(build.build, with_edits(recording, scenario) if scenario else recording)
+
+        scenarios = []
+        for number, old in enumerate(saved.scenarios, start=1):
+            edit = edited.get(old.name)
+            if edit and edit.diff.fail_on_unclaimed and not old.diff and not old.replay_error:
+                raise _refusal(edit, '"failOnUnclaimed" needs the frames of two builds')
+            baseline = again(old.baseline, edit) if old.baseline else None
+            candidate = again(old.candidate, edit)
+            scenarios.append(assess(draft, baseline, candidate, number=number, name=old.name, command=old.command))
+        return write_run(scenarios, draft, shard=shard_of(saved))
+
+
+def with_edits(recording: Recording, edited: Scenario) -> Recording:
+    """The recording as a replay of the edited scenario would have made it. Raises TraceError if that is unknown."""
+    old = recording.scenario
+    if gap := next(_gaps(recording, edited), None):
+        raise _refusal(edited, gap)
+    # The rest stays as saved, which is without secrets.
+    changes = {field: getattr(edited, field) for field in _EDITABLE}
+    if old.diff.fail_on_unclaimed and "fail_on_unclaimed" not in edited.diff.model_fields_set:
+        changes["diff"] = edited.diff.model_copy(update={"fail_on_unclaimed": True})
+    scenario = old.model_copy(update=changes)
+
+    columns = [old.expressions().index(expression) for expression in scenario.expressions()]
+    names = scenario.target_names()
+
+    def refit(sample: Sample) -> Sample:
+        targets = {**dict.fromkeys(names, ()), **sample.targets}
+        return replace(sample, targets=targets, values=tuple(sample.values[column] for column in columns))
+
+    refitted = {id(sample): refit(sample) for sample in {id(sample): sample for sample in recording.samples}.values()}
+    result = replace(recording, scenario=scenario, samples=[refitted[id(sample)] for sample in recording.samples])
+    if recording.ending == "rest" and not recording.undone and unanswered(result) and not unanswered(recording):
+        raise _refusal(edited, "the recording ends before a state that is now requested has had its time to show")
+    return result
+
+
+def _gaps(recording: Recording, edited: Scenario) -> Iterator[str]:
+    """What the edited scenario needs and the recording lacks."""
+    old = recording.scenario
+    for field in _SHAPE_THE_SESSION:
+        if getattr(old, field) != getattr(edited, field):
+            yield f'"{Scenario.model_fields[field].alias}" has changed'
+    for field in ("setup", "actions"):
+        before, after = getattr(old, field), getattr(edited, field)
+        if len(before) != len(after) or not all(map(_same_action, before, after)):
+            yield f'"{field}" has changed'
+    if old.headers.keys() != edited.headers.keys():
+        yield '"headers" has changed'
+    for name in edited.target_names():
+        if edited.targets.get(name) != old.targets.get(name):
+            yield f'the target "{name}" was not recorded with this definition'
+    for expression in edited.expressions():
+        if expression not in old.expressions():
+            yield f"the expression `{expression}` was not recorded"
+
+    measured = {name for requirement in old.requirements for name in requirement.targets()}
+    horizon_ms = max((requirement.horizon_ms() for requirement in old.requirements), default=0)
+    last_input = max((action.end_frame for action in recording.actions if is_input(action)), default=0)
+    for requirement in edited.requirements:
+        if requirement.kind in _NEED_REACH and not measured.issuperset(requirement.targets()):
+            yield f'whether "{requirement.targets()[0]}" takes input, which {requirement.kind} asks, was not recorded'
+        needed_ms = requirement.horizon_ms()
+        too_short = needed_ms > horizon_ms and last_input + frames_in(needed_ms) >= len(recording.samples)
+        if too_short and not recording.undone:
+            yield f"{requirement.kind} needs {needed_ms:g} ms after the last input, and the recording ends sooner"
+
+
+def _same_action(saved: Action, edited: Action) -> bool:
+    return saved == edited
+
+
+def _refusal(scenario: Scenario, gap: str) -> TraceError:
+    return TraceError(f'"{scenario.name}" cannot be judged from the saved run: {gap}. Replay it with `trace run`.')
