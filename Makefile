@@ -30,6 +30,7 @@ test-tools: .venv/dev-installed node_modules/.package-lock.json
 .venv/installed: pyproject.toml requirements.lock
 	test -d .venv || $(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet --constraint requirements.lock --editable .
+	$(BIN)/python -m compileall -q trace
 	touch $@
 
 .venv/dev-installed: .venv/installed

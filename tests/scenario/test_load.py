@@ -91,6 +91,10 @@ def test_a_mistake_gets_one_line_with_its_place_and_remedy(tmp_path, change, wor
     assert refusal(tmp_path, json.dumps(GOOD | change)) == f"FILE:1: {words}"
 
 
+def test_a_whole_number_may_have_a_point(tmp_path):
+    assert load_scenario(write(tmp_path, GOOD | {"viewport": {"width": 600.0}})).viewport.width == 600
+
+
 def test_the_line_of_a_mistake_is_given(tmp_path):
     text = '{"requirements": [],\n"actions": [\n{"kind": "wait", "ms": 1},\n{"kind": "wait",\n"ms": null}]}'
     assert refusal(tmp_path, text).startswith("FILE:5: actions[1].ms: ")
@@ -111,7 +115,7 @@ def test_the_line_of_a_mistake_is_given(tmp_path):
         ("[" * 100_000, "nested more than 64"),
         ('{"a": ' + "9" * 5000 + "}", "too many digits"),
         ('{"name": "a", "builds": {}}', "is a manifest, not a scenario"),
-        ('{"name": "\\ud800", "actions": [], "requirements": []}', "FILE"),
+        ('{"name": "\\ud800", "actions": [], "requirements": []}', "half of a character"),
     ],
     ids=lambda value: str(value)[:20],
 )

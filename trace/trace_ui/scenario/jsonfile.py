@@ -30,7 +30,7 @@ class JsonFile:
 
     def parse(self, model: type[M]) -> M:
         try:
-            return model.model_validate_json(self.text, strict=True, by_name=False)
+            return model.model_validate_json(json.dumps(self.value), strict=True, by_name=False)
         except ValidationError as error:
             self.refuse(*explain(error, model, self.value))
 
@@ -63,7 +63,7 @@ def read_json(path: Path) -> JsonFile:
 def parse_json(path: Path, text: str) -> JsonFile:
     too_deep = f"is nested more than {MAX_DEPTH} levels deep. Flatten it."
     try:
-        file = JsonFile(path, text, json.loads(text, object_pairs_hook=_object))
+        file = JsonFile(path, text, json.loads(text, object_pairs_hook=_object, parse_float=_number))
     except json.JSONDecodeError as error:
         raise TraceError(f"{path}:{error.lineno}:{error.colno}: {_syntax_words(error)}") from error
     except RecursionError as error:
@@ -94,6 +94,12 @@ def _read_text(path: Path) -> str:
     except UnicodeDecodeError as error:
         line = content.count(b"\n", 0, error.start) + 1
         raise TraceError(f"{path}:{line}: this is not UTF-8 text. Save the file as UTF-8.") from error
+
+
+def _number(text: str) -> float:
+    """JSON has one kind of number, so 600.0 is as whole as 600."""
+    number = float(text)
+    return int(number) if number.is_integer() and abs(number) < 2**53 else number
 
 
 def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

@@ -78,6 +78,8 @@ def _words(details: ErrorDetails) -> str:
             return f"{_short(given)} is not allowed.{did_you_mean(str(given), values) or _choices(values)}"
         case "value_error":
             return f"{context['error']}".removesuffix(".") + "."
+        case "json_invalid":
+            return "a \\u escape stands for only half of a character. Write the character itself."
         case "too_long":
             return f"holds more than the limit of {context['max_length']} items. Split it."
     _, should, rest = details["msg"].partition("should ")
