@@ -12,7 +12,7 @@ from trace_ui.recording.requests import requests
 from trace_ui.recording.states import views
 from trace_ui.report.model import Album, Box, Case, Mark, Side, Track, Value
 from trace_ui.result import BuildResult, ScenarioResult
-from trace_ui.scenario.actions import Checkpoint
+from trace_ui.scenario.actions import Checkpoint, Wait
 from trace_ui.scenario.words import action_words, quoted
 
 
@@ -85,7 +85,9 @@ def recorded_side(name: str, recording: Recording, picture_numbers: dict[str, in
     for action, logged in zip(recording.scenario.actions, recording.actions, strict=False):
         if isinstance(action, Checkpoint):
             side.checkpoints.append(Mark(logged.frame, action.name))
-        side.actions.append(Mark(logged.frame, action_words(action), logged.end_frame))
+        side.actions.append(
+            Mark(logged.frame, action_words(action), logged.end_frame, isinstance(action, Wait | Checkpoint))
+        )
     return side
 
 

@@ -17,7 +17,9 @@ MAX_SENTENCE = 300
 _ICONS: dict[Verdict, str] = {"error": "⚠️", "regression": "❌", "broken": "❌", "fixed": "✅", "pass": "✅"}
 _STATUSES = {"held": "held", "broken": "**broken**", "not-exercised": "not exercised"}
 # Markup, and the starts of bare links, emoji codes and formulas.
-_MARKUP = re.compile(r"[\\`*_\[\]|~!$#]|:(?=\S)|(?<=www)\.|^[-+=]|(?<=\d)[.)](?= )", re.IGNORECASE)
+_MARKUP = re.compile(r"[\\`*_\[\]|~!$#]|:(?=\S)|(?<=www)\.|^[-+=]|(?<=\d)[.)](?= |$)", re.IGNORECASE)
+# GitHub finds mentions, addresses and issue numbers after it has undone escapes. A word joiner hides them.
+_REFERENCE = re.compile(r"(?<![A-Za-z0-9])@|@(?=[^\s@]+\.\w)|#(?=\d)")
 
 
 def markdown_summary(result: Result) -> str:
@@ -89,5 +91,4 @@ def _text(text: str) -> str:
     if len(line) > MAX_SENTENCE:
         line = line[:MAX_SENTENCE] + "…"
     escaped = html.escape(_MARKUP.sub(r"\\\g<0>", line), quote=False)
-    # GitHub finds mentions and issue numbers after it has undone escapes. A word joiner hides them.
-    return re.sub(r"[@#](?=\w)", r"\g<0>&#8288;", escaped)
+    return _REFERENCE.sub(r"\g<0>&#8288;", escaped)

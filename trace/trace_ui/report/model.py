@@ -50,6 +50,8 @@ class Mark(Struct, frozen=True, omit_defaults=True):
     frame: int
     words: str
     end: int | None = None
+    idle: bool = False
+    """An action that does nothing to the page: a wait or a checkpoint."""
 
 
 class Side(Struct, kw_only=True, rename="camel"):

@@ -14,6 +14,7 @@ from trace_ui.report.text import printable
 HTML_FILE = "report.html"
 
 _VIEWER = Path(__file__).with_name("viewer")
+_STYLES = ("page.css", "lists.css", "player.css", "charts.css")
 _IMPORT = re.compile(r'^import \{[^}]*\} from "\./([\w-]+\.js)";\n', re.MULTILINE)
 
 
@@ -22,7 +23,7 @@ def write_page(cases: Iterable[Case], folder: Path) -> None:
     environment = Environment(autoescape=True, optimized=False)
     environment.filters |= {"json": _json, "printable": printable}
     template = environment.from_string(_read("page.html"))
-    style, script = Markup(_read("page.css") + _read("player.css")), Markup(_linked("main.js", set()))
+    style, script = Markup("".join(map(_read, _STYLES))), Markup(_linked("main.js", set()))
     folder.mkdir(parents=True, exist_ok=True)
     partial = folder / f"{HTML_FILE}.partial"
     try:

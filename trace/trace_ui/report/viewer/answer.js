@@ -34,7 +34,7 @@ export function verdictBanner(player) {
       el("strong", {}, data.name),
       el("span", {}, data.description),
     ),
-    el("h1", {}, opening ? player.link(opening, {}, data.summary) : data.summary),
+    el("h1", {}, opening ? player.link(opening, {}, ...stressed(data.summary, opening.words)) : data.summary),
     data.sameLastFrame &&
       end &&
       el(
@@ -49,6 +49,12 @@ export function verdictBanner(player) {
       notes.filter((note) => !data.summary.includes(note)).map((note) => el("li", {}, note)),
     ),
   );
+}
+
+/** The sentence with its cause standing out from the rest. @param {string} sentence @param {string} cause */
+function stressed(sentence, cause) {
+  const start = sentence.indexOf(cause);
+  return start > 0 ? [el("span", { class: "lead-in" }, sentence.slice(0, start)), sentence.slice(start)] : [sentence];
 }
 
 /** @param {Reel} reel */

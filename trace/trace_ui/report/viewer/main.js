@@ -111,5 +111,13 @@ function navigate(url) {
 
 document.body.append(masthead(), entries.length > 1 ? caseIndex() : "", main);
 navigate(location.href);
+addEventListener("click", (event) => {
+  const link = event.target instanceof Element && event.target.closest("a");
+  if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return;
+  // The browser would tell of the new URL only in a later task, by when a key may have moved on from it.
+  event.preventDefault();
+  navigate(link.href);
+  history.pushState(null, "", link.href);
+});
 addEventListener("hashchange", (event) => navigate(event.newURL));
 addEventListener("keydown", (event) => current?.reels.length && onKey(current, event));

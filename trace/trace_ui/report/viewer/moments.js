@@ -25,6 +25,7 @@ export function findMoments(data, reels, lead) {
     ...findingMoments(data),
     ...lead.side.actions.map((mark, index) => ({
       ...marked("action", mark, index),
+      idle: mark.idle,
       problem: lead.side.result?.actions[index]?.problem,
     })),
     ...lead.side.requests.map((mark, index) => marked("request", mark, index)),

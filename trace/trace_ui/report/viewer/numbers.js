@@ -10,7 +10,7 @@ export const percent = (share) => `${share * 100}%`;
 export const milliseconds = (ms) => `${Math.round(ms)} ms`;
 
 /** @param {number} px */
-export const pixels = (px) => `${Number(px.toFixed(1))} px`;
+export const pixels = (px) => `${Number(px.toFixed(px < 10 ? 1 : 0))} px`;
 
 /** @param {number[]} values */
 export const greatest = (values) => values.reduce((most, value) => Math.max(most, value), 0);

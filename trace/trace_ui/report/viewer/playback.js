@@ -23,7 +23,7 @@ function pacing(player) {
     );
     return moved ? [steps.ms(step)] : [];
   });
-  const inputs = player.momentsOf("action").map((moment) => moment.fromMs);
+  const inputs = player.momentsOf("action").flatMap(({ idle, fromMs }) => (idle ? [] : [fromMs]));
   const times = [0, ...busy, ...inputs, ...failures, steps.ms(steps.last)].sort((a, b) => a - b);
 
   return (step) => {

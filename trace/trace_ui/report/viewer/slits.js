@@ -183,9 +183,9 @@ export function slitCard(player) {
     place.max = String((scan.axis === "row" ? player.height : player.width) - 1);
     place.valueAsNumber = clamp(scan.at, 0, Number(place.max));
     readout.textContent = `${scan.axis === "row" ? "y" : "x"} = ${scan.at}`;
-    const laid = scan.axis === "row" ? "" : ", laid on its side with the top of the page at the left,";
+    const laid = scan.axis === "row" ? "" : ", laid on its side with the top of the page at the left";
     explanation.textContent =
-      `One ${scan.axis} of pixels from every frame${laid} stacked with the oldest on top. ` +
+      `One ${scan.axis} of pixels from every frame${laid}, stacked with the oldest on top. ` +
       "What stays put draws a straight stripe, and what moves draws a slope. Click to go to that time.";
     for (const slit of slits) void slit.paint(scan);
   });

@@ -13,15 +13,13 @@ const LANES = [
   ["violation", "Violations"],
   ["finding", "Findings"],
 ];
-/** These have a lane of their own, or are only the gaps between actions. */
-const UNMARKED_ACTIONS = /^(wait \d|checkpoint )/;
 
 /** @param {Player} player */
 export function timeline(player) {
   /** @param {number} ms */
   const along = (ms) => percent(clamp(ms / player.durationMs, 0, 1));
   const lanes = LANES.flatMap(([kind, title]) => {
-    const moments = player.momentsOf(kind).filter(({ words }) => kind !== "action" || !UNMARKED_ACTIONS.test(words));
+    const moments = player.momentsOf(kind).filter(({ idle }) => !idle);
     const marks = moments.map((moment) => {
       const build = moment.violation ? `${player.reels.find(({ role }) => role === moment.role)?.title}: ` : "";
       const title = `${build}${moment.words} (${milliseconds(moment.fromMs)})`;

@@ -5,7 +5,7 @@ export type Box = [x: number, y: number, width: number, height: number];
 export type Rect = { x: number; y: number; width: number; height: number };
 export type Patch = [x: number, y: number, width: number, height: number, base64: string];
 export type Picture = [width: number, height: number, patches: number[]];
-export type Mark = { frame: number; words: string; end?: number };
+export type Mark = { frame: number; words: string; end?: number; idle?: boolean };
 
 export interface Violation {
   atMs: number;
@@ -124,6 +124,7 @@ export interface Moment {
   finding?: Finding;
   checkpoint?: CheckpointDiff | undefined;
   problem?: string | undefined;
+  idle?: boolean | undefined;
 }
 
 export type View = "side" | "overlay" | "difference" | "edges";

@@ -1,0 +1,65 @@
+from xml.etree import ElementTree
+
+import pytest
+from msgspec.structs import replace
+
+from tests.report.synthetic import HOSTILE, judged, result_of, scenario
+from trace_ui.report.junit import junit_xml
+from trace_ui.report.text import printable
+
+ORIGIN = {"kind": "geometry-origin", "target": "panel", "anchor": "trigger"}
+
+
+def parsed(*scenarios):
+    return ElementTree.fromstring(junit_xml(result_of(*scenarios)))
+
+
+def outcomes(root):
+    return [next((child.tag for child in test), "ok") for test in root.iter("testcase")]
+
+
+@pytest.mark.parametrize(
+    ("requirement", "offsets", "expected"),
+    [
+        (ORIGIN, (0, 0), ["ok", "ok"]),
+        (ORIGIN, (80, 0), ["ok", "ok"]),
+        (ORIGIN, (0, 80), ["failure", "ok"]),
+        (ORIGIN, (None, 80), ["failure", "ok"]),
+        (ORIGIN | {"knownFailure": "Being fixed"}, (0, 80), ["skipped", "ok"]),
+        (ORIGIN | {"target": "absent"}, (0, 0), ["error", "ok"]),
+        (ORIGIN | {"target": "absent", "optional": True}, (0, 0), ["skipped", "ok"]),
+        (ORIGIN | {"target": "absent"}, ("No answer.", 0), ["error", "error"]),
+        (ORIGIN, ("No answer.", 0), ["ok", "error"]),
+        (ORIGIN, (0, "No answer."), ["error"]),
+    ],
+)
+def test_it_fails_exactly_when_the_run_does(tmp_path, requirement, offsets, expected):
+    result = judged(tmp_path, scenario(requirements=[requirement]), offsets=offsets, frames=False)
+
+    assert outcomes(parsed(result)) == expected
+    assert result_of(result).passed == (not {"failure", "error"} & set(expected))
+
+
+def test_a_failure_that_no_requirement_explains_fails_the_session(tmp_path):
+    result = replace(judged(tmp_path, offsets=(0, 0), frames=False), verdict="regression", summary="Looks different.")
+
+    assert parsed(result).find(".//testcase[@name='session']/failure").get("message") == "Looks different."
+
+
+def test_counts_and_details(tmp_path):
+    broken = judged(tmp_path, frames=False)
+    root = parsed(broken, judged(tmp_path, offsets=(0, "Hung."), frames=False))
+
+    assert root.attrib == {"name": "Trace", "tests": "5", "failures": "1", "errors": "1", "skipped": "1"}
+    assert [suite.get("tests") for suite in root] == ["4", "1"]
+    failure = root.find(".//failure")
+    assert failure.get("message") == broken.candidate.requirements[1].violations[0].message
+    assert failure.text.endswith("after click trigger at 667 ms\nReproduce: trace run 'reopen.json'")
+
+
+def test_hostile_text_stays_text(tmp_path):
+    root = parsed(judged(tmp_path, scenario(HOSTILE, name=HOSTILE), frames=False))
+
+    assert root[0].get("name") == printable(HOSTILE)
+    assert r"\x1b[31m\x00\n\u202e" in root.find(".//failure").text
+    assert {element.tag for element in root[0].iter()} == {"testsuite", "testcase", "failure", "skipped", "system-out"}

@@ -1,0 +1,60 @@
+import numpy as np
+import pytest
+
+from trace_ui.errors import TraceError
+from trace_ui.report.model import Album
+from trace_ui.report.patches import MAX_LAYERS, add_decoded, decode
+
+
+def rebuilt(album, number):
+    width, height, layers = list(album.pictures)[number]
+    patches = list(album.patches)
+    canvas = np.zeros((height, width, 3), np.uint8)
+    for x, y, patch_width, patch_height, image in (patches[layer] for layer in layers):
+        canvas[y : y + patch_height, x : x + patch_width] = decode(image)
+    return canvas
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_every_picture_comes_back_exactly_from_a_bounded_number_of_patches(seed):
+    random = np.random.default_rng(seed)
+    pictures = []
+    for index in range(120):
+        if index % 60 == 0:
+            picture = random.integers(0, 256, (*random.integers(150, 260, 2), 3), np.uint8)
+        picture = picture.copy()
+        for _ in range(random.choice([0, 1, 1, 2, 3, 20], p=[0.1, 0.3, 0.3, 0.2, 0.08, 0.02])):
+            picture[tuple(random.integers(0, picture.shape))] ^= 1
+        pictures.append(picture)
+    album = Album()
+
+    numbers = add_decoded(album, pictures, lossy=False)
+
+    assert all(np.array_equal(rebuilt(album, n), picture) for n, picture in zip(numbers, pictures, strict=True))
+    assert max(len(layers) for _, _, layers in album.pictures) <= MAX_LAYERS
+
+
+def test_a_small_animation_on_a_photograph_stores_the_photograph_once():
+    photograph = np.random.default_rng(0).integers(0, 256, (200, 320, 3), np.uint8)
+    pictures = [photograph.copy() for _ in range(200)]
+    for level, picture in enumerate(pictures):
+        picture[32:48, 64:80] = level
+    album = Album()
+
+    add_decoded(album, pictures, lossy=False)
+
+    assert sum(len(patch.image) for patch in album.patches) < 1.2 * photograph.nbytes
+
+
+def test_a_slow_fade_in_a_video_is_not_mistaken_for_noise():
+    album = Album()
+    numbers = add_decoded(album, (np.full((32, 32, 3), level, np.uint8) for level in range(100)), lossy=True)
+
+    assert rebuilt(album, numbers[-1]).mean() == pytest.approx(99, abs=9)
+    assert len(album.patches) < 20
+
+
+@pytest.mark.parametrize("content", [b"", b"not a picture"])
+def test_a_damaged_picture_is_an_error(content):
+    with pytest.raises(TraceError, match="damaged"):
+        decode(content)
