@@ -28,7 +28,7 @@ test-tools: .venv/dev-installed node_modules/.package-lock.json
 
 # The lock only pins here, so that the demo does not wait for the development tools.
 .venv/installed: pyproject.toml requirements.lock
-	test -d .venv || $(PYTHON) -m venv .venv
+	$(BIN)/python -m pip --version >/dev/null 2>&1 || $(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet --constraint requirements.lock --editable .
 	$(BIN)/python -m compileall -q trace
 	touch $@

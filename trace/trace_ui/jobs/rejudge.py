@@ -1,7 +1,11 @@
 """Judges a saved run again with edited requirements, as far as its recordings can answer them."""
 
+import glob
+import re
 from collections.abc import Iterator, Sequence
+from fnmatch import fnmatchcase
 from pathlib import Path
+from typing import TypeVar
 
 from msgspec.structs import replace
 
@@ -14,12 +18,15 @@ from trace_ui.recording.model import Recording, Sample, frames_in
 from trace_ui.recording.requests import unanswered
 from trace_ui.recording.rest import is_input
 from trace_ui.result import BuildResult, Result, load_result
-from trace_ui.scenario.actions import Action
+from trace_ui.scenario.actions import Type
+from trace_ui.scenario.base import FromEnv, Model
 from trace_ui.scenario.load import Loaded
 from trace_ui.scenario.model import Scenario
 
-_EDITABLE = ("requirements", "requests", "diff", "description")
-_SHAPE_THE_SESSION = ("path", "viewport", "context", "network", "har", "storage_state", "mask")
+M = TypeVar("M", bound=Model)
+
+_LEAVE_THE_SESSION_ALONE = ("$schema", "name", "description", "targets", "requests", "requirements", "diff")
+_HIDDEN = re.compile(r"\[hidden(?: \d+)?\]")
 # What input can reach costs too much to measure for every target, so the replay does it for those of requirements.
 _NEED_REACH = frozenset({"single-interactive", "operable"})
 
@@ -60,8 +67,12 @@ def with_edits(recording: Recording, edited: Scenario) -> Recording:
     old = recording.scenario
     if gap := next(_gaps(recording, edited), None):
         raise _refusal(edited, gap)
-    # The rest stays as saved, which is without secrets.
-    changes = {field: getattr(edited, field) for field in _EDITABLE}
+    # What was not edited stays as saved, which is without secrets.
+    changes = {
+        "requirements": _saved_where_alike(old.requirements, edited.requirements),
+        "requests": _saved_where_alike(old.requests, edited.requests),
+        "diff": edited.diff,
+    }
     if old.diff.fail_on_unclaimed and "fail_on_unclaimed" not in edited.diff.model_fields_set:
         changes["diff"] = edited.diff.model_copy(update={"fail_on_unclaimed": True})
     scenario = old.model_copy(update=changes)
@@ -83,18 +94,24 @@ def with_edits(recording: Recording, edited: Scenario) -> Recording:
 def _gaps(recording: Recording, edited: Scenario) -> Iterator[str]:
     """What the edited scenario needs and the recording lacks."""
     old = recording.scenario
-    for field in _SHAPE_THE_SESSION:
-        if getattr(old, field) != getattr(edited, field):
-            yield f'"{Scenario.model_fields[field].alias}" has changed'
-    for field in ("setup", "actions"):
-        before, after = getattr(old, field), getattr(edited, field)
-        if len(before) != len(after) or not all(map(_same_action, before, after)):
+    before, after = old.model_dump(mode="json"), edited.model_dump(mode="json")
+    for field in before:
+        if field not in _LEAVE_THE_SESSION_ALONE and not _alike(before[field], after[field]):
             yield f'"{field}" has changed'
-    if old.headers.keys() != edited.headers.keys():
-        yield '"headers" has changed'
     for name in edited.target_names():
-        if edited.targets.get(name) != old.targets.get(name):
+        if not _alike(before["targets"].get(name), after["targets"].get(name)):
             yield f'the target "{name}" was not recorded with this definition'
+    states = {match.state for sample in recording.samples for found in sample.targets.values() for match in found}
+    typed_secret = any(isinstance(action, Type) and isinstance(action.text, FromEnv) for action in old.actions)
+    if typed_secret or any(state and _HIDDEN.search(state) for state in states):
+        terminals = (
+            [one["terminal"] for one in side["requirements"] if one.get("terminal")] for side in (before, after)
+        )
+        saved_terminals, edited_terminals = terminals
+        if not _alike(before["requests"], after["requests"]) or (
+            edited_terminals and not _alike(saved_terminals, edited_terminals)
+        ):
+            yield "secrets were taken out of the text and states that its requests refer to"
     for expression in edited.expressions():
         if expression not in old.expressions():
             yield f"the expression `{expression}` was not recorded"
@@ -111,7 +128,24 @@ def _gaps(recording: Recording, edited: Scenario) -> Iterator[str]:
             yield f"{requirement.kind} needs {needed_ms:g} ms after the last input, and the recording ends sooner"
 
 
-def _same_action(saved: Action, edited: Action) -> bool:
+def _saved_where_alike(saved: Sequence[M], edited: Sequence[M]) -> tuple[M, ...]:
+    written = [(one, one.as_written()) for one in saved]
+    return tuple(next((one for one, value in written if _alike(value, new.as_written())), new) for new in edited)
+
+
+def _alike(saved: object, edited: object) -> bool:
+    """Whether two JSON values are equal but for the secrets that were taken out of the saved one."""
+    match saved, edited:
+        case {"env": str(variable)}, str():
+            return variable.startswith("TRACE_")
+        case str(text), str(other):
+            return text == other or (
+                bool(_HIDDEN.search(text)) and fnmatchcase(other, "*".join(map(glob.escape, _HIDDEN.split(text))))
+            )
+        case dict(fields), dict(others):
+            return fields.keys() == others.keys() and all(_alike(fields[key], others[key]) for key in fields)
+        case list(items), list(other_items):
+            return len(items) == len(other_items) and all(map(_alike, items, other_items))
     return saved == edited
 
 
