@@ -41,6 +41,8 @@ class Match(Record, frozen=True):
     """Multiplied through its ancestors."""
     shown: Rect | None = None
     """What clipping by itself, its ancestors and the viewport leaves of `rect`, if it is rendered."""
+    in_scroll_reach: bool = False
+    """Nothing of it is shown, but the user could scroll it into view."""
     state: str | None = None
     """Its `data-trace-state`, or what the target's locator reads instead."""
     inert: bool = False
@@ -55,6 +57,8 @@ class Match(Record, frozen=True):
     hovered: bool = False
     has_focus: bool = False
     """The focused element is it or inside it."""
+    inside_focus: bool = False
+    """The focused element is one of its ancestors."""
     animating: bool = False
     """A finite animation or a smooth scroll is running on it or an ancestor."""
     looping: bool = False

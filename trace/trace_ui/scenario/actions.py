@@ -2,9 +2,10 @@
 
 from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from trace_ui.scenario.base import Duration, Model, Name, Offset, Side, Text
+from trace_ui.scenario.keys import parse_chord
 
 
 class Aimed(Model):
@@ -78,6 +79,12 @@ class Press(Model):
 
     kind: Literal["press"] = "press"
     key: Name
+
+    @field_validator("key")
+    @classmethod
+    def _known(cls, key: str) -> str:
+        parse_chord(key)
+        return key
 
 
 class Point(Model):

@@ -1,0 +1,36 @@
+"""How to replay, as opposed to what."""
+
+import os
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from trace_ui.errors import TraceError
+
+TIMEOUT_SETTING = "TRACE_TIMEOUT"
+
+
+def _patience_s() -> float:
+    setting = os.environ.get(TIMEOUT_SETTING) or "10"
+    if not setting.isdecimal() or not 1 <= int(setting) <= 3600:
+        raise TraceError(f'{TIMEOUT_SETTING} is "{setting}". Give a whole number of seconds from 1 to 3600.')
+    return int(setting)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    frames_folder: Path | None = None
+    """Where to store pictures and layouts. Without it, none are taken."""
+    scenario_folder: Path = Path()
+    """What the scenario's HAR file and storage state are relative to."""
+    record_har: Path | None = None
+    """Write the server's answers to this file, instead of answering from the scenario's HAR file."""
+    stay_on_origin: bool = False
+    """Cancel navigations of the page to other origins, and list them as blocked exchanges."""
+    block_writes: bool = False
+    """Once recording has begun, fail unscripted requests other than GET, HEAD and OPTIONS, and list them as blocked."""
+    hold_time: bool = True
+    """False lets the page run on real time, as a control."""
+    skip_frames: bool = True
+    """False runs and captures every frame, even those in which nothing can change."""
+    patience_s: float = field(default_factory=_patience_s)
+    """How much real time one task of the page, or one answer of its server, may take."""

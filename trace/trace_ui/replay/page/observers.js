@@ -1,0 +1,67 @@
+// Observers report in the virtual frame that a browser would use, whatever other real frames run between two of them.
+
+/** Whether the real frame now running is a virtual frame's own. */
+let painting = false;
+/** What resize observers were told in other real frames. @type {(() => void)[]} */
+const earlyResizes = [];
+
+function holdObservers() {
+  const { observe, unobserve } = ResizeObserver.prototype;
+  /** @type {WeakMap<ResizeObserver, Map<Element, ResizeObserverOptions | undefined>>} */
+  const observed = new WeakMap();
+
+  wrapClass("ResizeObserver", (make, [callback]) => {
+    /** @param {ResizeObserverEntry[]} entries */
+    const deliver = (entries) => {
+      clock.stirred = true;
+      callback.call(observer, entries, observer);
+    };
+    /** @param {ResizeObserverEntry[]} entries */
+    const askAgain = (entries) => {
+      const current = entries.filter(({ target }) => targets.has(target));
+      // Observing afresh reports the size again, unless there is none.
+      const empty = current.filter(({ contentRect }) => !contentRect.width && !contentRect.height);
+      if (empty.length) guarded(() => deliver(empty));
+      for (const { target } of current.filter((entry) => !empty.includes(entry))) {
+        unobserve.call(observer, target);
+        observe.call(observer, target, targets.get(target));
+      }
+    };
+    const observer = make((/** @type {ResizeObserverEntry[]} */ entries) =>
+      painting ? deliver(entries) : earlyResizes.push(() => askAgain(entries)),
+    );
+    const targets = new Map();
+    observed.set(observer, targets);
+    return observer;
+  });
+  wrap(ResizeObserver.prototype, "observe", (original, observer, args) => {
+    original.apply(observer, args);
+    observed.get(observer)?.set(args[0], args[1]);
+  });
+  wrap(ResizeObserver.prototype, "unobserve", (original, observer, args) => {
+    original.apply(observer, args);
+    observed.get(observer)?.delete(args[0]);
+  });
+  wrap(ResizeObserver.prototype, "disconnect", (original, observer) => {
+    original.call(observer);
+    observed.get(observer)?.clear();
+  });
+
+  /** @type {WeakMap<IntersectionObserver, Set<Task>>} */
+  const undelivered = new WeakMap();
+  wrapClass("IntersectionObserver", (make, [callback, options]) => {
+    const tasks = new Set();
+    const observer = make((/** @type {IntersectionObserverEntry[]} */ entries) => {
+      entries.forEach(stamp);
+      const task = schedule(() => (tasks.delete(task), callback.call(observer, entries, observer)));
+      tasks.add(task);
+    }, options);
+    undelivered.set(observer, tasks);
+    return observer;
+  });
+  wrap(IntersectionObserver.prototype, "disconnect", (original, observer) => {
+    for (const task of undelivered.get(observer) ?? []) clock.queue.remove(task);
+    undelivered.get(observer)?.clear();
+    original.call(observer);
+  });
+}

@@ -1,0 +1,151 @@
+// Timers, posted tasks, idle callbacks and animation frames, on the virtual clock.
+
+// A timer is taken to be idling once it has fired this often, or its chain is this long, with no target changing.
+const IDLE_FIRINGS = 2;
+const IDLE_CHAIN = 6;
+const MAX_DELAY_MS = 2 ** 31 - 1;
+const TASK_RANKS = { "user-blocking": -1, "user-visible": 0, background: 1 };
+
+/** @type {Map<number, Task>} */
+const timersById = new Map();
+/** How often each call site's timer has fired since a target last changed. @type {Map<string, number>} */
+const firings = new Map();
+let lastTimerId = 0;
+
+/**
+ * @param {() => unknown} run
+ * @param {number} delayMs
+ * @param {unknown} callback Its source tells a timer that re-arms itself from a new one.
+ * @param {number} [rank]
+ */
+function startTimer(run, delayMs, callback, rank = 0) {
+  const parent = clock.running?.timer;
+  const nesting = (parent?.nesting ?? 0) + 1;
+  const site = `${delayMs} ${typeof callback === "function" ? Function.prototype.toString.call(callback) : callback}`;
+  const fire = () => {
+    firings.set(site, (firings.get(site) ?? 0) + 1);
+    run();
+  };
+  // HTML clamps deeply nested timers to 4 ms.
+  const clampedMs = nesting > 5 ? Math.max(delayMs, 4) : delayMs;
+  return schedule(fire, clampedMs, { rank, timer: { nesting, site, chain: (parent?.chain ?? 0) + 1 } });
+}
+
+/** A target changed or the user acted, so timers that had been idling may matter again. */
+function forgetIdling() {
+  firings.clear();
+  for (const { timer } of clock.queue.tasks) if (timer) timer.chain = 0;
+}
+
+/** For each action, when its soonest timer is due. */
+function pendingTimers() {
+  /** @type {Map<number, number>} */
+  const soonest = new Map();
+  for (const { timer, cause, due } of clock.queue.tasks) {
+    if (timer && timer.chain <= IDLE_CHAIN && (firings.get(timer.site) ?? 0) < IDLE_FIRINGS) soonest.set(cause, due);
+  }
+  return [...soonest];
+}
+
+/** @param {boolean} repeats @param {Loose[]} args */
+function setTimer(repeats, [handler, timeout, ...rest]) {
+  const id = ++lastTimerId;
+  const delayMs = Math.max(timeout | 0, repeats ? 1 : 0);
+  const arm = () => timersById.set(id, startTimer(run, delayMs, handler));
+  const run = () => {
+    if (repeats) arm();
+    else timersById.delete(id);
+    if (typeof handler === "function") handler.apply(scope, rest);
+    else (0, eval)(String(handler));
+  };
+  arm();
+  return id;
+}
+
+/** @param {Function} _ @param {unknown} _self @param {Loose[]} args */
+function clearTimer(_, _self, [id]) {
+  clock.queue.remove(timersById.get(Number(id)));
+  timersById.delete(Number(id));
+}
+
+/** @param {Loose} callback @param {Loose} options */
+function postTask(callback, options = {}) {
+  return new native.Promise((resolve, reject) => {
+    const { signal, delay = 0, priority = signal?.priority ?? "user-visible" } = options;
+    if (signal?.aborted) return reject(signal.reason);
+    const run = () => {
+      try {
+        resolve(callback());
+      } catch (error) {
+        reject(error);
+      }
+    };
+    const rank = TASK_RANKS[/** @type {keyof typeof TASK_RANKS} */ (priority)];
+    const task = delay > 0 ? startTimer(run, Math.min(delay, MAX_DELAY_MS), callback, rank) : schedule(run, 0, { rank });
+    signal?.addEventListener("abort", () => {
+      clock.queue.remove(task);
+      reject(signal.reason);
+    });
+  });
+}
+
+/** Callbacks that wait for the next frame, or for the idle time after it. */
+class FrameCallbacks {
+  /** @type {Map<number, {callback: Function, cause: number}>} */
+  waiting = new Map();
+  lastId = 0;
+
+  /** @param {Function} callback */
+  add(callback) {
+    if (typeof callback !== "function") throw new TypeError("The callback provided as parameter 1 is not a function.");
+    this.waiting.set(++this.lastId, { callback, cause: clock.cause });
+    return this.lastId;
+  }
+
+  /** Run one, unless it was cancelled meanwhile. @param {number} id @param {unknown} argument */
+  run(id, argument) {
+    const entry = this.waiting.get(id);
+    if (!entry) return;
+    this.waiting.delete(id);
+    Object.assign(clock, { cause: entry.cause, stirred: true, readings: 0 });
+    guarded(() => entry.callback.call(undefined, argument));
+  }
+}
+
+const frameCallbacks = new FrameCallbacks();
+const idleCallbacks = new FrameCallbacks();
+/** Hears of each animation frame callback as it is added. @type {(id: number) => void} */
+let onFrameRequested = () => {};
+
+/** The page is idle right after each frame. */
+function releaseIdleCallbacks() {
+  for (const id of idleCallbacks.waiting.keys()) {
+    // Each look at the deadline uses some of it up, so a loop that works until it runs out ends.
+    let leftMs = 16;
+    const deadline = { didTimeout: false, timeRemaining: () => Math.max((leftMs -= 1 / 64), 0) };
+    schedule(() => idleCallbacks.run(id, deadline), 0, { rank: 2 });
+  }
+}
+
+function holdTimers() {
+  wrap(scope, "setTimeout", (_, _self, args) => setTimer(false, args));
+  wrap(scope, "setInterval", (_, _self, args) => setTimer(true, args));
+  wrap(scope, "clearTimeout", clearTimer);
+  wrap(scope, "clearInterval", clearTimer);
+  wrap(scope, "requestAnimationFrame", (_, _self, [callback]) => {
+    const id = frameCallbacks.add(callback);
+    onFrameRequested(id);
+    return id;
+  });
+  wrap(scope, "cancelAnimationFrame", (_, _self, [id]) => void frameCallbacks.waiting.delete(id));
+  wrap(scope, "requestIdleCallback", (_, _self, [callback]) => idleCallbacks.add(callback));
+  wrap(scope, "cancelIdleCallback", (_, _self, [id]) => void idleCallbacks.waiting.delete(id));
+  wrap(scope.Scheduler.prototype, "postTask", (_, _self, [callback, options]) => postTask(callback, options));
+  wrap(scope.Scheduler.prototype, "yield", () => postTask(() => {}, { priority: "user-blocking" }));
+  wrap(AbortSignal, "timeout", (_, _self, [delayMs]) => {
+    const controller = new AbortController();
+    // Not a timer that the page waits on: it mostly outlives the request that it guards.
+    schedule(() => controller.abort(new DOMException("signal timed out", "TimeoutError")), Number(delayMs));
+    return controller.signal;
+  });
+}

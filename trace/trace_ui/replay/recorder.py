@@ -1,0 +1,113 @@
+"""Turns stepped frames into a recording."""
+
+import math
+
+from msgspec import convert
+from msgspec.structs import replace
+
+from trace_ui.errors import ReplayError
+from trace_ui.recording.model import FRAME_MS, Exchange, PageError, Pending, Recording, Sample, frames_in
+from trace_ui.recording.rest import same_pose
+from trace_ui.replay.cdp import Json, decode
+from trace_ui.replay.film import Film
+from trace_ui.replay.network import Network, Request
+from trace_ui.replay.realms import exception_text
+from trace_ui.replay.stepper import Stepper, frame_time_ms
+from trace_ui.replay.tab import Tab
+from trace_ui.replay.targets import Targets
+
+MAX_FRAMES = frames_in(3_600_000)
+MAX_ERRORS = 1000
+_MAX_MESSAGE = 2000
+
+
+class Recorder:
+    """Until `start`, the frames go into a recording that is only used to tell when the page is at rest."""
+
+    def __init__(self, tab: Tab, stepper: Stepper, network: Network, targets: Targets, recording: Recording) -> None:
+        self.recording = recording
+        self.pointer: tuple[float, float] | None = None
+        self.film: Film | None = None
+        self._stepper = stepper
+        self._network = network
+        self._targets = targets
+        self._first_frame = stepper.frame + 1
+        self._started = False
+        self._top_sample: Sample | None = None
+        self._errors: dict[tuple[str, int], PageError] = {}
+        tab.on("Runtime.exceptionThrown", self._thrown)
+        tab.on("Runtime.exceptionRevoked", self._handled_after_all)
+
+    @property
+    def frame(self) -> int:
+        """The latest frame."""
+        return len(self.recording.samples) - 1
+
+    def since_start_ms(self, page_ms: float) -> float:
+        return round(page_ms - frame_time_ms(self._first_frame), 2)
+
+    def start(self, film: Film | None) -> None:
+        """Make the next frame frame 0."""
+        self.recording.samples.clear()
+        self.recording.actions.clear()
+        self.film = film
+        self._first_frame = self._stepper.frame + 1
+        self._started = True
+        self._stepper.stir()
+        self.step()
+
+    def step(self, frames: int = 1) -> None:
+        samples = self.recording.samples
+        if len(samples) + frames > MAX_FRAMES:
+            raise ReplayError("The session is longer than one virtual hour, the limit. Split the scenario.")
+        for _ in range(frames):
+            painted = self._stepper.step(picture=self.film is not None)
+            if painted is None:
+                samples.append(samples[-1])
+            else:
+                sample = self._sample(painted.sample)
+                self._stepper.targets_changed = bool(samples) and not same_pose(samples[-1], sample)
+                samples.append(samples[-1] if samples and samples[-1] == sample else sample)
+            if self.film:
+                self.film.add(painted.picture if painted else None, samples[-1])
+
+    def finish(self) -> Recording:
+        requests = (request for request in self._network.log if request.start_ms >= frame_time_ms(self._first_frame))
+        self.recording.exchanges = [self._exchange(request) for request in requests]
+        self.recording.errors = list(self._errors.values())
+        self.recording.unheld = sorted({*self._stepper.unheld, *self._network.unheld})
+        return self.recording
+
+    def _sample(self, text: str | None) -> Sample:
+        if text is not None:
+            self._top_sample = convert(decode(text), Sample)
+        assert self._top_sample, "a document's first frame always has a sample"
+        pending = [
+            Pending(action, "timer", self.since_start_ms(due_ms))
+            for status in self._stepper.statuses
+            for action, due_ms in status.timers
+        ]
+        pending += [Pending(one.cause, "request", self.since_start_ms(one.due_ms)) for one in self._network.waiting]
+        return replace(self._targets.complete(self._top_sample), pending=tuple(pending), pointer=self.pointer)
+
+    def _exchange(self, request: Request) -> Exchange:
+        answer = request.route.answer
+        return Exchange(
+            method=request.details["method"],
+            url=request.url[:_MAX_MESSAGE],
+            frame=math.floor(self.since_start_ms(request.start_ms) / FRAME_MS + 0.01),
+            answered_frame=None
+            if request.landed_ms is None
+            else math.ceil(self.since_start_ms(request.landed_ms) / FRAME_MS - 0.01),
+            status=request.response["status"] if request.response else None,
+            source=answer.source if answer else "server",
+        )
+
+    def _thrown(self, params: Json, session: str) -> None:
+        details = params["exceptionDetails"]
+        if len(self._errors) < MAX_ERRORS:
+            frame = len(self.recording.samples) if self._started else 0
+            self._errors[session, details["exceptionId"]] = PageError(frame, exception_text(details)[:_MAX_MESSAGE])
+
+    def _handled_after_all(self, params: Json, session: str) -> None:
+        self._errors.pop((session, params["exceptionId"]), None)
