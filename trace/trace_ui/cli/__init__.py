@@ -19,6 +19,7 @@ import typer
 
 from trace_ui.cli.options import example_help, say
 from trace_ui.errors import TraceError
+from trace_ui.version import VERSION
 
 COMMANDS = (
     "run",
@@ -76,9 +77,7 @@ def make_app(names: tuple[str, ...] = COMMANDS) -> typer.Typer:
 
 def _print_version(asked: bool) -> None:
     if asked:
-        from importlib.metadata import version
-
-        typer.echo(f"trace {version('trace-ui')}")
+        typer.echo(f"trace {VERSION}")
         raise typer.Exit
 
 

@@ -18,6 +18,9 @@ def command(
     no_frames: Annotated[bool, typer.Option("--no-frames", help="Skip pixels. The verdicts are the same.")] = False,
     fail_on_unclaimed: FailOnUnclaimed = False,
     video: Video = False,
+    record_har: Annotated[
+        bool, typer.Option("--record-har", help="Write the server's answers to each scenario's HAR file.")
+    ] = False,
     shard: ShardOption = None,
     jobs: Jobs = None,
 ) -> None:
@@ -39,6 +42,7 @@ def command(
             frames=not no_frames,
             fail_on_unclaimed=fail_on_unclaimed,
             video=video,
+            record_har=record_har,
             shard=None if shard is None else Shard.parse(shard),
         )
         with Terminal() as terminal:

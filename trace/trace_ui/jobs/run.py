@@ -40,6 +40,7 @@ class Run:
     frames: bool = True
     fail_on_unclaimed: bool = False
     video: bool = False
+    record_har: bool = False
     shard: Shard | None = None
     command: str | None = None
     """What reproduces the run, if `trace run` with these settings does not."""
@@ -53,6 +54,10 @@ class Run:
                     "--fail-on-unclaimed" if self.fail_on_unclaimed else f'"failOnUnclaimed" in {loaded.scenario.name}'
                 )
                 raise TraceError(f"{asker} needs the frames of two builds. Give --baseline, and leave out --no-frames.")
+        if self.record_har and self.baseline:
+            raise TraceError(
+                "--record-har records one build's answers. Leave out --baseline, then run again without it."
+            )
         if self.video and not self.frames:
             raise TraceError("--video is made of frames. Leave out --no-frames.")
 
@@ -60,6 +65,8 @@ class Run:
 def run(job: Run, workers: Workers, progress: Progress | None = None) -> Result:
     progress = progress or Progress()
     chosen = job.shard.select(job.scenarios) if job.shard else job.scenarios
+    if job.record_har:
+        chosen = _one_for_each_har(chosen)
     if job.fail_on_unclaimed:
         chosen = [replace(loaded, scenario=_failing_on_unclaimed(loaded.scenario)) for loaded in chosen]
     builds = [job.baseline, job.candidate] if job.baseline else [job.candidate]
@@ -72,9 +79,11 @@ def run(job: Run, workers: Workers, progress: Progress | None = None) -> Result:
         stack.callback(workers.close)
 
         progress.expect(len(builds) * sum(len(loaded.scenario.actions) + 1 for loaded in chosen))
-        frames_folder = folder / FRAMES_FOLDER if job.frames else None
+        work = partial(
+            replay_one, frames_folder=folder / FRAMES_FOLDER if job.frames else None, record_har=job.record_har
+        )
         scenarios: list[ScenarioResult] = []
-        for loaded, sides in zip(chosen, _replays(chosen, started, frames_folder, workers, progress), strict=True):
+        for loaded, sides in zip(chosen, _replays(chosen, started, work, workers, progress), strict=True):
             scenario = assess(
                 folder,
                 sides[0] if job.baseline else None,
@@ -100,6 +109,7 @@ def replay_one(
     build: Started,
     frames_folder: Path | None = None,
     progress: Callable[[int], None] | None = None,
+    record_har: bool = False,
 ) -> Replayed:
     """The unit of work. A build that fails is an outcome like any other; a browser that is gone ends the job."""
     try:
@@ -110,6 +120,7 @@ def replay_one(
             frames_folder=frames_folder,
             progress=progress,
             scenario_folder=loaded.folder,
+            record_har=_har_path(loaded) if record_har else None,
         )
     except BrowserGoneError:
         raise
@@ -119,13 +130,17 @@ def replay_one(
 
 
 def _replays(
-    scenarios: Sequence[Loaded], builds: list[Started], frames_folder: Path | None, workers: Workers, progress: Progress
+    scenarios: Sequence[Loaded],
+    builds: list[Started],
+    work: Callable[..., Replayed],
+    workers: Workers,
+    progress: Progress,
 ) -> Iterator[list[Replayed]]:
     """For each scenario in turn, its replay on each build."""
 
     def tracked(loaded: Loaded, build: Started, browser: Browser) -> Replayed:
         with progress.replaying(loaded.scenario.name, len(loaded.scenario.actions)) as advance:
-            return replay_one(browser, loaded, build, frames_folder, advance)
+            return work(browser, loaded, build, progress=advance)
 
     ahead: deque[list[Future[Replayed]]] = deque()
     for loaded in scenarios:
@@ -134,6 +149,24 @@ def _replays(
             yield list(map(result_of, ahead.popleft()))
     while ahead:
         yield list(map(result_of, ahead.popleft()))
+
+
+def _har_path(loaded: Loaded) -> Path:
+    if loaded.scenario.har is None:
+        raise TraceError(f'--record-har needs a file to write. Add "har": {{"path": "FILE.har"}} to {loaded.path}.')
+    return (loaded.folder / loaded.scenario.har.path).resolve()
+
+
+def _one_for_each_har(scenarios: Sequence[Loaded]) -> list[Loaded]:
+    """A scenario with several contexts records in the first."""
+    recorders: dict[Path, Loaded] = {}
+    for loaded in scenarios:
+        first = recorders.setdefault(_har_path(loaded), loaded)
+        if first.path != loaded.path:
+            raise TraceError(
+                f"{first.path} and {loaded.path} would record over each other. Give each its own HAR file."
+            )
+    return list(recorders.values())
 
 
 def _failing_on_unclaimed(scenario: Scenario) -> Scenario:
