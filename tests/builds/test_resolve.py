@@ -108,7 +108,10 @@ def test_a_wrong_manifest_is_refused(tmp_path, source, words):
 
 def test_credentials_stay_out_of_the_label():
     build = resolve_build("http://ann:p@ss@localhost:1/app?tab=2&access_token=abc#x")
-    assert build.label == "http://localhost:1/app?tab=2&access_token=...#x"
+    assert build.label == "http://localhost:1/app?tab=2&access_token=[hidden]#x"
+    assert (
+        without_credentials("http://h/?author=ann&design=new&key=k") == "http://h/?author=ann&design=new&key=[hidden]"
+    )
     assert without_credentials("see http://localhost/@vite/client") == "see http://localhost/@vite/client"
 
 

@@ -63,6 +63,16 @@ def test_a_target_that_never_matches(project):
     assert done.stdout.count('Did you mean "trigger"?') == 1
 
 
+def test_a_folder_that_is_not_the_built_app(project):
+    command = ["run", "open.scenario.json", "--candidate", ".", "--no-frames"]
+    assert "There is no index.html in" in one_message(trace(project, *command))
+    (project / "index.html").write_text('<script type="module" src="/main.tsx"></script>')
+    (project / "main.tsx").touch()
+    done = trace(project, *command)
+    assert done.returncode == 2
+    assert "could not load the script /main.tsx" in done.stdout
+
+
 def test_a_page_stuck_in_a_loop(project):
     (project / "stuck.html").write_text(STUCK)
     with report_kept(project):

@@ -100,7 +100,7 @@ def test_secrets_stay_out_of_everything_written(project):
     typing = [{"kind": "type", "target": "field", "text": "typed-secret"}]
     name = write_scenario(project, "sign-in", actions=typing, requirements=[{"kind": "no-errors"}])
     with serve(project) as url:
-        candidate = url.replace("//", "//ann:url-secret@") + "?token=query-secret"
+        candidate = url.replace("//", "//ann:url-secret@") + "?token=q7Zp2-secret"
         done = trace(
             project,
             "run",

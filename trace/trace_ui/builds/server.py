@@ -19,6 +19,7 @@ from urllib.parse import unquote
 _HOST = "127.0.0.1"
 _LOOPBACK_HOST = re.compile(r"(127\.0\.0\.1|([\w-]+\.)*localhost)(:\d+)?", re.I)
 _RANGE = re.compile(r"bytes=(\d{0,18})-(\d{0,18})")
+_SOURCE_SUFFIXES = (".ts", ".tsx", ".jsx", ".vue", ".svelte")
 _WEB_TYPES = {
     "text/javascript": ".js .mjs .cjs",
     "application/json": ".map",
@@ -41,9 +42,12 @@ _WEB_TYPES = {
 
 
 @contextmanager
-def serve(folder: Path, page: str = "index.html") -> Iterator[str]:
-    """Yield the folder's URL. `page` answers for the root and for navigations to paths that are not files."""
-    server = _Server(folder.resolve(), page)
+def serve(folder: Path, page: str = "index.html", failed_scripts: set[str] | None = None) -> Iterator[str]:
+    """Yield the folder's URL. `page` answers for the root and for navigations to paths that are not files.
+
+    `failed_scripts` collects the paths of scripts that are missing, or are source that a browser cannot run.
+    """
+    server = _Server(folder.resolve(), page, set() if failed_scripts is None else failed_scripts)
     thread = threading.Thread(target=server.accept_until_stopped, name="trace-server", daemon=True)
     thread.start()
     try:
@@ -65,10 +69,11 @@ class _Server(ThreadingTCPServer):
     daemon_threads = True
     request_queue_size = 128
 
-    def __init__(self, root: Path, page: str) -> None:
+    def __init__(self, root: Path, page: str, failed_scripts: set[str]) -> None:
         super().__init__((_HOST, 0), _Handler)
         self.root = root
         self.page = page
+        self.failed_scripts = failed_scripts
         self._stopped = False
         self._connections: set[socket.socket] = set()
 
@@ -131,7 +136,10 @@ class _Handler(BaseHTTPRequestHandler):
         if not find(name) and self._is_navigation() and Path(path).suffix.lower() not in _types():
             own_page = f"{path.rstrip('/')}.html"
             name = own_page if find(own_page) else self.server.page
-        if file := find(name):
+        file = find(name)
+        if self.headers.get("Sec-Fetch-Dest") == "script" and (not file or path.endswith(_SOURCE_SUFFIXES)):
+            self.server.failed_scripts.add(path)
+        if file:
             return self._send(file, _types().get(Path(name).suffix.lower(), "application/octet-stream"))
         return self._begin(HTTPStatus.NOT_FOUND)
 

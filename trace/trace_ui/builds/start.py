@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from trace_ui.builds.resolve import Build
@@ -17,6 +17,18 @@ class Started:
     url: str
     served: Path | None = None
     """The folder behind the URL, if Trace serves it."""
+    failed_scripts: set[str] = field(default_factory=set)
+
+    def suspicion(self) -> str | None:
+        """What looks wrong with the served folder, to explain a page that did not load or stayed empty."""
+        if self.served and not (self.served / self.build.page).is_file():
+            return f"There is no {self.build.page} in {self.served}."
+        if script := min(self.failed_scripts.copy(), default=None):
+            return (
+                f"{self.build.label} could not load the script {script}. "
+                "Name the folder of the built app, built for the root path, or the URL of its development server."
+            )
+        return None
 
 
 @contextmanager
@@ -37,8 +49,9 @@ def start_build(build: Build, say: Callable[[str], None] = lambda _: None) -> It
         with run_server(build, source.command, folder) as url:
             yield Started(build, join(url, source.path))
     else:
-        with serve(folder, build.page) as url:
-            yield Started(build, join(url, source.path), folder)
+        failed_scripts: set[str] = set()
+        with serve(folder, build.page, failed_scripts) as url:
+            yield Started(build, join(url, source.path), folder, failed_scripts)
 
 
 def _built(build: Build, say: Callable[[str], None]) -> Path:

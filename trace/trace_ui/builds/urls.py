@@ -4,9 +4,17 @@ import re
 from urllib.parse import urljoin, urlsplit
 
 _USER_INFO = re.compile(r"(?<=://)[^/?#\s]*@")
-_SECRET_PARAMETER = re.compile(
-    r"([?&#][^=&#\s]*(?:token|secret|passw|pwd|key|auth|sig|session|credential|jwt|bypass)[^=&#\s]*=)[^&#\s]+", re.I
+_PARAMETER = re.compile(r"([?&#])([^=?&#\s]+)=[^&#\s]+")
+_SECRET_NAME = re.compile(
+    r"auth(?!or(?!i[sz]))|cookie|token|secret|passw|pwd|(?:^|api|access)[-_]?key$|session|credential|jwt|[cx]srf"
+    r"|^sig$|signature|bypass",
+    re.I,
 )
+
+
+def is_secret_name(name: str) -> bool:
+    """Whether a header, parameter or field of this name is likely to hold a credential."""
+    return _SECRET_NAME.search(name) is not None and not name.lower().startswith("access-control-")
 
 
 def url_problem(url: str) -> str | None:
@@ -20,7 +28,10 @@ def url_problem(url: str) -> str | None:
 
 def without_credentials(text: str) -> str:
     """The text with the user, password and token-like parameters of each URL in it left out."""
-    return _SECRET_PARAMETER.sub(r"\1...", _USER_INFO.sub("", text))
+    return _PARAMETER.sub(
+        lambda found: f"{found[1]}{found[2]}=[hidden]" if is_secret_name(found[2]) else found[0],
+        _USER_INFO.sub("", text),
+    )
 
 
 def join(url: str, path: str) -> str:

@@ -42,6 +42,8 @@ _CLEAN_UP_S = 3
 def main() -> int:
     # Start-up makes many objects and little garbage.
     gc.set_threshold(50_000, 10, 10)
+    # A replay is many short exchanges with its browser, and each would wait out another thread's 5 ms turn.
+    sys.setswitchinterval(0.0005)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")

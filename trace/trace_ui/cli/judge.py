@@ -12,7 +12,7 @@ def command(
     run_folder: RunFolder,
     scenarios: Annotated[
         list[Path] | None,
-        typer.Argument(metavar="[SCENARIO...]", help="The edited scenario files, or folders of them."),
+        typer.Argument(metavar="SCENARIO", help="The edited scenario files, or folders of them."),
     ] = None,
     out: Annotated[
         Path | None, typer.Option(metavar="DIR", help="The folder to write to. [default: RUN_DIR/judged]")

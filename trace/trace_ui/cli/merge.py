@@ -9,7 +9,7 @@ EXAMPLE = "trace merge shard-1 shard-2 --out trace-report"
 
 
 def command(
-    run_folders: Annotated[list[Path], typer.Argument(metavar="RUN_DIR...", help="The output folders of the runs.")],
+    run_folders: Annotated[list[Path], typer.Argument(metavar="RUN_DIR", help="The output folders of the runs.")],
     out: Out = DEFAULT_OUT,
     video: Video = False,
 ) -> None:

@@ -11,7 +11,7 @@ trace run scenarios --baseline app@main --candidate http://localhost:5173/ --no-
 
 
 def command(
-    scenarios: Annotated[list[Path], typer.Argument(metavar="SCENARIO...", help="Scenario files, or folders of them.")],
+    scenarios: Annotated[list[Path], typer.Argument(metavar="SCENARIO", help="Scenario files, or folders of them.")],
     candidate: Candidate,
     baseline: Baseline = None,
     out: Out = DEFAULT_OUT,

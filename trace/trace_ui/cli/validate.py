@@ -10,9 +10,7 @@ EXAMPLE = "trace validate manifest.json scenarios"
 
 
 def command(
-    files: Annotated[
-        list[Path], typer.Argument(metavar="FILE...", help="Scenarios, manifests, or folders of scenarios.")
-    ],
+    files: Annotated[list[Path], typer.Argument(metavar="FILE", help="Scenarios, manifests, or folders of scenarios.")],
 ) -> None:
     """Check scenarios and manifests without running anything."""
     from trace_ui.jobs.validate import validate

@@ -10,7 +10,6 @@ from trace_ui.jobs.shard import Shard
 from trace_ui.jobs.verdict import decide, notes, overall
 from trace_ui.recording import store
 from trace_ui.recording.model import Recording
-from trace_ui.report.outputs import write_reports
 from trace_ui.result import ActionResult, BuildResult, RequirementResult, Result, ScenarioResult, save_result
 from trace_ui.scenario.requirements import Requirement
 from trace_ui.scenario.words import action_words
@@ -22,6 +21,7 @@ class Replayed(NamedTuple):
     build: str
     recording: Recording | None
     error: str | None = None
+    note: str | None = None
 
 
 def recording_file(number: int, name: str, side: str) -> str:
@@ -60,7 +60,7 @@ def assess(
         candidate=after,
         diff=diff,
         same_last_frame=same_last_frame,
-        notes=tuple(notes(before, after)),
+        notes=(*notes(before, after), *(side.note for side in (baseline, candidate) if side and side.note)),
         command=command,
     )
 
@@ -69,6 +69,8 @@ def write_run(
     scenarios: list[ScenarioResult], run_folder: Path, *, shard: Shard | None = None, video: bool = False
 ) -> Result:
     """Write report.json and the reports made from it."""
+    from trace_ui.report.outputs import write_reports
+
     result = Result(
         verdict=overall(scenario.verdict for scenario in scenarios),
         scenarios=tuple(scenarios),

@@ -9,6 +9,7 @@ from concurrent.futures import Future
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from functools import partial
+from importlib import import_module
 from pathlib import Path
 
 from trace_ui.builds.resolve import Build
@@ -18,7 +19,8 @@ from trace_ui.errors import BrowserGoneError, ReplayError, TraceError
 from trace_ui.jobs.assess import Replayed, assess, write_run
 from trace_ui.jobs.output import output_folder
 from trace_ui.jobs.shard import Shard
-from trace_ui.jobs.workers import Workers, result_of
+from trace_ui.jobs.workers import Workers, results_of
+from trace_ui.recording.rest import is_input
 from trace_ui.recording.store import FRAMES_FOLDER
 from trace_ui.replay.browser import Browser
 from trace_ui.replay.session import replay
@@ -46,23 +48,19 @@ class Run:
     """What reproduces the run, if `trace run` with these settings does not."""
 
     def __post_init__(self) -> None:
-        for loaded in self.scenarios:
-            if (self.fail_on_unclaimed or loaded.scenario.diff.fail_on_unclaimed) and not (
-                self.frames and self.baseline
-            ):
-                asker = (
-                    "--fail-on-unclaimed" if self.fail_on_unclaimed else f'"failOnUnclaimed" in {loaded.scenario.name}'
-                )
-                raise TraceError(f"{asker} needs the frames of two builds. Give --baseline, and leave out --no-frames.")
+        askers = ["--fail-on-unclaimed"] * self.fail_on_unclaimed + [
+            f'"failOnUnclaimed" in {one.scenario.name}' for one in self.scenarios if one.scenario.diff.fail_on_unclaimed
+        ]
+        if askers and not (self.frames and self.baseline):
+            raise TraceError(f"{askers[0]} needs the frames of two builds. Give --baseline, and leave out --no-frames.")
         if self.record_har and self.baseline:
-            raise TraceError(
-                "--record-har records one build's answers. Leave out --baseline, then run again without it."
-            )
+            raise TraceError("--record-har records the answers of one build. Leave out --baseline.")
         if self.video and not self.frames:
             raise TraceError("--video is made of frames. Leave out --no-frames.")
 
 
 def run(job: Run, workers: Workers, progress: Progress | None = None) -> Result:
+    """The workers are closed by the time that this returns."""
     progress = progress or Progress()
     chosen = job.shard.select(job.scenarios) if job.shard else job.scenarios
     if job.record_har:
@@ -83,7 +81,9 @@ def run(job: Run, workers: Workers, progress: Progress | None = None) -> Result:
             replay_one, frames_folder=folder / FRAMES_FOLDER if job.frames else None, record_har=job.record_har
         )
         scenarios: list[ScenarioResult] = []
-        for loaded, sides in zip(chosen, _replays(chosen, started, work, workers, progress), strict=True):
+        for loaded, replays in zip(chosen, _replays(chosen, started, work, workers, progress), strict=True):
+            _import_meanwhile(job)
+            sides = results_of(replays)
             scenario = assess(
                 folder,
                 sides[0] if job.baseline else None,
@@ -125,8 +125,9 @@ def replay_one(
     except BrowserGoneError:
         raise
     except ReplayError as error:
-        return Replayed(build.build.label, None, without_credentials(str(error)))
-    return Replayed(build.build.label, recording)
+        return Replayed(build.build.label, None, without_credentials(f"{error} {build.suspicion() or ''}".strip()))
+    stopped_at_once = recording.undone and not any(map(is_input, recording.actions))
+    return Replayed(build.build.label, recording, note=build.suspicion() if stopped_at_once else None)
 
 
 def _replays(
@@ -135,7 +136,7 @@ def _replays(
     work: Callable[..., Replayed],
     workers: Workers,
     progress: Progress,
-) -> Iterator[list[Replayed]]:
+) -> Iterator[list[Future[Replayed]]]:
     """For each scenario in turn, its replay on each build."""
 
     def tracked(loaded: Loaded, build: Started, browser: Browser) -> Replayed:
@@ -146,9 +147,18 @@ def _replays(
     for loaded in scenarios:
         ahead.append([workers.submit(partial(tracked, loaded, build)) for build in builds])
         if len(ahead) > _SCENARIOS_AHEAD_PER_WORKER * workers.count:
-            yield list(map(result_of, ahead.popleft()))
+            yield ahead.popleft()
     while ahead:
-        yield list(map(result_of, ahead.popleft()))
+        yield ahead.popleft()
+
+
+def _import_meanwhile(job: Run) -> None:
+    """Load what comes after the replays while this thread would only wait for them."""
+    import_module("trace_ui.report.outputs")
+    if job.frames:
+        import_module("trace_ui.report.patches")
+    if job.frames and job.baseline:
+        import_module("trace_ui.diff.recordings")
 
 
 def _har_path(loaded: Loaded) -> Path:

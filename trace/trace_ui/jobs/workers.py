@@ -2,8 +2,8 @@
 
 import os
 import threading
-from collections.abc import Callable
-from concurrent.futures import Future, ThreadPoolExecutor, wait
+from collections.abc import Callable, Sequence
+from concurrent.futures import FIRST_EXCEPTION, Future, ThreadPoolExecutor, wait
 from contextlib import suppress
 from typing import Self, TypeVar
 
@@ -79,8 +79,16 @@ class Workers:
             raise
 
 
+def results_of(futures: Sequence[Future[T]]) -> list[T]:
+    """Wait for all the results, or raise the first failure at once."""
+    waiting = set(futures)
+    while waiting:
+        # In short steps, since on Windows Ctrl-C does not break a wait.
+        done, waiting = wait(waiting, timeout=0.2, return_when=FIRST_EXCEPTION)
+        for future in done:
+            future.result()
+    return [future.result() for future in futures]
+
+
 def result_of(future: Future[T]) -> T:
-    """Wait for the result in short steps, since on Windows Ctrl-C does not break a wait."""
-    while not future.done():
-        wait([future], timeout=0.2)
-    return future.result()
+    return results_of([future])[0]

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 _MAX_VIOLATIONS = 3
 _MAX_FINDINGS = 5
+_MAX_LABEL_COLUMNS = 44
 _COLOURS = {
     "pass": "green",
     "fixed": "green",
@@ -112,7 +113,12 @@ def _scenario(scenario: ScenarioResult) -> Iterator[RenderableType]:
     yield _detail(scenario.summary)
     builds = [build for build in scenario.sides.values() if not build.error]
     if builds and builds[0].requirements:
-        yield Padding(_table(builds), (1, 0, 1, 2), expand=False)
+        yield from (Text(), Padding(_table(builds), (0, 0, 0, 2), expand=False))
+    if remarks := list(_remarks(scenario)):
+        yield from (Text(), *remarks)
+
+
+def _remarks(scenario: ScenarioResult) -> Iterator[Text]:
     for build in scenario.sides.values():
         yield from _details(build, scenario.summary)
     if scenario.same_last_frame and scenario.verdict in ("regression", "fixed"):
@@ -127,8 +133,10 @@ def _scenario(scenario: ScenarioResult) -> Iterator[RenderableType]:
 
 def _table(builds: list[BuildResult]) -> Table:
     table = Table(box=None, pad_edge=False, padding=(0, 2, 0, 0))
-    for heading in ("requirement", *(build.build for build in builds)):
-        table.add_column(Text(printable(heading)), overflow="fold")
+    # A long path or URL gives way before the requirements do.
+    table.add_column("requirement", no_wrap=True, max_width=_MAX_LABEL_COLUMNS)
+    for build in builds:
+        table.add_column(Text(printable(build.build)), overflow="fold")
     for row in zip(*(build.requirements for build in builds), strict=True):
         table.add_row(Text(printable(row[0].label)), *map(_status, row))
     return table
