@@ -40,8 +40,8 @@ def place_words(place: Place) -> str:
 def explain(error: ValidationError, model: type[BaseModel], value: Any) -> list[Problem]:
     schema = model.model_json_schema()
     by_place: dict[Place, list[ErrorDetails]] = {}
-    for details in error.errors(include_url=False)[:_MAX_ERRORS]:
-        by_place.setdefault(_place(details, value), []).append(details)
+    for found in error.errors(include_url=False)[:_MAX_ERRORS]:
+        by_place.setdefault(_place(found, value), []).append(found)
 
     problems: list[Problem] = []
     misspelt: set[Place] = set()
