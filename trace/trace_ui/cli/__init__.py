@@ -23,6 +23,7 @@ from trace_ui.version import VERSION
 
 COMMANDS = (
     "run",
+    "compare",
     "demo",
     "fixtures",
     "validate",

@@ -8,8 +8,9 @@ import numpy as np
 from trace_ui.diff.pixels import Mask, Picture, Plane, grey
 
 MIN_SIDE_PX = 96
+_STIFFNESS_PX = 24
 # Shrinking factor, window in shrunk pixels, and steps. Wide windows keep the field from closing up over a removed line.
-_STAGES = ((8, 3.0, 6), (4, 4.0, 8), (2, 6.0, 6), (1, 10.0, 3))
+_STAGES = ((8, 4.0, 8), (4, 6.0, 12), (2, 9.0, 8), (1, 14.0, 2))
 
 
 class Meeting(NamedTuple):
@@ -28,6 +29,7 @@ def meet(before: Picture, after: Picture) -> Meeting:
         small, other_small = _shrunk(one, factor), _shrunk(other, factor)
         flow = _resized(flow, small)
         for _ in range(steps):
+            flow = _stiffened(flow, factor) if factor > 1 else flow
             flow = flow + _step(small, other_small, flow, window)
     back, forth = _maps(flow)
     return Meeting(
@@ -71,17 +73,26 @@ def _step(one: Plane, other: Plane, flow: Plane, window: float) -> Plane:
     first, second = _sample(one, back), _sample(other, forth)
     error, mean = first - second, (first + second) / 2
     gx, gy = cv2.Sobel(mean, -1, 1, 0, scale=1 / 8), cv2.Sobel(mean, -1, 0, 1, scale=1 / 8)
-    weight = (_inside(back, 0) & _inside(forth, 0)) / (1 + cv2.blur(error * error, (5, 5)) / 200)
+    weight = (_inside(back, 0) & _inside(forth, 0)) / (1 + cv2.blur(error * error, (7, 7)) / 300) ** 2
     wx, wy = weight * gx, weight * gy
     coarse = max(int(window // 2), 1)
     xx, xy, yy, xe, ye = (
         cv2.GaussianBlur(_reduced(product, coarse), (0, 0), window / coarse)
         for product in (wx * gx, wx * gy, wy * gy, wx * error, wy * error)
     )
-    damping = 0.05 * (xx + yy) + 0.5
+    damping = 0.05 * (xx + yy) + 0.2
     xx, yy = xx + damping, yy + damping
     update = np.dstack([yy * xe - xy * ye, xx * ye - xy * xe]) / (xx * yy - xy * xy)[..., None]
     return cv2.resize(cv2.GaussianBlur(np.clip(update, -1.5, 1.5), (0, 0), 1), one.shape[::-1])
+
+
+def _stiffened(flow: Plane, factor: int) -> Plane:
+    """Kinks removed. Adding back the smoothed remainder keeps the broad curves that one blur would flatten."""
+    coarse = _reduced(flow, 8 // factor)
+    smooth = _blur(coarse, _STIFFNESS_PX / 8)
+    for _ in range(2):
+        smooth = smooth + _blur(coarse - smooth, _STIFFNESS_PX / 8)
+    return cv2.resize(smooth, flow.shape[1::-1], interpolation=cv2.INTER_CUBIC)
 
 
 def _blur(plane: Plane, sigma: float) -> Plane:

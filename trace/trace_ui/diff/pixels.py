@@ -1,6 +1,6 @@
 """Boxes of whole pixels, and the few operations on pictures and masks that the rest of the diff is built from."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 import cv2
@@ -162,3 +162,17 @@ def clusters(mask: Mask, gap: int) -> list[tuple[Box, Mask]]:
         tight = bounds(own)
         found.append((tight.shifted(area.left + left, area.top + top), own[tight.at]))
     return found
+
+
+def blanked(picture: Picture, boxes: Sequence[Box]) -> Picture:
+    """The picture with these boxes painted grey."""
+    if boxes:
+        picture = picture.copy()
+    for box in boxes:
+        picture[box.at] = 128
+    return picture
+
+
+def keeping_to(mask: Mask, before: Picture, after: Picture) -> Picture:
+    """The second picture, made equal to the first outside the mask."""
+    return cv2.copyTo(after, mask.view(np.uint8), before.copy())

@@ -1,0 +1,121 @@
+"""Pairs the shots of two reels by dynamic time warping. What it overlooks, such as a theme, is judged later."""
+
+import cv2
+import numpy as np
+
+from trace_ui.diff.pixels import Plane, grey
+from trace_ui.diff.reel import Path, Reel
+
+_MAX_CELLS = 96 * 60
+_BLOCK = 6
+_MOVING_LEVELS = 2
+_MOTION_WEIGHT = 0.5
+_HOLD_COST = 0.01
+_RESTLESS_COST = 0.05
+_DRIFT_COST_PER_S = 0.005
+_REST_CHOICES = 6
+_CHUNK = 64
+
+
+def fingerprints(before: Reel, after: Reel) -> tuple[Plane, Plane]:
+    """One vector for each shot. Alike shots have near vectors, whatever the page's colours."""
+    greys = _greys(before), _greys(after)
+    rests = _resting_pair(before, after, *greys)
+    return _fingerprint(greys[0], rests[0]), _fingerprint(greys[1], rests[1])
+
+
+def _greys(reel: Reel) -> Plane:
+    height, width = reel.thumbs.shape[1:3]
+    scale = min(np.sqrt(_MAX_CELLS / (height * width)), 1)
+    size = (max(round(width * scale), 1), max(round(height * scale), 1))
+    return np.stack([cv2.blur(cv2.resize(grey(thumb), size).astype(np.float32), (3, 3)) for thumb in reel.thumbs])
+
+
+def _resting_pair(before: Reel, after: Reel, old: Plane, new: Plane) -> tuple[int, int]:
+    """The long shots, one from each side, that are most surely the same state of the page."""
+    choices = [np.union1d(np.argsort(-reel.lengths_ms)[:_REST_CHOICES], [0]) for reel in (before, after)]
+    units = []
+    for greys, shots in zip((old, new), choices, strict=True):
+        centred = greys[shots].reshape(len(shots), -1)
+        centred = centred - centred.mean(axis=1, keepdims=True)
+        units.append(centred / (np.linalg.norm(centred, axis=1, keepdims=True) + 1e-3))
+    likeness = np.abs(units[0] @ units[1].T).round(3)
+    if np.array_equal(old[0], new[0]):
+        return 0, 0
+    row, column = divmod(int(likeness.argmax()), likeness.shape[1])
+    return int(choices[0][row]), int(choices[1][column])
+
+
+def _fingerprint(greys: Plane, rest: int) -> Plane:
+    height, width = greys.shape[1:]
+    blocks = (-(-width // _BLOCK), -(-height // _BLOCK))
+    motion = np.zeros((len(greys), blocks[1], blocks[0]), np.float32)
+    for shot in range(1, len(greys)):
+        step = cv2.absdiff(greys[shot], greys[shot - 1])
+        # Each block has its own say on whether anything moves in it, so that grain elsewhere adds nothing.
+        motion[shot] = cv2.resize(step * (step > _MOVING_LEVELS / 3), blocks, interpolation=cv2.INTER_AREA)
+    look = np.abs(greys - greys[rest]).reshape(len(greys), -1)
+    if look.shape[1] > _BLOCK**2:
+        look -= look.mean(axis=1, keepdims=True) / 2
+    return np.hstack([_levelled(look), _MOTION_WEIGHT * _levelled(motion.reshape(len(greys), -1), share=0.5)])
+
+
+def _levelled(vectors: Plane, share: float = 1) -> Plane:
+    """Contrast removed against the reel's own typical strength, so that the steps of a fade stay apart."""
+    lengths = np.sqrt(np.einsum("ij,ij->i", vectors, vectors))[:, None]
+    typical = np.quantile(lengths[lengths > 0], 0.75) if lengths.any() else 1
+    vectors *= (share / (lengths + typical)).astype(np.float32)
+    return vectors
+
+
+def apart(old: Plane, new: Plane) -> Plane:
+    """The distance from each of some fingerprints to each of some others."""
+    squares = np.einsum("ij,ij->i", old, old)[:, None] + np.einsum("ij,ij->i", new, new) - 2 * old @ new.T
+    return np.asarray(np.sqrt(np.maximum(squares, 0)))
+
+
+def align(before: Reel, after: Reel, expected_ms: Plane, band_ms: float) -> Path:
+    """`expected_ms` is `before.starts_ms` on the candidate's clock. The path keeps within `band_ms` of that."""
+    if len(before) == 1 or len(after) == 1:
+        return [(old, new) for old in range(len(before)) for new in range(len(after))]
+    old, new = fingerprints(before, after)
+    lows = np.searchsorted(after.starts_ms[1:], expected_ms[:-1] - band_ms).clip(0, len(after) - 1)
+    highs = np.searchsorted(after.starts_ms[:-1], expected_ms[1:] + band_ms, "right").clip(lows + 1, len(after))
+    lows[0], highs[-1] = 0, len(after)
+    lows[1:] = np.minimum(lows[1:], highs[:-1])
+    totals: list[Plane] = []
+    for first in range(0, len(before), _CHUNK):
+        rows = slice(first, min(first + _CHUNK, len(before)))
+        columns = slice(lows[first], highs[rows].max())
+        costs = apart(old[rows], new[columns]).astype(float)
+        costs += _RESTLESS_COST * (before.holds[rows, None] != after.holds[columns])
+        costs += _DRIFT_COST_PER_S / 1000 * np.abs(expected_ms[rows, None] - after.starts_ms[columns]).clip(0, band_ms)
+        for row, cost in enumerate(costs, first):
+            cost = cost[lows[row] - columns.start : highs[row] - columns.start]
+            totals.append(_next_row(cost, totals[-1] if row else None, lows[row] - lows[row - 1]))
+    return _trace_back(totals, lows.tolist(), len(after))
+
+
+def _next_row(cost: Plane, above: Plane | None, offset: int) -> Plane:
+    """The least total to each cell. A running minimum does the steps along the row without a Python loop."""
+    entry = np.full(len(cost), np.inf)
+    if above is None:
+        entry[0] = 0
+    else:
+        padded = np.concatenate([[np.inf], above, np.full(len(cost) + 1, np.inf)])[offset:]
+        entry = np.minimum(padded[: len(cost)], padded[1 : len(cost) + 1] + _HOLD_COST)
+    along = np.cumsum(cost + _HOLD_COST)
+    return np.asarray(np.minimum.accumulate(entry + cost - along) + along)
+
+
+def _trace_back(totals: list[Plane], lows: list[int], columns: int) -> Path:
+    def total(row: int, column: int) -> float:
+        inside = row >= 0 and 0 <= column - lows[row] < len(totals[row])
+        return float(totals[row][column - lows[row]]) if inside else np.inf
+
+    path = [(len(totals) - 1, columns - 1)]
+    while path[-1] != (0, 0):
+        row, column = path[-1]
+        ways = ((row - 1, column - 1, 0.0), (row - 1, column, _HOLD_COST), (row, column - 1, _HOLD_COST))
+        path.append(min(ways, key=lambda way: total(way[0], way[1]) + way[2])[:2])
+    return path[::-1]

@@ -1,0 +1,90 @@
+"""Whether a moment of one side's motion lies between the nearby moments of the other's.
+
+Two captures of one motion seldom catch the same instants. A picture between two of the other side's is timing, and
+only one that strays from them is new.
+"""
+
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from trace_ui.diff.pixels import Mask, Picture, Plane, bounds, count, distance, grey, grow, square, strongest
+from trace_ui.diff.reel import Reel
+
+_STILL_LEVELS = 3
+_REACH_TILES = 2
+_NEARBY_SHOTS = 2
+_INK_SLACK = 1.3
+
+
+class Stray(NamedTuple):
+    tiles: Mask
+    mass: float
+    """By how many levels it strays, summed over its tiles."""
+    still_mass: float
+    """The part of that where the other side has no motion."""
+    from_rest: bool
+    """It has one picture to answer to, as the other side is at rest."""
+
+
+def surroundings(own: Reel, other: Reel, shot: int, pairs: list[range], back: list[range]) -> Picture:
+    """The other side's thumbnails that this shot may lie between.
+
+    Once this side has reached a picture, the one before it is no excuse any more: going back to it is a flicker.
+    """
+    first, last = pairs[shot][0], pairs[shot][-1]
+
+    def shows(shots: range, picture: int) -> bool:
+        near = shots[-8:] if shots.stop <= shot else shots[:8]
+        return any(cv2.norm(own.thumbs[each], other.thumbs[picture], cv2.NORM_INF) <= _STILL_LEVELS for each in near)
+
+    if not shows(range(back[first].start, shot), first):
+        for _ in range(_NEARBY_SHOTS):
+            first = max(first - 1, 0)
+            if other.holds[first]:
+                break
+    if not shows(range(shot + 1, back[last].stop), last):
+        for _ in range(_NEARBY_SHOTS):
+            last = min(last + 1, len(other) - 1)
+            if other.holds[last]:
+                break
+    return other.thumbs[first : last + 1]
+
+
+def outside(thumb: Picture, low: Picture, high: Picture) -> Plane:
+    return strongest(cv2.max(cv2.subtract(low, thumb), cv2.subtract(thumb, high)))
+
+
+def stray(thumb: Picture, around: Picture, level: float) -> Stray | None:
+    low, high = around.min(axis=0), around.max(axis=0)
+    excess = outside(thumb, low, high)
+    if excess.max() <= level:
+        return None
+    moving = grow(distance(high, low) > _STILL_LEVELS, _REACH_TILES)
+    if moving.any():
+        reach = square(_REACH_TILES)
+        excess = np.where(moving, outside(thumb, cv2.erode(low, reach), cv2.dilate(high, reach)), excess)
+        swept = bounds(moving).at
+        if excess[swept].max() > level and _in_transit(thumb[swept], around[:, *swept], excess[swept] > level):
+            excess[swept] = 0
+    tiles = excess > level
+    return (
+        Stray(tiles, float(excess[tiles].sum()), float(excess[tiles & ~moving].sum()), len(around) == 1)
+        if tiles.any()
+        else None
+    )
+
+
+def _in_transit(thumb: Picture, around: Picture, strays: Mask) -> bool:
+    """Whether it is the same amount of ink at another place along a fast motion's way."""
+    greys = np.stack([grey(each) for each in (thumb, *around)]).astype(np.int16)
+    ink = greys - np.median(greys[1:])
+    dark, light = (-ink).clip(0).sum(axis=(1, 2)), ink.clip(0).sum(axis=(1, 2))
+    slack = _STILL_LEVELS * count(strays)
+    in_range = np.all(thumb[strays] >= around.min(axis=(0, 1, 2)) * 0.85 - 8) and np.all(
+        thumb[strays] <= around.max(axis=(0, 1, 2)) * 1.15 + 8
+    )
+    return bool(in_range) and all(
+        mass[1:].min() / _INK_SLACK - slack <= mass[0] <= mass[1:].max() * _INK_SLACK + slack for mass in (dark, light)
+    )

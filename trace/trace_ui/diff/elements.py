@@ -1,0 +1,257 @@
+"""Pairs the elements of two layouts, to name what differs and say what changed in it."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from dataclasses import dataclass, replace
+from difflib import SequenceMatcher
+from functools import cached_property
+
+from trace_ui.diff.pair import Difference
+from trace_ui.diff.pixels import Box, union
+from trace_ui.diff.words import number
+from trace_ui.recording.model import Element
+from trace_ui.scenario.words import quoted
+
+_SAME_PX = 0.05
+_SHADOW_PX = 32
+_MAX_HINTS = 24
+_MAX_VALUE = 48
+_SHAPE = re.compile("text|font|letter|radius|width")
+_UNSET = {"opacity": "1", "background-color": "transparent", "border-top-width": "0px", "border-top-left-radius": "0px"}
+
+
+@dataclass(frozen=True)
+class Twin:
+    """One element in both builds, or in just one."""
+
+    old: Element | None
+    new: Element | None
+    scale: float
+
+    @property
+    def element(self) -> Element:
+        element = self.new or self.old
+        assert element
+        return element
+
+    @cached_property
+    def boxes(self) -> list[Box]:
+        return [Box.covering(each.rect, self.scale) for each in (self.old, self.new) if each]
+
+    @cached_property
+    def shift(self) -> tuple[float, float]:
+        old, new = (self.old or self.element).rect, self.element.rect
+        return (new.x - old.x) * self.scale, (new.y - old.y) * self.scale
+
+    @property
+    def resized(self) -> bool:
+        old, new = (self.old or self.element).rect, self.element.rect
+        return max(abs(new.width - old.width), abs(new.height - old.height)) > _SAME_PX
+
+    @property
+    def moved(self) -> bool:
+        return max(map(abs, self.shift)) > _SAME_PX
+
+    @cached_property
+    def facts(self) -> tuple[str, ...]:
+        if not (self.old and self.new):
+            return ()
+        old, new = self.old.style, self.new.style
+        facts = [f"text {quoted(self.old.text)} → {quoted(self.new.text)}"] if self.old.text != self.new.text else []
+        # Text styles are listed only where there is text, and a border's colour only where there is a border.
+        listed = [
+            key
+            for key in {**old, **new}
+            if (key in old and key in new) or not re.search("font|letter|text|^color|top-color", key)
+        ]
+        for key in listed:
+            if old.get(key) != new.get(key):
+                was, now = (style.get(key, _UNSET.get(key, "none")) for style in (old, new))
+                name = re.sub("-top(-left)?", "", key)
+                facts.append(f"{name} {was} → {now}" if max(len(was), len(now)) <= _MAX_VALUE else name)
+        return tuple(facts)
+
+    def near(self, box: Box) -> bool:
+        """Whether a difference in this box may be of its making."""
+        reach = round(self.scale * (_SHADOW_PX if self.element.style.keys() & {"box-shadow", "filter"} else 4))
+        reach = round(self.scale * _SHADOW_PX) if any("shadow" in fact for fact in self.facts) else reach
+        return any(box.share_in(own.grown(reach)) > 0.5 or own.share_in(box.grown(4)) > 0.3 for own in self.boxes)
+
+
+class Layouts:
+    def __init__(self, old: list[Element], new: list[Element], area: Box, scale: float) -> None:
+        self.scale = scale
+        self._by_id = [{each.id: each for each in layout} for layout in (old, new)]
+        reach = area.grown(round(_SHADOW_PX * scale))
+        olds, news = ([e for e in layout if Box.covering(e.rect, scale).within(reach).area] for layout in (old, new))
+        self.twins = [Twin(one, other, scale) for one, other in _paired(olds, news)]
+
+    def hints(self) -> list[tuple[int, int]]:
+        shifts = Counter((round(each.shift[0]), round(each.shift[1])) for each in self.twins if not each.resized)
+        return [shift for shift, _ in shifts.most_common(_MAX_HINTS) if shift != (0, 0)]
+
+    def name(self, differences: Iterable[Difference]) -> list[Difference]:
+        """The same differences, with their causes. Those with one cause become one."""
+        named: dict[Hashable, Difference] = {}
+        for each in (part for difference in differences for part in self._named(difference)):
+            vector = round(each.dx or 0), round(each.dy or 0)
+            key = (each.label, each.subject, each.facts, vector) if each.subject else each
+            known = named.get(key)
+            named[key] = replace(known, box=union([known.box, each.box])) if known and not each.was else known or each
+        toned = {(each.subject, each.facts) for each in named.values() if each.gain is not None and each.facts}
+        return [each for each in named.values() if each.label != "changed" or (each.subject, each.facts) not in toned]
+
+    def _named(self, difference: Difference) -> list[Difference]:
+        near = [twin for twin in self.twins if twin.near(difference.box)]
+        if difference.label == "moved":
+            dx, dy = difference.dx or 0, difference.dy or 0
+            carried = [t for t in near if t.moved and max(abs(t.shift[0] - dx), abs(t.shift[1] - dy)) < 1]
+            if carried:
+                return [self._about(difference, self._outermost([t for t in carried if not t.resized] or carried))]
+        caused = self._caused(difference, near)
+        if caused:
+            return caused
+        inner = [twin for twin in near if difference.box.share_in(twin.boxes[-1].grown(2)) > 0.9]
+        if not inner or not (owner := inner[-1]).element.parent:
+            return [difference]
+        part = owner.boxes[-1].share_in(difference.box) < 0.5 or difference.label in ("added", "removed")
+        about = self._about(difference, [owner])
+        return [replace(about, subject=f"part of {about.subject}") if part else about]
+
+    def _caused(self, difference: Difference, near: list[Twin]) -> list[Difference]:
+        """What the layouts say happened in a patch that differs."""
+        box, found = difference.box, []
+        new, gone = [twin for twin in near if not twin.old], [twin for twin in near if not twin.new]
+        for label, twins in (("added", new), ("removed", gone)):
+            if twins:
+                outer = self._outermost(twins)
+                text = next((twin.element.text for twin in twins if twin.element.text), "")
+                whole = union(twin.boxes[0] for twin in outer)
+                shown = whole.within(box.grown(_SHADOW_PX)) if whole.share_in(box.grown(_SHADOW_PX)) < 0.5 else whole
+                about = self._about(Difference(label, shown), outer)  # type: ignore[arg-type]
+                found.append(replace(about, facts=(quoted(text),) if text else ()))
+        restyled = [twin for twin in near if twin.facts]
+        if restyled:
+            facts = tuple(dict.fromkeys(fact for twin in restyled for fact in twin.facts))
+            tone = difference.gain is not None and not any(_SHAPE.search(fact.split()[0]) for fact in facts)
+            own = box if not found else union(twin.boxes[-1] for twin in restyled).within(box)
+            relabelled = replace(difference, facts=facts) if tone else Difference("changed", own, facts=facts)
+            if own.area:
+                found.append(self._about(relabelled, self._outermost(restyled)))
+        if found or (difference.gain is not None and not any(twin.moved or twin.resized for twin in near)):
+            return found
+        return self._displaced(difference, near)
+
+    def _displaced(self, difference: Difference, near: list[Twin]) -> list[Difference]:
+        """A patch that is only the doing of something that grew, or moved by part of a pixel or over other things."""
+        box = difference.box
+        grown = [twin for twin in near if twin.resized and twin.element.parent and self._is_rim_of(twin, difference)]
+        if grown:
+            twin = max(grown, key=lambda twin: max(own.overlap(box) for own in twin.boxes))
+            old, new = (Box.covering(each.rect, self.scale) for each in (twin.old, twin.new) if each)
+            facts = tuple(
+                f"{side} {number(was)} → {number(now)} px"
+                for side in ("width", "height")
+                if abs((was := getattr(twin.old.rect, side)) - (now := getattr(twin.element.rect, side))) > _SAME_PX  # type: ignore[union-attr]
+            )
+            return [self._about(Difference("resized", new, was=old, facts=facts), [twin])]
+        if difference.label == "moved":
+            return []
+        for twin in self._outermost([twin for twin in near if twin.moved and not twin.resized]):
+            blurred = any(abs(part - round(part)) > _SAME_PX for part in twin.shift)
+            inside = box.share_in(twin.boxes[1]) > 0.9 and box.overlap(twin.boxes[1]) < 0.5
+            if blurred or not inside:
+                dx, dy = (round(part, 2) for part in twin.shift)
+                return [self._about(Difference("moved", twin.boxes[1], dx=dx, dy=dy), [twin])]
+        return []
+
+    def _is_rim_of(self, twin: Twin, difference: Difference) -> bool:
+        """Whether its new size can account for the patch: it reaches an edge that moved, or holds text that wraps."""
+        old, new = twin.boxes
+        if difference.was:
+            return new.overlap(difference.box) > 0.5
+        return bool(twin.element.text) or difference.box.share_in(old.within(new).grown(-2)) < 1
+
+    def _line(self, twin: Twin) -> Iterator[Element]:
+        """The element and its ancestors."""
+        elements, element = self._by_id[bool(twin.new)], twin.element
+        yield element
+        while element.parent in elements:
+            element = elements[element.parent]
+            yield element
+
+    def _outermost(self, twins: list[Twin]) -> list[Twin]:
+        """Those that lie in none of the others, the largest first. A bare wrapper gives way to the targets in it."""
+        ids = {twin.element.id for twin in twins}
+        outer = [twin for twin in twins if not any(each.id in ids for each in list(self._line(twin))[1:])]
+        if not any(twin.element.targets for twin in outer):
+            targets = [twin for twin in twins if twin.element.targets]
+            if targets and sum(t.boxes[-1].area for t in targets) > 0.5 * sum(t.boxes[-1].area for t in outer):
+                outer = self._outermost(targets)
+        return sorted(outer, key=lambda twin: -twin.boxes[-1].area)
+
+    def _about(self, difference: Difference, twins: list[Twin]) -> Difference:
+        lines = [[name for element in self._line(twin) for name in self._names(element)] for twin in twins]
+        # A declared change to one target must not claim what happened to its neighbours, unless it led them.
+        shared = [name for name in lines[0] if all(name in line for line in lines)]
+        targets = tuple(dict.fromkeys(shared + (lines[0] if difference.label == "moved" or len(twins) == 1 else [])))
+        if difference.label == "moved":
+            targets = tuple(dict.fromkeys([*targets, *(name for line in lines for name in line)]))
+        labels = list(dict.fromkeys((self._names(twin.element) or [twin.element.label])[0] for twin in twins))
+        subject = labels[0] + (f" (with {len(twins) - 1} more)" if len(labels) > 1 else "")
+        if shared and not twins[0].element.targets:
+            subject += f" in {shared[0]}"
+        return replace(difference, subject=subject, targets=targets)
+
+    @cached_property
+    def _name_counts(self) -> Counter[str]:
+        return Counter(name for elements in self._by_id for each in elements.values() for name in each.targets)
+
+    def _names(self, element: Element) -> list[str]:
+        """Its targets, the most general first: "toast" before "front", which passes from one toast to the next."""
+        return sorted(element.targets, key=lambda name: (-self._name_counts[name], len(name), name))
+
+
+def _paired(olds: list[Element], news: list[Element]) -> list[tuple[Element | None, Element | None]]:
+    """By likeness and order, not by path, which changes for everything after an inserted sibling."""
+    partner: dict[int, Element] = {}
+    signatures = [_signatures(layout) for layout in (olds, news)]
+    keys: list[Callable[[int, Element], Hashable]] = [
+        lambda side, each: signatures[side][each.id],
+        lambda _, each: (each.label, each.text, each.targets),
+        lambda _, each: each.path,
+        lambda _, each: (each.label, each.path.count(">"), round(each.rect.x), round(each.rect.y)),
+    ]
+    for stage, key in enumerate(keys):
+        taken = {each.id for each in partner.values()}
+        left, right = [each for each in olds if each.id not in taken], [e for e in news if e.id not in partner]
+        ones, others = [key(0, each) for each in left], [key(1, each) for each in right]
+        if ones == others:
+            partner |= {new.id: old for old, new in zip(left, right, strict=True)}
+            break
+        if stage == 1:
+            for first, second, size in SequenceMatcher(None, ones, others).get_matching_blocks():
+                partner |= {right[second + at].id: left[first + at] for at in range(size)}
+            continue
+        waiting = defaultdict(list)
+        for old, its_key in zip(left, ones, strict=True):
+            waiting[its_key].append(old)
+        totals = Counter(others)
+        for new, its_key in zip(right, others, strict=True):
+            # Where look-alikes differ in number, which is which is left to their order among the rest.
+            if waiting[its_key] and len(waiting[its_key]) == totals[its_key]:
+                partner[new.id] = waiting[its_key].pop(0)
+                totals[its_key] -= 1
+    taken = {each.id for each in partner.values()}
+    return [(partner.get(new.id), new) for new in news] + [(old, None) for old in olds if old.id not in taken]
+
+
+def _signatures(layout: list[Element]) -> dict[int, int]:
+    """For each element, a hash of its label and text and of all that it holds."""
+    held: dict[int | None, list[int]] = defaultdict(list)
+    signatures = {}
+    for each in reversed(layout):
+        signatures[each.id] = hash((each.label, each.text, *held[each.id]))
+        held[each.parent].append(signatures[each.id])
+    return signatures

@@ -1,0 +1,272 @@
+"""Says how two pictures differ: explain a part, undo the explanation, and judge what is left."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from trace_ui.diff import flow, network, window
+from trace_ui.diff.leftovers import GAP_PX, label_patches, placed, refit
+from trace_ui.diff.moves import Move, Shift, find_moves, mismatch
+from trace_ui.diff.outlines import find_resizes
+from trace_ui.diff.pair import ROUNDING_LEVELS, Difference, Pair, differing, soften
+from trace_ui.diff.pixels import (
+    Box,
+    Picture,
+    bounds,
+    clusters,
+    contrast,
+    count,
+    differing_box,
+    distance,
+    grow,
+    shifted,
+    shrink,
+    union,
+)
+
+# Room around the differing pixels, for the rest of a box of which only one edge changed.
+_MARGIN_PX = 48
+_TEXT_LINE_PX = 26
+_CUT_LEVELS = 16
+_RIM_PX = 6
+_SHADOW_PX = 16
+_SPECK_PX = 24
+_MAX_FAINT_PATCHES = 200
+_FEW = 6
+_WARPED_LEVELS = 13
+
+
+def differing_area(before: Picture, after: Picture, noise: int) -> Box:
+    """The bounds of what differs by more than noise. It is empty if nothing does."""
+    box = differing_box(before, after, noise)
+    if not noise or not box.area:
+        return box
+    box = box.grown(4).within(Box.of(before))
+    mask = differing(soften(before[box.at], noise), soften(after[box.at], noise), noise)
+    return bounds(mask).shifted(box.left, box.top)
+
+
+def explain(before: Picture, after: Picture, noise: int = 0, hints: Sequence[Shift] = ()) -> list[Difference]:
+    """The pictures are of one size. `noise` is in levels, and 0 means that every differing pixel counts."""
+    changed = differing_area(before, after, noise)
+    if not changed.area:
+        return []
+    view = _view(before, after, changed, noise)
+    area = _with_context(before, after, changed, view, noise)
+    before, after, frame = before[area.at], after[area.at], view.shifted(-area.left, -area.top)
+    pair = Pair(before, after, noise, frame)
+    found = _rigid(pair, hints)
+    if _may_be_warped(pair, found):
+        found = _warped(pair, before, after) or found
+    if len(found) > 1 and all(min(each.box.width, each.box.height) <= 2 for each in found):
+        # A plain box that moves by part of a pixel changes only along two of its sides.
+        nudged = refit(pair.before, pair.after, bounds(pair.differs), noise)
+        found = [nudged] if nudged else found
+    if not found and not noise:
+        found = [Difference("changed", bounds(pair.differs))]
+    return sorted((placed(each, area.left, area.top) for each in found), key=lambda each: (each.box.top, each.box.left))
+
+
+def _view(before: Picture, after: Picture, changed: Box, noise: int) -> Box:
+    """The whole picture, less any bar above or below the difference that content slides under."""
+
+    def cuts(inner: int, outer: int, inward: int) -> bool:
+        if not (0 <= outer < len(after) and changed.height > 2 * _MARGIN_PX):
+            return False
+        columns = changed.grown(GAP_PX).at[1]
+        beside = slice(max(changed.left, 0), changed.right)
+        rows = [picture[[outer, inner + inward], columns].astype(int) for picture in (before, after)]
+        straight = all((np.abs(row[0] - row[1]).max(axis=1) > ROUNDING_LEVELS + noise).mean() > 0.9 for row in rows)
+        lines = (picture[inner + inward, beside] for picture in (before, after))
+        return straight and any(int(np.ptp(line, axis=0).max()) > _CUT_LEVELS for line in lines)
+
+    whole = Box.of(after)
+    top = changed.top if cuts(changed.top, changed.top - 1 - bool(noise), 1) else 0
+    bottom = changed.bottom if cuts(changed.bottom - 1, changed.bottom + bool(noise), -1) else whole.bottom
+    return whole._replace(top=top, bottom=bottom)
+
+
+def _with_context(before: Picture, after: Picture, changed: Box, view: Box, noise: int) -> Box:
+    """The crop to work in. It widens to the whole view in a direction in which a line runs out of it."""
+    area = changed.grown(_MARGIN_PX).within(view)
+
+    def crossed(lines: Iterable[Picture]) -> bool:
+        return any(int(np.ptp(line, axis=0).max()) > noise for line in lines)
+
+    if crossed(picture[area.at][:, side] for picture in (before, after) for side in (0, -1)):
+        area = area._replace(left=view.left, right=view.right)
+    if crossed(picture[area.at][side] for picture in (before, after) for side in (0, -1)):
+        area = area._replace(top=view.top, bottom=view.bottom)
+    return area
+
+
+def _rigid(pair: Pair, hints: Sequence[Shift]) -> list[Difference]:
+    resizes, moves = ([], []) if pair.same_shapes and not hints else (find_resizes(pair), find_moves(pair, hints))
+    moves = [_with_faint_parts(pair, move) for move in moves]
+    for move in moves:
+        _close_unseen(pair, move)
+    found = [Difference("moved", move.box, dx=move.dx, dy=move.dy) for move in moves if not _follows(move, resizes)]
+    for move in sorted(moves, key=lambda move: move.box.area):
+        floats = _has_backdrop(pair, move)
+        found += _inside(pair, move, _SHADOW_PX if floats else _RIM_PX)
+        if floats:
+            for box in (move.box, move.source):
+                pair.open_before[box.grown(_SHADOW_PX).at] = pair.open_after[box.grown(_SHADOW_PX).at] = False
+    found += label_patches(pair.before, pair.after, pair.rest, pair.noise, (pair.open_before, pair.open_after))
+    return _tidied(resizes + found)
+
+
+def _follows(move: Move, resizes: list[Difference]) -> bool:
+    """Whether it is only the side of a resized box, or a label that kept to its middle."""
+    for each in resizes:
+        if each.was and move.box.share_in(each.box.grown(_RIM_PX)) > 0.9:
+            left, top, right, bottom = np.subtract(each.box, each.was).tolist()
+            if abs(left + right - 2 * move.dx) <= 2 and abs(top + bottom - 2 * move.dy) <= 2:
+                return True
+            if move.box.height >= each.box.height and move.dx in (left, right) and not move.dy:
+                return True
+    return False
+
+
+def _with_faint_parts(pair: Pair, move: Move) -> Move:
+    """The move, taking in nearby patches that fit it but are too faint to have been evidence, such as shadows."""
+    patches = clusters(pair.rest, GAP_PX // 2)
+    if not patches or len(patches) > _MAX_FAINT_PATCHES:
+        return move
+    arrives = ~mismatch(pair, move.dx, move.dy)
+    leaves = shifted(arrives, -move.dx, -move.dy)
+    for box, own in patches:
+        fitting = own & arrives[box.at] & leaves[box.at]
+        if box.within(move.box.grown(4 * GAP_PX)).area and count(fitting) >= 0.95 * count(own):
+            pair.open_before[box.at] &= ~own
+            pair.open_after[box.at] &= ~own
+            move = move._replace(box=union([move.box, box]))
+    return move
+
+
+def _close_unseen(pair: Pair, move: Move) -> None:
+    """Close what the move took out of view or brought into it."""
+    for still_open, here, sign in ((pair.open_after, move.box, 1), (pair.open_before, move.source, -1)):
+        dx, dy = sign * move.dx, sign * move.dy
+        beyond = np.ones_like(still_open)
+        beyond[pair.frame.shifted(dx, dy).grown(-2 if pair.noise else -1).at] = False
+        wake = union([here, here.shifted(-dx, -dy)]).grown(4 * GAP_PX)
+        for box, own in clusters(still_open & beyond, GAP_PX):
+            if box.within(wake).area:
+                still_open[box.at] &= ~own
+
+
+def _has_backdrop(pair: Pair, move: Move) -> bool:
+    """Whether it floats over detail that stayed, which it then covers and uncovers."""
+    area = union([move.box, move.source]).grown(_SHADOW_PX).at
+    backdrop = (pair.edges_after & ~pair.differs & mismatch(pair, move.dx, move.dy))[area]
+    touched = []
+    for still_open, edges, box in (
+        (pair.open_after, pair.edges_after, move.source),
+        (pair.open_before, pair.edges_before, move.box),
+    ):
+        swept = np.zeros_like(still_open)
+        swept[box.at] = True
+        touched.append(count(grow((still_open & edges & swept)[area], 4) & shrink(backdrop, 1)))
+    return min(touched) > 0
+
+
+def _inside(pair: Pair, move: Move, rim_px: int) -> list[Difference]:
+    """What also changed within something that moved."""
+    box = move.box.grown(2).within(Box.of(pair.after)).within(Box.of(pair.after).shifted(move.dx, move.dy))
+    source = box.shifted(-move.dx, -move.dy)
+    before, after = pair.before[source.at], pair.after[box.at]
+    old, new = pair.open_before[source.at].copy(), pair.open_after[box.at].copy()
+    pair.open_before[source.at] = pair.open_after[box.at] = False
+    wrong = differing(before, after, pair.noise, ROUNDING_LEVELS)
+    mask = wrong & ((old & pair.edges_before[source.at]) | (new & pair.edges_after[box.at]) | (old & new))
+    if not mask.any():
+        return []
+    # Plain ground may be the same in both pictures by chance. Detail that is the same has stayed where it was.
+    free = ~pair.differs & ~grow(pair.edges_after & shrink(~pair.differs, 2), 2)
+    old, new = old | free[source.at], new | free[box.at]
+    mask |= wrong & old & new & grow(mask, 2)
+    core = np.zeros_like(mask)
+    core[Box.of(mask).grown(-rim_px if min(box.width, box.height) > _TEXT_LINE_PX else 0).at] = True
+    stark = distance(before, after) > contrast(after) // 3
+    for patch, own in clusters(mask, 4):
+        # A rim shows what lies behind it, and a curve is smoothed a little differently in another place.
+        on_rim = count(own & core[patch.at]) < (0.2 if rim_px == _RIM_PX else 0.9) * count(own)
+        if on_rim or (count(own) < _SPECK_PX and not (own & stark[patch.at]).any()):
+            mask[patch.at] &= ~own
+    found = label_patches(before, after, mask, pair.noise, (old, new))
+    return [placed(each, *(source if each.label == "removed" else box)[:2]) for each in found]
+
+
+def _tidied(found: list[Difference]) -> list[Difference]:
+    """Edited or rewrapped text shifts its words about. That is one change, not many moves."""
+    scraps = [
+        each
+        for each in found
+        if each.label == "moved" and each.box.height <= _TEXT_LINE_PX * (2 if each.dx and each.dy else 1)
+    ]
+    edits = [each for each in found if each.label in ("changed", "added", "removed")]
+    kept = [each for each in found if each not in scraps and each not in edits]
+    for group in _neighbourhoods(scraps + edits):
+        moved = [each for each in group if each.label == "moved"]
+        sideways = any(each.dx for each in moved)
+        if len(group) > 1 and (not moved or (sideways and (len(moved) < len(group) or len(group) > 2))):
+            labels = {each.label for each in group}
+            label = labels.pop() if len(labels) == 1 and not moved else "changed"
+            kept.append(Difference(label, union(each.box for each in group)))
+        else:
+            kept += group
+    return [
+        each
+        for each in kept
+        if each.label != "resized"
+        or not any(other.label == "resized" and _scales_with(each, other) for other in kept if other is not each)
+    ]
+
+
+def _scales_with(inner: Difference, outer: Difference) -> bool:
+    return inner.box.area < outer.box.area and inner.box.share_in(outer.box) > 0.95
+
+
+def _neighbourhoods(found: list[Difference]) -> list[list[Difference]]:
+    groups: list[list[Difference]] = []
+    for each in found:
+        near = [g for g in groups if any(each.box.grown(GAP_PX // 2).within(other.box).area for other in g)]
+        groups = [group for group in groups if group not in near]
+        groups.append([each, *(other for group in near for other in group)])
+    return groups
+
+
+def _may_be_warped(pair: Pair, found: list[Difference]) -> bool:
+    box = bounds(pair.differs)
+    if min(box.width, box.height) < flow.MIN_SIDE_PX or pair.same_shapes:
+        return False
+    broad = [each for each in found if each.label == "changed" and min(each.box.width, each.box.height) > _MARGIN_PX]
+    if len(found) <= _FEW and not broad:
+        return False
+    # One shift that fits most of the detail leaves nothing for a warp to do.
+    detail = pair.edges_after & pair.differs
+    shifts = {(each.dx, each.dy) for each in found if each.label == "moved"}
+    fitted = (count(detail & shrink(~mismatch(pair, round(dx or 0), round(dy or 0)), 2)) for dx, dy in shifts)
+    return max(fitted, default=0) < 0.4 * count(detail)
+
+
+def _warped(pair: Pair, before: Picture, after: Picture) -> list[Difference]:
+    """One uneven move and what changed besides, or nothing if a smooth warp doesn't account for most of it."""
+    meeting = flow.meet(before, after)
+    displaced = pair.edges_after & pair.differs & meeting.seen
+    vectors = meeting.flow[displaced]
+    if not len(vectors) or (reach := float(np.quantile(np.linalg.norm(vectors, axis=1), 0.99))) < 0.2:
+        return []
+    threshold = _WARPED_LEVELS + pair.noise / 2
+    left = count(window.unlike(meeting.before, meeting.after, threshold) & meeting.seen)
+    if left > max(0.15 * count(window.unlike(before, after, threshold)), 0.03 * count(displaced)):
+        return []
+    dx, dy = (round(float(mean), 1) + 0.0 for mean in vectors.mean(axis=0))
+    even = float(vectors.std(axis=0).max()) < 0.3
+    found = [Difference("moved", bounds(pair.differs), dx=dx, dy=dy, reach=None if even else round(reach, 1))]
+    for each in label_patches(meeting.before, meeting.after, network.changed(meeting), window.THRESHOLD):
+        half = meeting.flow[each.box.at].mean(axis=(0, 1)) / 2
+        label = "changed" if each.label in ("moved", "resized") else each.label
+        found.append(Difference(label, each.box.shifted(*map(round, half.tolist())), gain=each.gain))
+    return found

@@ -1,0 +1,219 @@
+"""Judges two aligned reels: pictures at rest pixel by pixel, and motion by whether it strays from the other side's."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from itertools import groupby, pairwise
+
+import cv2
+import numpy as np
+
+from trace_ui.diff.corridor import Stray, stray, surroundings
+from trace_ui.diff.pair import Difference
+from trace_ui.diff.pixels import Box, Mask, Plane, bounds, distance, grow, union
+from trace_ui.diff.reel import Path, Reel, partners
+from trace_ui.diff.timing import Passage, passages
+
+# Motion next to a standing difference carries that difference along. It is news only if it strays much further.
+_CARRIED = 2.0
+_REARRANGED_MASS = 600
+_SAME_MOVE_PX = 1.5
+_REGION_TILES = 2
+
+Look = Callable[[range, range, Mask | None], tuple[int, int, list[Difference]]]
+"""Given two runs of frames that each show one picture, and perhaps the tiles to keep to: the frames that were
+compared, and their differences."""
+
+
+@dataclass(frozen=True)
+class Sighting:
+    """A difference, with when it was seen. It becomes a finding once it is put into words."""
+
+    difference: Difference
+    from_ms: float
+    to_ms: float
+    baseline_frame: int
+    candidate_frame: int
+    standing: bool = False
+    """It shows at rest."""
+    lag_ms: float | None = None
+    how: str = ""
+    """For timing: what happens, such as "starts 200 ms later"."""
+
+
+@dataclass
+class Judge:
+    before: Reel
+    after: Reel
+    path: Path
+    look: Look
+    tile: int
+    origin: tuple[int, int] = (0, 0)
+    """The tile at the top left of the thumbnails."""
+    level: float = 6
+    """By how much a tile of a moving picture may stray."""
+    alike: float = -1
+    """By how much the tiles of one picture may differ. Below 0, the reels hold only frames that differ."""
+    min_mass: float = 0
+    """The least that counts as straying."""
+
+    def __post_init__(self) -> None:
+        before, after, path = self.before, self.after, self.path
+        self.passages = passages(before, after, path)
+        self._partners = partners(path, 0), partners(path, 1)
+        self._standing: dict[tuple[int, int], list[Sighting]] = {}
+
+    def at_rest(self) -> list[Sighting]:
+        """Differences between pictures at rest. Each takes in the motion that leads to it and away from it."""
+        arriving = {passage.steps[-1]: passage for passage in self.passages}
+        leaving = {passage.steps[0]: passage for passage in self.passages}
+        for step in self.rests():
+            old, new, differences = self.look(self.before.frames(step[0]), self.after.frames(step[1]), None)
+            start, end = self.shown_ms(step)
+            if differences and step in arriving:
+                start = self.shown_ms(self._last_apart(arriving[step].steps[:0:-1], differences))[0]
+            if differences and step in leaving:
+                end = self.shown_ms(self._last_apart(leaving[step].steps[:-1], differences))[1]
+            if differences:
+                self._standing[step] = [Sighting(each, start, end, old, new, standing=True) for each in differences]
+        return [sighting for found in self._standing.values() for sighting in found]
+
+    def _last_apart(self, steps: Path, differences: list[Difference]) -> tuple[int, int]:
+        """Going on from a pair at rest, the last step before the sides look alike where they differed."""
+        box = union(each.box for each in differences)
+        tiles = Box(*(side // self.tile for side in box)).shifted(*(-side for side in self.origin)).grown(1).at
+        for last, (old, new) in pairwise(steps):
+            if (
+                np.abs(self.before.thumbs[old][tiles].astype(int) - self.after.thumbs[new][tiles]).max(initial=0)
+                <= self.alike
+            ):
+                return last
+        return steps[-1]
+
+    def is_rest(self, step: tuple[int, int]) -> bool:
+        return bool(self.before.holds[step[0]] and self.after.holds[step[1]])
+
+    def rests(self) -> Path:
+        """The pairs at rest, less those in which either picture also has an equal at rest: those are only a pause."""
+        pairs = list(filter(self.is_rest, self.path))
+        gaps = {step: cv2.norm(self.before.thumbs[step[0]], self.after.thumbs[step[1]], cv2.NORM_INF) for step in pairs}
+        best: dict[tuple[int, int], float] = {}
+        for step, gap in gaps.items():
+            for side in (0, 1):
+                best[side, step[side]] = min(best.get((side, step[side]), gap), gap)
+        return [step for step, gap in gaps.items() if gap == best[0, step[0]] or gap == best[1, step[1]]]
+
+    def stands_beside(self, passage: Passage) -> bool:
+        return passage.steps[0] in self._standing or passage.steps[-1] in self._standing
+
+    def shown_ms(self, step: tuple[int, int]) -> tuple[float, float]:
+        """When a pair is on screen, by the candidate's clock. A long shot is shared out among its partners."""
+        old, new = step
+        start, end = self.after.starts_ms[new : new + 2]
+        mine = self._partners[1][new]
+        offset = start - self.before.starts_ms[mine[0]]
+        first, last = (self.before.starts_ms[old : old + 2] + offset).clip(start, end)
+        return float(first), float(end if old == mine[-1] else last)
+
+    def in_motion(self, passage: Passage, retimed: bool) -> list[Sighting]:
+        """Pictures on the way that the other side has nothing like.
+
+        When motions are `retimed`, one interrupts another at a different point. That gives new arrangements of the
+        same things, so then only a flash, or something where the other side is still, counts.
+        """
+        strays = [self.strays_at(step) for step in passage.steps]
+        ends = [step for step in (passage.steps[0], passage.steps[-1]) if step in self._standing]
+        gaps = [distance(self.before.thumbs[old], self.after.thumbs[new]) for old, new in ends]
+        carried = max((float(gap[gap > self.level / 2].sum()) for gap in gaps), default=0.0)
+        found = []
+        for astray, group in groupby(zip(passage.steps, strays, strict=True), key=lambda item: item[1] is not None):
+            run = [(step, each) for step, each in group if each and each.mass > _CARRIED * carried]
+            if not astray or not run:
+                continue
+            start, end = self.shown_ms(run[0][0])[0], self.shown_ms(run[-1][0])[1]
+            (old, new), worst = max(run, key=lambda item: item[1].mass)
+            if worst.mass < self.min_mass:
+                continue
+            tiles = self._around(worst.tiles, old, new)
+            old, new, differences = self.look(self.before.frames(old), self.after.frames(new), tiles)
+            plain = worst.still_mass > self.min_mass or worst.mass > _REARRANGED_MASS + self.min_mass
+            if retimed and not any(each.from_rest for _, each in run):
+                plain = bounds(worst.tiles).share_in(self._shared_way(passage)) < 0.5
+            # The two frames are not of one instant, so what is left beside the main difference means nothing.
+            main = max(differences, key=lambda each: each.box.area, default=None)
+            if main and (plain or (main.gain and min(main.box.width, main.box.height) >= 3 * self.tile)):
+                found.append(Sighting(main, start, end, old, new))
+        return found
+
+    def _shared_way(self, passage: Passage) -> Box:
+        """The tiles within which both sides move."""
+        old, new = (bounds(spread > self.level / 2) for spread in self._spreads(passage.steps))
+        return old.within(new).grown(_REGION_TILES)
+
+    def _spreads(self, steps: Path) -> list[Plane]:
+        runs = (
+            reel.thumbs[steps[0][side] : steps[-1][side] + 1] for side, reel in enumerate((self.before, self.after))
+        )
+        return [distance(thumbs.max(axis=0), thumbs.min(axis=0)) for thumbs in runs]
+
+    def _around(self, tiles: Mask, old: int, new: int) -> Mask:
+        """All of each differing patch that has a stray tile in it."""
+        differs = grow(
+            (distance(self.before.thumbs[old], self.after.thumbs[new]) > self.level / 2) | tiles, _REGION_TILES
+        )
+        total, labels = cv2.connectedComponents(differs.view(np.uint8))
+        return np.asarray((np.bincount(labels[tiles], minlength=total) > 0)[labels])
+
+    def strays_at(self, step: tuple[int, int]) -> Stray | None:
+        reels = self.before, self.after
+        found = []
+        for side in (0, 1):
+            own, other, shot = reels[side], reels[1 - side], step[side]
+            mine = self._partners[side][shot]
+            if own.holds[shot] and other.holds[mine.start : mine.stop].any():
+                continue
+            around = surroundings(own, other, shot, self._partners[side], self._partners[1 - side])
+            found.append(stray(own.thumbs[shot], around, self.level))
+        return max(filter(None, found), key=lambda each: each.mass, default=None)
+
+    def swept(self, steps: Path) -> Box:
+        """The pixels in which either side's picture changes."""
+        spread = np.maximum(*self._spreads(steps))
+        box = bounds(spread > min(self.level, spread.max() // 2))
+        return (box if box.area else Box.of(spread)).shifted(*self.origin).times(self.tile)
+
+
+def merged(sightings: Iterable[Sighting]) -> list[Sighting]:
+    """One sighting for each difference that goes on from one stretch of time into the next."""
+    done: list[Sighting] = []
+    going: list[Sighting] = []
+    for new in sorted(sightings, key=lambda each: each.from_ms):
+        done += [each for each in going if each.to_ms + 1 < new.from_ms]
+        going = [each for each in going if each.to_ms + 1 >= new.from_ms]
+        for old in [each for each in going if _same(each, new)]:
+            going.remove(old)
+            best = max(old, new, key=lambda each: (each.standing, each.difference.box.area))
+            box = union([old.difference.box, new.difference.box])
+            new = replace(
+                best,
+                difference=replace(best.difference, box=box),
+                from_ms=min(old.from_ms, new.from_ms),
+                to_ms=max(old.to_ms, new.to_ms),
+            )
+        going.append(new)
+    return sorted(done + going, key=lambda each: (each.from_ms, each.difference.box.top, each.difference.box.left))
+
+
+def _same(one: Sighting, other: Sighting) -> bool:
+    first, second = one.difference, other.difference
+    if (first.label, one.how) != (second.label, other.how):
+        return False
+    if max(abs((first.dx or 0) - (second.dx or 0)), abs((first.dy or 0) - (second.dy or 0))) >= _SAME_MOVE_PX:
+        return False
+    if first.label == "timing":
+        return first.targets[:1] == second.targets[:1] and abs(one.from_ms - other.from_ms) < 100
+    if first.subject and second.subject:
+        if (first.subject, first.facts) == (second.subject, second.facts):
+            return True
+        if first.facts != second.facts:
+            return False
+    return max(first.box.share_in(second.box), second.box.share_in(first.box)) > 0.5

@@ -1,0 +1,111 @@
+"""A screen recording, decoded once into a reel."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import cv2
+import numpy as np
+from av import VideoFrame
+from av.video.reformatter import VideoReformatter
+
+from trace_ui.diff.media import video_frames
+from trace_ui.diff.pixels import Box, Picture, blanked
+from trace_ui.diff.reel import Reel, thumbnail, tile_px
+
+HOLD_MS = 190
+# A tile that changes by less is the codec refining the same picture.
+_NEW_SHOT_LEVELS = 4
+_KEPT_BYTES = 256 * 2**20
+_MAX_LEAD_IN_MS = 1500
+_LETTERBOX_GREY = 128
+
+
+class Video:
+    """Keeps a thumbnail of each shot, and whole frames up to a budget. Others are decoded again when asked for."""
+
+    def __init__(self, path: Path, masks: Sequence[Box] = (), size: tuple[int, int] | None = None) -> None:
+        """With a size, frames are scaled to it."""
+        self.path, self.masks = path, masks
+        self.times_ms: list[float] = []
+        self._converter, self._thumb_converter = VideoReformatter(), VideoReformatter()
+        self._kept: dict[int, VideoFrame] = {}
+        self._cursor: Iterator[tuple[int, tuple[float, VideoFrame]]] = iter(())
+        self._cursor_at = -1
+        self._firsts: list[int] = []
+        self._thumbs: list[Picture] = []
+        last, first_thumb = None, np.empty(0)
+        for number, (time_ms, frame) in enumerate(video_frames(path)):
+            if not number:
+                self.own_size = (frame.width, frame.height)
+                self.size = size or self.own_size
+                self.tile = tile_px(*self.size)
+            thumb = self._thumbnail(frame)
+            if last is None or cv2.norm(thumb, first_thumb, cv2.NORM_INF) > _NEW_SHOT_LEVELS:
+                self._keep(number - 1, last)
+                self._firsts.append(number)
+                self._thumbs.append(thumb)
+                first_thumb = thumb
+            # A shot is known by its last frame, which the codec has had the longest to sharpen.
+            self._thumbs[-1], last = thumb, frame
+            self.times_ms.append(time_ms)
+        self._keep(len(self.times_ms) - 1, last)
+
+    def _keep(self, number: int, frame: VideoFrame | None) -> None:
+        if frame is not None and len(self._kept) * frame.width * frame.height * 1.5 < _KEPT_BYTES:
+            self._kept[number] = frame
+
+    def _thumbnail(self, frame: VideoFrame) -> Picture:
+        width, height = (-(-side // self.tile) for side in self.size)
+        plain = frame.format.name == "yuv420p" and (frame.width, frame.height) == self.size
+        if not plain or self.masks:
+            return thumbnail(self._converted(frame), self.tile)
+        # Shrinking the planes before the change of colour space costs a fraction of doing it after.
+        planes = np.empty((3, height, width), np.uint8)
+        for index, plane in enumerate(frame.planes):
+            rows = np.frombuffer(plane, np.uint8).reshape(-1, plane.line_size)[: plane.height, : plane.width]
+            planes[index] = thumbnail(rows, self.tile // 2 if index else self.tile)
+        small = VideoFrame.from_ndarray(planes, format="yuv444p")
+        small.colorspace, small.color_range = frame.colorspace, frame.color_range
+        return self._thumb_converter.reformat(small, format="bgr24", threads=1).to_ndarray().copy()
+
+    def _converted(self, frame: VideoFrame) -> Picture:
+        converted = self._converter.reformat(frame, *self.size, format="bgr24", threads=1)
+        return blanked(np.ascontiguousarray(converted.to_ndarray()), self.masks)
+
+    def picture(self, number: int) -> Picture:
+        """Quickest for the last frame of a shot, or for frames asked for in order."""
+        if number in self._kept:
+            return self._converted(self._kept[number])
+        if not 0 <= self._cursor_at < number:
+            self._cursor = enumerate(video_frames(self.path))
+        self._cursor_at = number
+        return self._converted(next(frame for at, (_, frame) in self._cursor if at == number))
+
+    def pictures(self) -> Iterator[Picture]:
+        return (self._converted(frame) for _, frame in video_frames(self.path))
+
+    def blank_shots(self, letterboxed_only: bool) -> int:
+        """How many shots at the start show a recorder that has no page yet."""
+        for shot, thumb in enumerate(self._thumbs[:-1]):
+            plain = np.abs(thumb.astype(int) - thumb[0, 0]).max(axis=2) <= _NEW_SHOT_LEVELS
+            padding = np.abs(thumb.astype(int) - _LETTERBOX_GREY).max(axis=2) <= _NEW_SHOT_LEVELS
+            letterboxed = padding[-1].all() or padding[:, -1].all()
+            letterboxed &= np.abs(self._thumbs[-1][-1, -1].astype(int) - _LETTERBOX_GREY).max() > _NEW_SHOT_LEVELS
+            blank = letterboxed or (plain.all() and not letterboxed_only)
+            if not blank or self.times_ms[self._firsts[shot + 1]] > _MAX_LEAD_IN_MS:
+                return shot
+        return len(self._thumbs) - 1
+
+    def reel(self, skipped_shots: int = 0) -> Reel:
+        times = self.times_ms
+        firsts = self._firsts[skipped_shots:]
+        # At a low frame rate, every moment of a motion lasts long.
+        hold_ms = max(HOLD_MS, 2.5 * float(np.quantile(np.diff(times), 0.25))) if len(times) > 8 else HOLD_MS
+        # The last picture stays on screen, so it counts as at rest if it lasted more than a moment.
+        end_ms = times[-1] + (hold_ms if len(times) - firsts[-1] > 1 or self._ends_still(firsts, hold_ms) else 1)
+        starts_ms = np.array([*(times[first] for first in firsts), end_ms])
+        return Reel(np.array([*firsts, len(times)]), starts_ms, np.stack(self._thumbs[skipped_shots:]), hold_ms)
+
+    def _ends_still(self, firsts: list[int], hold_ms: float) -> bool:
+        """Whether the last frame follows a picture at rest, so that it is no moment of a motion that was cut off."""
+        return len(firsts) == 1 or self.times_ms[firsts[-1]] - self.times_ms[firsts[-2]] >= hold_ms

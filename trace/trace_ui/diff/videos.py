@@ -1,0 +1,218 @@
+"""Compares two screen recordings, which are lossy and were made in real time."""
+
+from bisect import bisect_right
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import combinations
+from pathlib import Path
+
+import numpy as np
+
+from trace_ui.diff import words
+from trace_ui.diff.align import align
+from trace_ui.diff.explain import differing_area, explain
+from trace_ui.diff.findings import finding
+from trace_ui.diff.model import Alignment, Diff
+from trace_ui.diff.pair import Difference
+from trace_ui.diff.pixels import Box, Mask, Picture, keeping_to
+from trace_ui.diff.proof import save_similarity
+from trace_ui.diff.reel import Path as ShotPath
+from trace_ui.diff.reel import Reel, frame_path, pixels_of
+from trace_ui.diff.sightings import Judge, Sighting, merged
+from trace_ui.diff.timing import Passage
+from trace_ui.diff.video import Video
+from trace_ui.errors import TraceError
+from trace_ui.scenario.changes import Change
+
+_BAND_MS = 3000
+_LOGGED_BAND_MS = 1500
+_MAX_BAND_MS = 30_000
+_MIN_LOST_MS = 70
+_ONE_FRAME_MS = 60
+_STRAY_LEVELS = 7
+_MARGIN = 1.25
+_MAX_POOLED_LEVELS = 40
+
+
+@dataclass(frozen=True)
+class Noise:
+    """How much two recordings of one build may differ. The defaults are the floor."""
+
+    levels: int = 10
+    """For a pixel of a picture at rest."""
+    mass: float = 120
+    """For what strays in motion: levels, summed over tiles."""
+    lag_ms: float = 280
+    """For the start of a motion, where no action log says when the input came."""
+    logged_lag_ms: float = 180
+    pace: float = 1.35
+    """For the time that a motion takes, as a ratio."""
+
+
+@dataclass(frozen=True)
+class Log:
+    """When each input was given, in ms from the start of each video."""
+
+    words: Sequence[str]
+    before_ms: Sequence[float]
+    after_ms: Sequence[float]
+
+
+class _Comparison:
+    def __init__(self, before: Video, after: Video, noise: Noise, log: Log | None) -> None:
+        self.videos, self.noise, self.log = (before, after), noise, log
+        # A blank start is compared like any picture if both have one. If only one caught it, it is left out.
+        boxed, blank = ([video.blank_shots(only) for video in self.videos] for only in (True, False))
+        skipped = boxed if all(end > start for start, end in zip(boxed, blank, strict=True)) else blank
+        self.old, self.new = before.reel(skipped[0]), after.reel(skipped[1])
+        self.path = align(self.old, self.new, *self._band(self.old, self.new))
+        self.judge = Judge(
+            self.old,
+            self.new,
+            self.path,
+            self._look,
+            before.tile,
+            level=_STRAY_LEVELS,
+            alike=_STRAY_LEVELS,
+            min_mass=noise.mass,
+        )
+
+    def _band(self, old: Reel, new: Reel) -> tuple[np.ndarray, float]:
+        if self.log:
+            offsets = np.subtract(self.log.after_ms, self.log.before_ms)
+            return old.starts_ms + np.interp(old.starts_ms, self.log.before_ms, offsets), _LOGGED_BAND_MS
+        spans = [reel.starts_ms[[0, -1]] for reel in (old, new)]
+        slack_ms = abs(float(np.ptp(spans[0]) - np.ptp(spans[1])))
+        return np.interp(old.starts_ms, *spans), min(_BAND_MS + slack_ms, _MAX_BAND_MS)
+
+    def pictures(self, old: int, new: int) -> tuple[Picture, Picture]:
+        return self.videos[0].picture(old), self.videos[1].picture(new)
+
+    def _look(self, olds: range, news: range, tiles: Mask | None) -> tuple[int, int, list[Difference]]:
+        before, after = self.pictures(olds[-1], news[-1])
+        if tiles is not None:
+            after = keeping_to(pixels_of(tiles, self.videos[0].tile, *self.videos[0].size), before, after)
+        return olds[-1], news[-1], explain(before, after, self.noise.levels)
+
+    def sightings(self) -> list[Sighting]:
+        found = self.judge.at_rest()
+        for passage, (lag_ms, logged) in zip(self.judge.passages, self.start_lags(), strict=True):
+            paced = self._paced(passage) if passage.mutual else []
+            strays = self.judge.in_motion(passage, retimed=bool(paced))
+            found += paced + strays
+            if abs(lag_ms) > (self.noise.logged_lag_ms if logged else self.noise.lag_ms):
+                late = self._timing(passage.steps, lag_ms, f"starts {words.later(lag_ms)}")
+                found.append(replace(late, from_ms=max(late.from_ms - max(lag_ms, 0), 0)))
+            if passage.mutual and not paced and not strays:
+                found += self._sudden(passage)
+        return merged(found)
+
+    def start_lags(self) -> list[tuple[float, bool]]:
+        """For each passage, how much later it starts, counted from its input or else from the motion before it."""
+        lags, earlier = [], [0.0, float(self.new.starts_ms[0] - self.old.starts_ms[0])]
+        for passage in self.judge.passages:
+            if not passage.mutual:
+                lags.append((0.0, False))
+                continue
+            action = bisect_right(self.log.before_ms, passage.span_ms(0)[0] + _ONE_FRAME_MS) - 1 if self.log else -1
+            if self.log and action >= 0:
+                earlier = [self.log.after_ms[action] - self.log.before_ms[action]]
+            lags.append((min((passage.start_lag_ms - offset for offset in earlier), key=abs), action >= 0))
+            earlier = [passage.start_lag_ms, passage.end_lag_ms]
+        return lags
+
+    def _paced(self, passage: Passage) -> list[Sighting]:
+        paces = passage.paces()
+        found = []
+        for steps, ratio, lost_ms in paces:
+            if max(ratio, 1 / ratio) > self.noise.pace and abs(lost_ms) >= _MIN_LOST_MS:
+                how = f"moves {'more slowly' if ratio > 1 else 'faster'}, taking {ratio:.1f} times as long"
+                whole_ms = passage.length_ms(1) - passage.length_ms(0)
+                alone = len(paces) == 1 and whole_ms / lost_ms > 1
+                found.append(self._timing(passage.steps if alone else steps, whole_ms if alone else lost_ms, how))
+        return found
+
+    def _sudden(self, passage: Passage) -> list[Sighting]:
+        """One side jumps where the other travels, so there is no slope to measure."""
+        old_ms, new_ms = passage.length_ms(0), passage.length_ms(1)
+        if max(old_ms, new_ms) <= 2 * min(old_ms, new_ms) + self.noise.logged_lag_ms:
+            return []
+        side = int(new_ms > old_ms)
+        if (self.old, self.new)[side].holds[passage.steps[0][side] + 1 : passage.steps[-1][side]].any():
+            return []
+        how = f"takes about {words.duration(new_ms)} instead of {words.duration(old_ms)}"
+        return [self._timing(passage.steps, new_ms - old_ms, how)]
+
+    def _timing(self, steps: ShotPath, lag_ms: float, how: str) -> Sighting:
+        (old_first, new_first), (old_last, new_last) = steps[0], steps[-1]
+        start_ms, end_ms = self.new.starts_ms[[min(new_first + 1, new_last), new_last]].tolist()
+        # The proof is of one moment, at which one side is further on than the other.
+        new = (new_first + new_last) // 2
+        old = old_last if lag_ms > 0 else old_first
+        box = self.judge.swept(steps).within(Box(0, 0, *self.videos[0].size))
+        frames = self.old.frames(old)[-1], self.new.frames(new if lag_ms > 0 else new_last)[-1]
+        return Sighting(Difference("timing", box), start_ms, end_ms, *frames, lag_ms=lag_ms, how=how)
+
+
+def pooled_noise(same_build: Sequence[Sequence[Video]]) -> Noise:
+    """Thresholds a little above the most that recordings of one build differ, and never below the floor."""
+    floor = Noise()
+    levels, mass, lag_ms, pace = floor.levels, 0.0, 0.0, 1.0
+    for one, other in (pair for videos in same_build for pair in combinations(videos, 2)):
+        comparison = _Comparison(one, other, floor, None)
+        for old, new in comparison.judge.rests():
+            pictures = comparison.pictures(comparison.old.frames(old)[-1], comparison.new.frames(new)[-1])
+            quiet = (n for n in range(levels, _MAX_POOLED_LEVELS, 2) if not differing_area(*pictures, n).area)
+            # More than a codec can account for is content that varies. Raising the level would not hide it.
+            levels = next(quiet, levels)
+        for passage, (start_lag_ms, _) in zip(comparison.judge.passages, comparison.start_lags(), strict=True):
+            mass = max(mass, *(each.mass if each else 0 for each in map(comparison.judge.strays_at, passage.steps)))
+            ratios = [each.ratio for each in passage.paces()] if passage.mutual else []
+            lag_ms, pace = max(lag_ms, abs(start_lag_ms)), max([pace, *ratios, *(1 / ratio for ratio in ratios)])
+    return Noise(
+        levels=levels if levels == floor.levels else round(levels * _MARGIN),
+        mass=max(floor.mass, mass * _MARGIN),
+        lag_ms=max(floor.lag_ms, lag_ms * _MARGIN),
+        pace=max(floor.pace, 1 + (pace - 1) * _MARGIN),
+    )
+
+
+def open_like(path: Path, first: Video) -> Video:
+    """A video to compare with another, scaled to its size."""
+    video = Video(path, first.masks, first.size)
+    (width, height), (own_width, own_height) = first.size, video.own_size
+    if abs(own_width / own_height * height / width - 1) > 0.01:
+        raise TraceError(
+            f"{path} is {own_width} x {own_height} px and {first.path} is {width} x {height}, which is another shape."
+            " Record both with the same viewport."
+        )
+    return video
+
+
+def diff_videos(
+    before: Video,
+    after: Video,
+    out_folder: Path,
+    *,
+    noise: Noise | None = None,
+    log: Log | None = None,
+    changes: Sequence[Change] | None = None,
+) -> Diff:
+    comparison = _Comparison(before, after, noise or Noise(), log)
+    findings = []
+    for sighting in comparison.sightings():
+        period = words.period(sighting.from_ms, min(sighting.to_ms, after.times_ms[-1]))
+        action = bisect_right(log.after_ms, sighting.from_ms + _ONE_FRAME_MS) - 1 if log else -1
+        when = f"After {log.words[action]} ({period})" if log and action >= 0 else f"At {period}"
+        findings.append(finding(sighting, when, comparison.pictures, out_folder, changes=changes))
+    timed = any(each.label == "timing" for each in findings)
+    scaled = "The candidate was scaled from {} x {} px to {} x {}.".format(*after.own_size, *after.size)
+    return Diff(
+        summary=words.summary(findings, (), "Same pictures at the same pace, apart from the noise of recording."),
+        findings=tuple(findings),
+        alignment=Alignment(
+            path=tuple(frame_path(comparison.old, comparison.new, comparison.path)),
+            similarity=save_similarity(comparison.old, comparison.new, out_folder) if timed else None,
+        ),
+        notes=() if after.own_size == after.size else (scaled,),
+    )
