@@ -6,6 +6,8 @@ import numpy as np
 import pytest
 from playwright.sync_api import sync_playwright
 
+from trace_ui.replay.locate import find_browser
+
 AXE = Path(__file__).parents[2] / "node_modules" / "axe-core" / "axe.min.js"
 
 
@@ -48,7 +50,7 @@ class Viewer:
 @pytest.fixture(scope="module")
 def chromium():
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path="/usr/bin/chromium-headless-shell")
+        yield playwright.chromium.launch(executable_path=find_browser())
 
 
 @pytest.fixture

@@ -177,7 +177,7 @@ def test_geometry_lies_on_the_pixels_at_any_density(view, tmp_path, density):
 
     for _ in ("whole", "close-up"):
         viewer.settle()
-        canvas = pane.locator("canvas").bounding_box()
+        canvas = pane.locator("canvas").first.bounding_box()
         box = pane.locator(".box.offender").evaluate("(box) => box.getBoundingClientRect().toJSON()")
         scale = canvas["width"] / width_at(OPENING)
         drawn = [box["x"] - canvas["x"], box["y"] - canvas["y"], box["width"], box["height"]]

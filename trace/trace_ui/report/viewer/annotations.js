@@ -6,6 +6,7 @@
 /** @import { Point, Sketch } from "./sketch.js" */
 import { overhang } from "./moments.js";
 import { clamp, pixels, valueAt } from "./numbers.js";
+import { coveredArea } from "./sketch.js";
 
 /** Whether a frame is one of those that a moment speaks of. @param {Moment} moment @param {number} frame @param {Reel} reel */
 export function shows(moment, frame, reel) {
@@ -42,7 +43,11 @@ export function annotate(sketch, player, reel, frame) {
   const focusWords = `focus: ${focus?.[1] ?? "nothing"}`;
   if (focus && !(aboutFocus && rect)) {
     const [x, y, width, height] = focus[0];
-    sketch.box({ x, y, width, height }, "focus", aboutFocus ? focusWords : undefined);
+    const ring = { x, y, width, height };
+    // On an element that is named anyway, one more label would only crowd.
+    const named = [moment?.target, ...(moment?.anchors ?? [])].flatMap((name) => reel.matches(name, frame));
+    const crowded = !aboutFocus && named.some((match) => coveredArea(ring, [match.rect]));
+    sketch.box(ring, "focus", aboutFocus ? focusWords : crowded ? undefined : "focus");
   } else if (aboutFocus && !rect) {
     sketch.box({ ...sketch.window, width: 0, height: 0 }, broken ? "offender" : "focus", focusWords);
   }
@@ -81,7 +86,7 @@ function drawRegions(sketch, { regions = [], finding }, reel) {
   for (const region of regions) sketch.box(region, "region", reel.role ? finding?.label : undefined);
   const { dx = 0, dy = 0, region } = finding ?? {};
   if (!region || !reel.role || !(dx || dy)) return;
-  const [x, y] = [region.x + region.width / 2, region.y];
+  const [x, y] = [region.x + region.width / 4, region.y];
   const way = Math.abs(dy) >= Math.abs(dx) ? (dy > 0 ? "lower" : "higher") : dx > 0 ? "right" : "left";
   const [fromX, fromY] = dy < 0 ? [x, y - dy] : [x, y];
   const words = dx && dy ? pixels(Math.hypot(dx, dy)) : `${pixels(Math.abs(dx + dy))} ${way}`;
@@ -100,7 +105,7 @@ function rulerEnds(kind, rect, expected, anchor) {
   if (expected && kind === "no-jump") return [centre(expected), centre(rect)];
   if (expected) {
     const { vertical, from, to } = overhang(rect, expected);
-    const [x, y] = centre(rect);
+    const [x, y] = [rect.x + rect.width, rect.y + rect.height];
     return [vertical ? [x, from] : [from, y], vertical ? [x, to] : [to, y]];
   }
   if (!anchor || kind !== "geometry-anchored") return undefined;

@@ -35,6 +35,14 @@ export function verdictBanner(player) {
       el("span", {}, data.description),
     ),
     el("h1", {}, opening ? player.link(opening, {}, ...stressed(data.summary, opening.words)) : data.summary),
+    opening?.finding &&
+      !data.summary.includes(opening.words) &&
+      el(
+        "p",
+        { class: "aside" },
+        data.verdict === "pass" && "But it looks different: ",
+        player.link(opening, {}, opening.words),
+      ),
     data.sameLastFrame &&
       end &&
       el(

@@ -32,10 +32,20 @@ export function findingsCard(player) {
 
 /** @param {Player} player */
 export function stepsCard(player) {
-  const moments = [...player.momentsOf("action"), ...player.momentsOf("request")].sort((a, b) => a.fromMs - b.fromMs);
+  const moments = player.moments.filter(
+    ({ kind, idle }) => !idle && ["action", "request", "checkpoint"].includes(kind),
+  );
+  // A checkpoint names the frame before any input that has the same time.
+  moments.sort((a, b) => a.fromMs - b.fromMs || Number(b.kind === "checkpoint") - Number(a.kind === "checkpoint"));
   const items = moments.map((moment) => {
     const time = el("span", { class: "time" }, milliseconds(moment.fromMs));
-    const words = el("span", {}, moment.words, moment.problem && el("strong", {}, ` Not done: ${moment.problem}`));
+    const words = el(
+      "span",
+      {},
+      moment.kind === "checkpoint" && "checkpoint ",
+      moment.words,
+      moment.problem && el("strong", {}, ` Not done: ${moment.problem}`),
+    );
     return el("li", {}, player.link(moment, { class: `step ${moment.kind}` }, time, words));
   });
   return items.length ? card("Session", "steps", el("ol", { class: "scrolls" }, items)) : null;

@@ -94,22 +94,21 @@ function checkpointMoments(data, reels, lead) {
   });
 }
 
-/** What the report opens on: whatever best explains the verdict. @param {Moment[]} moments */
-export function openingMoment(moments) {
-  const violations = moments.filter(({ violation }) => violation).sort((a, b) => a.fromMs - b.fromMs);
-  const unexcused = violations.filter(({ role, requirement }) => role === 1 && !requirement?.knownFailure);
-  /** @param {Moment} moment */
-  const shared = (moment) =>
-    violations.some(({ role, requirement }) => role === 0 && requirement?.index === moment.requirement?.index);
-  return (
-    unexcused.find((moment) => !shared(moment)) ??
-    unexcused[0] ??
-    moments.find(({ problem }) => problem) ??
-    moments.find(({ finding }) => finding?.claimed === false) ??
-    violations[0] ??
-    moments.find(({ finding }) => finding) ??
-    moments.find(({ checkpoint }) => checkpoint && checkpoint.verdict !== "unchanged")
+/** What the report opens on: the cause that the verdict names, or else the first thing worth seeing. @param {Moment[]} moments @param {string} summary */
+export function openingMoment(moments, summary) {
+  const notable = moments.filter(
+    ({ violation, problem, finding, checkpoint }) =>
+      violation ?? problem ?? finding ?? (checkpoint && checkpoint.verdict !== "unchanged"),
   );
+  return (
+    notable.find(({ problem, words, checkpoint }) => !checkpoint && summary.includes(problem ?? words)) ?? notable[0]
+  );
+}
+
+/** Whether it is a displacement too small to take in on a whole frame. @param {Moment | undefined} moment @param {number} width */
+export function isSubtle(moment, width) {
+  const offsetPx = moment?.violation?.offsetPx ?? Math.hypot(moment?.finding?.dx ?? 0, moment?.finding?.dy ?? 0);
+  return width > 600 && offsetPx > 0 && offsetPx < width / 8;
 }
 
 /** The rectangles that a moment is about, the offending one first. @param {Moment} moment @param {Reel[]} reels */

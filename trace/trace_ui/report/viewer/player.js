@@ -2,7 +2,7 @@
 
 /** @import { Case, Moment, Pair, Role, State } from "./types.js" */
 import { el } from "./dom.js";
-import { findMoments, openingMoment, scanThrough } from "./moments.js";
+import { findMoments, isSubtle, openingMoment, scanThrough } from "./moments.js";
 import { greatest } from "./numbers.js";
 import { Reel } from "./reel.js";
 import { Steps, clockSteps } from "./sync.js";
@@ -27,7 +27,7 @@ export class Player {
     this.height = greatest(this.reels.map((reel) => reel.height));
     this.durationMs = greatest(this.reels.map((reel) => reel.durationMs));
     this.moments = this.reels.length ? findMoments(data, this.reels, lead) : [];
-    this.opening = openingMoment(this.moments);
+    this.opening = openingMoment(this.moments, data.summary);
     this.byClock = clockSteps(this.reels);
     const path = data.diff?.alignment?.path;
     this.byPath = path?.length && this.reels.length > 1 ? new Steps(path, (pair) => lead.ms(pair[1])) : undefined;
@@ -39,7 +39,7 @@ export class Player {
       sync: "clock",
       scan: scanThrough(this.opening, this.reels, lead),
       geometry: true,
-      zoom: false,
+      zoom: isSubtle(this.opening, this.width),
       playing: false,
       speed: 1,
       paced: true,

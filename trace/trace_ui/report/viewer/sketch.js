@@ -7,6 +7,7 @@ import { clamp } from "./numbers.js";
 /** @typedef {[x: number, y: number]} Point */
 
 const TAG_HEIGHT = 18;
+const RULER_ASIDE_PX = 12;
 const MAX_TAG_LETTERS = 32;
 
 /** Draws in the page's CSS pixels, but keeps lines and labels the same size at any zoom. */
@@ -35,18 +36,26 @@ export class Sketch {
     if (words) this.#labels.push({ around, kind, words });
   }
 
-  /** @param {Point} from @param {Point} to @param {string} words */
+  /** It is set off to one side, as in a technical drawing, so that it hides nothing. @param {Point} from @param {Point} to @param {string} words */
   ruler(from, to, words) {
     const [[x1, y1], [x2, y2]] = [this.#onScreen(from), this.#onScreen(to)];
-    const length = Math.hypot(x2 - x1, y2 - y1) || 1;
-    const [capX, capY] = [((y1 - y2) / length) * 6, ((x2 - x1) / length) * 6];
+    const [width, height] = this.#screenSize;
+    const across = Math.abs(x2 - x1) >= Math.abs(y2 - y1);
+    const room = across ? height - Math.max(y1, y2) : width - Math.max(x1, x2);
+    const aside = room > 2 * RULER_ASIDE_PX ? RULER_ASIDE_PX : -RULER_ASIDE_PX;
+    const [dx, dy] = across ? [0, aside] : [aside, 0];
     /** @param {number} x @param {number} y */
-    const cap = (x, y) => `M${x - capX} ${y - capY}l${2 * capX} ${2 * capY}`;
-    const d = `M${x1} ${y1}L${x2} ${y2}${cap(x1, y1)}${cap(x2, y2)}`;
+    const cap = (x, y) => `M${x + dx * 0.3} ${y + dy * 0.3}l${dx * 1.1} ${dy * 1.1}`;
+    const d = `M${x1 + dx} ${y1 + dy}L${x2 + dx} ${y2 + dy}${cap(x1, y1)}${cap(x2, y2)}`;
     this.#shapes.push(svg("path", { d, class: "halo" }), svg("path", { d, class: "ruler" }));
-    const [width, height] = [Math.abs(x2 - x1) + 12, Math.abs(y2 - y1) + 12];
-    const around = { x: Math.min(x1, x2) - 6, y: Math.min(y1, y2) - 6, width, height };
+    const [x, y] = [Math.min(x1, x2) + dx - 5, Math.min(y1, y2) + dy - 5];
+    const around = { x, y, width: Math.abs(x2 - x1) + 10, height: Math.abs(y2 - y1) + 10 };
     this.#labels.unshift({ around, kind: "ruler", words });
+  }
+
+  /** @returns {Point} */
+  get #screenSize() {
+    return [this.window.width * this.scale, this.window.height * this.scale];
   }
 
   /** @param {Point} point */
@@ -57,16 +66,21 @@ export class Sketch {
 
   /** Each label goes beside its shape, where it covers least of the other labels and shapes. */
   finish() {
-    const [limitX, limitY] = [this.window.width * this.scale, this.window.height * this.scale];
+    const [limitX, limitY] = this.#screenSize;
     /** @type {Rect[]} */
     const placed = [];
-    const tags = this.#labels.map(({ around, kind, words }) => {
+    const onScreen = [{ x: 0, y: 0, width: limitX, height: limitY }];
+    const labels = this.#labels.filter(
+      ({ around, kind }) => kind === "offender" || kind === "ruler" || coveredArea(around, onScreen),
+    );
+    const tags = labels.map(({ around, kind, words }) => {
       const text = words.length > MAX_TAG_LETTERS ? `${words.slice(0, MAX_TAG_LETTERS)}…` : words;
       const width = text.length * 6.6 + 10;
       const [above, below] = [around.y - TAG_HEIGHT - 2, around.y + around.height + 2];
       const [left, right] = [around.x - 1, around.x + around.width - width + 1];
       /** @type {Point[]} */
       const corners = [
+        ...(kind === "ruler" ? [/** @type {Point} */ ([(left + right) / 2, below])] : []),
         [left, above],
         [left, below],
         [right, above],
@@ -90,7 +104,7 @@ export class Sketch {
 }
 
 /** @param {Rect} spot @param {Rect[]} others */
-function coveredArea(spot, others) {
+export function coveredArea(spot, others) {
   return others.reduce((sum, other) => {
     const width = Math.min(spot.x + spot.width, other.x + other.width) - Math.max(spot.x, other.x);
     const height = Math.min(spot.y + spot.height, other.y + other.height) - Math.max(spot.y, other.y);

@@ -11,7 +11,8 @@ import { pairWith } from "./sync.js";
 
 /** The tallest canvas that every browser draws. */
 const MAX_ROWS = 16384;
-const STRETCHED_ROW_PX = 6;
+const STRETCHED_ROW_PX = 8;
+const ROWS_AT_A_GLANCE = 150;
 const PARALLEL_DECODES = 8;
 
 class Slit {
@@ -152,17 +153,21 @@ export function slitCard(player) {
   });
   const follow = () => {
     const y = ((player.steps.ms(player.step) / rowMs + 0.5) / rows) * sheet.clientHeight - scroller.scrollTop;
-    if (y < 0 || y > scroller.clientHeight * 0.8) scroller.scrollTop += y - scroller.clientHeight * 0.35;
+    if (y < 0 || y > scroller.clientHeight * 0.8) scroller.scrollTop += y - scroller.clientHeight * 0.25;
   };
   /** @param {boolean} stretched */
   const layOut = (stretched) => {
     const heightPx = stretched ? rows * STRETCHED_ROW_PX : 0;
+    sheet.classList.toggle("stretched", stretched);
     sheet.style.minHeight = `${heightPx}px`;
     const times = ticks(durationMs, Math.max(heightPx / 50, 6));
     ruler.replaceChildren(...times.map((ms) => el("span", { style: `top: ${down(ms)}` }, seconds(ms))));
     follow();
   };
-  layOut(false);
+  // A fault often lasts a few frames, which vanish when a long session is squeezed into the card.
+  const brief = Boolean(player.opening?.violation) && rows > ROWS_AT_A_GLANCE;
+  layOut(brief);
+  new ResizeObserver(follow).observe(scroller);
 
   /** @type {[Scan["axis"], string][]} */
   const axes = [
@@ -183,10 +188,10 @@ export function slitCard(player) {
     place.max = String((scan.axis === "row" ? player.height : player.width) - 1);
     place.valueAsNumber = clamp(scan.at, 0, Number(place.max));
     readout.textContent = `${scan.axis === "row" ? "y" : "x"} = ${scan.at}`;
-    const laid = scan.axis === "row" ? "" : ", laid on its side with the top of the page at the left";
+    const laid = scan.axis === "row" ? "" : " (top of the page at the left)";
     explanation.textContent =
-      `One ${scan.axis} of pixels from every frame${laid}, stacked with the oldest on top. ` +
-      "What stays put draws a straight stripe, and what moves draws a slope. Click to go to that time.";
+      `One ${scan.axis} of pixels from each frame${laid}, oldest on top. ` +
+      "Still things draw stripes and moving things draw slopes. Click to seek.";
     for (const slit of slits) void slit.paint(scan);
   });
   player.watch(["scan", "moment", "geometry", "zoom"], ({ moment, geometry }) => {
@@ -207,6 +212,7 @@ export function slitCard(player) {
   });
 
   const stretch = toggle("Stretch time", `Give every frame ${STRETCHED_ROW_PX} pixels`, layOut);
+  stretch.input.checked = brief;
   const names = reels.map((reel) => el("div", {}, buildName(reel)));
   return card(
     "Slit scans",

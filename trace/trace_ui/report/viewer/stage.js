@@ -11,8 +11,9 @@ import { clamp, milliseconds, percent } from "./numbers.js";
 import { paintFrame } from "./painter.js";
 import { Sketch } from "./sketch.js";
 
-const MAX_ZOOM = 3;
+const MAX_ZOOM = 2;
 const ZOOM_MARGIN_PX = 60;
+const OVERVIEW_PX = 240;
 const CODEC_NOISE_LEVELS = 16;
 
 class Pane {
@@ -22,7 +23,8 @@ class Pane {
     this.canvas = el("canvas", { role: "img", "aria-label": `${name} frame` });
     this.drawing = svg("svg", { class: "geometry", "aria-hidden": "true" });
     this.scanLine = el("div", { title: "The slit scan's line: drag it" }, el("span", {}, "scan"));
-    this.screen = el("div", { class: "screen" }, this.canvas, this.drawing, this.scanLine);
+    this.overview = el("canvas", { class: "overview", "aria-hidden": "true" });
+    this.screen = el("div", { class: "screen" }, this.canvas, this.overview, this.drawing, this.scanLine);
     this.time = el("span", { class: "time" });
     const caption = el("figcaption", {}, heading, this.time);
     this.element = el("figure", { class: "pane", "data-pane": name.toLowerCase() }, caption, this.screen);
@@ -36,6 +38,25 @@ class Pane {
     });
   }
 
+  /** In a close-up, the whole frame stays in a corner with the shown part marked. @param {Rect} window @param {number} frameWidth */
+  #paintOverview(window, frameWidth) {
+    const { overview, canvas, player } = this;
+    overview.hidden = window.width === player.width;
+    if (overview.hidden) return;
+    // A close-up at the page's edge has its subject on that side.
+    overview.classList.toggle("top", window.y + window.height / 2 > player.height / 2);
+    overview.classList.toggle("right", window.x + window.width / 2 < player.width / 2);
+    const scale = OVERVIEW_PX / player.width;
+    [overview.width, overview.height] = [OVERVIEW_PX, Math.ceil(player.height * scale)];
+    const context = pen(overview);
+    context.imageSmoothingQuality = "high";
+    context.scale(scale, scale);
+    context.drawImage(canvas, 0, 0, frameWidth, (canvas.height * frameWidth) / canvas.width);
+    context.strokeStyle = "#585e6b";
+    context.lineWidth = 3 / scale;
+    context.strokeRect(window.x, window.y, window.width, window.height);
+  }
+
   /** Places the canvas, and draws the geometry of these builds over it. @param {Reel[]} reels @param {State} state */
   frame(reels, state) {
     const window = shownWindow(this.player);
@@ -47,6 +68,7 @@ class Pane {
       top: percent(-window.y / window.height),
       width: percent(width / window.width),
     });
+    this.#paintOverview(window, width);
     const sketch = new Sketch(window, scale);
     const reel = reels.at(-1);
     if (state.geometry && reel) annotate(sketch, this.player, reel, state.pair[reel.role]);
@@ -77,10 +99,11 @@ export function shownWindow(player) {
   const right = rects.reduce((most, rect) => Math.max(most, rect.x + rect.width), 0);
   const bottom = rects.reduce((most, rect) => Math.max(most, rect.y + rect.height), 0);
   const needed = Math.max((right - left + 2 * ZOOM_MARGIN_PX) / width, (bottom - top + 2 * ZOOM_MARGIN_PX) / height);
-  const share = clamp(needed, 1 / MAX_ZOOM, 1);
+  const share = needed > 0.8 ? 1 : Math.max(needed, 1 / MAX_ZOOM);
+  const viewport = player.lead.size(state.moment?.pair[player.lead.role] ?? 0);
   return {
-    x: clamp((left + right - width * share) / 2, 0, width * (1 - share)),
-    y: clamp((top + bottom - height * share) / 2, 0, height * (1 - share)),
+    x: clamp((left + right - width * share) / 2, 0, viewport.width - width * share),
+    y: clamp((top + bottom - height * share) / 2, 0, viewport.height - height * share),
     width: width * share,
     height: height * share,
   };
