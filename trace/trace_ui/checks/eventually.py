@@ -6,7 +6,7 @@ from trace_ui.checks.expressions import code, miswritten, values
 from trace_ui.checks.findings import at, outcome, violation
 from trace_ui.checks.outcome import Outcome, Violation
 from trace_ui.recording.model import FRAME_MS, Recording
-from trace_ui.recording.motion import is_end, stretches
+from trace_ui.recording.motion import stretches
 from trace_ui.scenario.requirements import Eventually
 
 
@@ -30,7 +30,7 @@ def check(spec: Eventually, recording: Recording) -> Outcome:
         position = bisect_left(true_frames, start)
         if position < len(true_frames) and true_frames[position] <= deadline:
             continue
-        if deadline > last or (spec.within_ms is None and not is_end(recording, last)):
+        if deadline > last or (spec.within_ms is None and recording.undone):
             undecided += 1
             continue
         since = f"{code(spec.after)} came true {at(start)}" if spec.after else "the start"

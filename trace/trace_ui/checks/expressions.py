@@ -14,7 +14,7 @@ def values(recording: Recording, expression: str) -> list[bool | str]:
 
 def miswritten(expression: str, results: list[bool | str]) -> Outcome | None:
     """An expression that could never be evaluated says nothing about the page."""
-    if all(isinstance(result, str) and result.startswith(("SyntaxError", "ReferenceError")) for result in results):
+    if all(isinstance(result, str) and result.startswith("ReferenceError") for result in results):
         return Outcome("not-exercised", note=f"{code(expression)} could not be evaluated: {results[0]}")
     return None
 

@@ -7,7 +7,7 @@ from trace_ui.checks.outcome import Outcome, Violation
 from trace_ui.recording.model import Recording, Sample
 from trace_ui.recording.motion import COMMAND_KINDS, inputs_between, stretches
 from trace_ui.recording.rest import LOAD, last_input
-from trace_ui.recording.states import views
+from trace_ui.recording.states import holds_focus, views
 from trace_ui.scenario.requirements import FocusReturns
 
 
@@ -74,7 +74,7 @@ def _excused(spec: FocusReturns, recording: Recording, opening: range, frame: in
     sample, at_opening = recording.samples[frame], recording.samples[opening.start]
     for name, matches in sample.targets.items():
         was_visible = {match.id for match in at_opening.targets.get(name, ()) if match.visible}
-        if name != spec.to and any(m.visible and m.has_focus and m.id not in was_visible for m in matches):
+        if name != spec.to and any(m.visible and holds_focus(m) and m.id not in was_visible for m in matches):
             return True
     # What the user did since the target last rested, back to the input that opened it.
     inputs = openers(recording, opening.stop, spec.target)
@@ -86,7 +86,7 @@ def _excused(spec: FocusReturns, recording: Recording, opening: range, frame: in
 
 
 def _held_focus(spec: FocusReturns, sample: Sample) -> bool:
-    return any(match.has_focus for match in sample.targets.get(spec.target, ()))
+    return any(holds_focus(match) for match in sample.targets.get(spec.target, ()))
 
 
 def _takes_focus(spec: FocusReturns, recording: Recording, index: int, opening: range, end: Sample) -> bool:

@@ -5,7 +5,7 @@ from trace_ui.checks.grace import overdue
 from trace_ui.checks.outcome import Outcome, Violation
 from trace_ui.recording.model import Recording, Sample
 from trace_ui.recording.motion import moving, runs, stretches
-from trace_ui.recording.states import CLOSED
+from trace_ui.recording.states import CLOSED, holds_focus
 from trace_ui.scenario.requirements import FocusTrapped
 
 
@@ -18,7 +18,7 @@ def check(spec: FocusTrapped, recording: Recording) -> Outcome:
     exercised = entered = False
     for frames, sample in runs(recording):
         is_open = _is_open(spec, sample)
-        inside = any(match.has_focus for name in spec.targets() for match in sample.targets.get(name, ()))
+        inside = any(holds_focus(match) for name in spec.targets() for match in sample.targets.get(name, ()))
         entered = is_open and (entered or inside)
         exercised |= entered
         # Tab past the last control goes to the browser's own toolbar, and a click on plain text focuses nothing.

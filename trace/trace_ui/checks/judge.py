@@ -1,5 +1,6 @@
 """From a requirement to its check. Each kind has a module of the same name, with `check` and `describe`."""
 
+from difflib import get_close_matches
 from importlib import import_module
 from typing import Protocol, cast
 
@@ -8,6 +9,9 @@ from trace_ui.errors import did_you_mean
 from trace_ui.recording.model import Recording
 from trace_ui.recording.motion import runs
 from trace_ui.scenario.requirements import FocusTrapped, OnAnchoredTarget, Requirement, listed
+
+# Stricter than a hint: "pannel" is a slip for "panel", but "panel" is none for "cancel".
+TYPO_LIKENESS = 0.8
 
 
 class Check(Protocol):
@@ -24,7 +28,7 @@ def judge(requirement: Requirement, recording: Recording) -> Outcome:
         if names and matched.isdisjoint(names):
             in_page_only = matched - set(recording.scenario.target_names())
             # A panel that never opens never matches either. That is a fault of the page, unless the name is misspelt.
-            if outcome.status == "broken" and not did_you_mean(names[0], in_page_only):
+            if outcome.status == "broken" and not get_close_matches(names[0], in_page_only, cutoff=TYPO_LIKENESS):
                 return outcome
             hint = did_you_mean(names[0], in_page_only) or did_you_mean(names[0], matched)
             return Outcome("not-exercised", note=f'Nothing ever matched "{names[0]}".{hint}')

@@ -1,7 +1,6 @@
 """latest-request-wins: the key ends in the state last requested, and never falls back to another."""
 
 from collections.abc import Iterator
-from itertools import groupby
 from typing import NamedTuple
 
 from trace_ui.checks.findings import at, longer_than, outcome, violation
@@ -16,11 +15,15 @@ from trace_ui.scenario.words import quoted
 
 
 class Window(NamedTuple):
-    """The frames in which one state is wanted, however often it is asked for."""
+    """The frames from one request to the next."""
 
     state: str
-    requests: list[Request]
+    request: Request
     frames: range
+    first: Request
+    """The first of a run of requests for this state. Its answer may be the one that the page is still waiting for."""
+    shown_for: Request
+    """The request that the key has been showing for, without a break."""
 
 
 def describe(spec: LatestRequestWins) -> str:
@@ -33,7 +36,7 @@ def check(spec: LatestRequestWins, recording: Recording) -> Outcome:
     terminal = _terminal(spec, recording, asked)
     violations: list[Violation] = []
     exercised = False
-    for window in _windows(asked, len(seen)):
+    for window in _windows(asked, seen):
         reached = _reached(spec, recording, seen, window, terminal)
         exercised |= reached is not None
         found = _fell_back(spec, recording, seen, window, terminal, reached) or _never_arrived(
@@ -45,12 +48,16 @@ def check(spec: LatestRequestWins, recording: Recording) -> Outcome:
     )
 
 
-def _windows(asked: list[Request], frame_count: int) -> Iterator[Window]:
-    groups = [list(group) for _, group in groupby(asked, key=lambda request: request.state)]
-    for position, group in enumerate(groups, start=1):
-        frames = range(group[0].frame + 1, groups[position][0].frame + 1 if position < len(groups) else frame_count)
-        if group[0].state is not None and frames:
-            yield Window(group[0].state, group, frames)
+def _windows(asked: list[Request], seen: list[View]) -> Iterator[Window]:
+    first = shown_for = None
+    for position, request in enumerate(asked, start=1):
+        if first is None or first.state != request.state:
+            first = shown_for = request
+        if shown_for is None or seen[request.frame].state != request.state:
+            shown_for = request
+        frames = range(request.frame + 1, asked[position].frame + 1 if position < len(asked) else len(seen))
+        if request.state is not None and frames:
+            yield Window(request.state, request, frames, first, shown_for)
 
 
 def _terminal(spec: LatestRequestWins, recording: Recording, asked: list[Request]) -> set[str]:
@@ -63,7 +70,7 @@ def _terminal(spec: LatestRequestWins, recording: Recording, asked: list[Request
 
 def _answers(state: str | None, window: Window, terminal: set[str]) -> bool:
     """An emptied field is answered by anything but the results of an earlier text."""
-    emptied = window.requests[0].typed and not window.state.strip()
+    emptied = window.request.typed and not window.state.strip()
     return shows(state, window.state) or (emptied and state is not None and state.strip() not in terminal)
 
 
@@ -83,7 +90,7 @@ def _reached(
 def _rests(spec: LatestRequestWins, recording: Recording, window: Window, frame: int) -> bool:
     # An answer still on its way may rightly pass through other states, as when results close while they reload.
     loading = any(
-        wait.kind == "request" and wait.action >= window.requests[0].action for wait in recording.samples[frame].pending
+        wait.kind == "request" and wait.action >= window.first.action for wait in recording.samples[frame].pending
     )
     return not loading and resting(recording, frame, [spec.key])
 
@@ -92,7 +99,7 @@ def _expired(spec: LatestRequestWins, window: Window, frame: int) -> bool:
     """Whether the key has had its time since it was asked for. Asking again does not shorten that."""
     if spec.may_close_after_ms is None:
         return False
-    return longer_than(frame - window.requests[0].frame + 1, spec.may_close_after_ms)
+    return longer_than(frame - window.shown_for.frame + 1, spec.may_close_after_ms)
 
 
 def _fell_back(
@@ -111,7 +118,7 @@ def _fell_back(
             continue
         if state == CLOSED and _expired(spec, window, frame):
             continue
-        message = f"{spec.key} went back to {quoted(state)} {at(frame)} ({_wanted(window, frame)})"
+        message = f"{spec.key} went back to {quoted(state)} {at(frame)} ({_wanted(window)})"
         return _violation(recording, seen, frame, "fell-back", message)
     return None
 
@@ -133,7 +140,7 @@ def _never_arrived(
     def is_settled(frame: int) -> bool:
         return (
             not recording.samples[frame].fresh_animation
-            and settled(recording, frame, window.requests[0].action, [spec.key])
+            and settled(recording, frame, window.first.action, [spec.key])
             and resting(recording, frame, [spec.key])
         )
 
@@ -143,15 +150,14 @@ def _never_arrived(
     while frame > window.frames.start and seen[frame - 1].state == state and is_settled(frame - 1):
         frame -= 1
     verb = "settled" if is_settled(frame) else "ended"
-    message = f"{spec.key} {verb} in {quoted(state)} {at(frame)} ({_wanted(window, frame)})"
+    message = f"{spec.key} {verb} in {quoted(state)} {at(frame)} ({_wanted(window)})"
     if not ever_matched(recording, spec.key):
         message += f"; nothing ever matched {spec.key}"
     return _violation(recording, seen, frame, "wrong-state", message)
 
 
-def _wanted(window: Window, frame: int) -> str:
-    latest = max(request.frame for request in window.requests if request.frame < frame)
-    return f"{quoted(window.state)} was requested {at(latest)}"
+def _wanted(window: Window) -> str:
+    return f"{quoted(window.state)} was requested {at(window.request.frame)}"
 
 
 def _violation(recording: Recording, seen: list[View], frame: int, reason: str, message: str) -> Violation:

@@ -3,9 +3,8 @@
 from trace_ui.checks.findings import at, outcome, violation
 from trace_ui.checks.outcome import Outcome
 from trace_ui.recording.model import Match, Recording
-from trace_ui.recording.motion import is_end, resting
 from trace_ui.recording.requests import requests
-from trace_ui.recording.states import CLOSED, appearances, views
+from trace_ui.recording.states import CLOSED, appearances, holds_focus, views
 from trace_ui.scenario.requirements import Operable
 
 
@@ -15,8 +14,6 @@ def describe(spec: Operable) -> str:
 
 def check(spec: Operable, recording: Recording) -> Outcome:
     frame = len(recording.samples) - 1
-    if not (is_end(recording, frame) or resting(recording, frame, [spec.target])):
-        return Outcome("not-exercised", note="The session stopped early.")
     seen = views(recording, spec.target)
     visible = list(seen[frame].visible.values())
     if any(_obstacle(match) is None for match in visible):
@@ -52,6 +49,6 @@ def _popup_on_top(spec: Operable, recording: Recording, shown_since: int) -> str
         for element, frames in appearances(seen):
             if frames.start > shown_since and frames.stop == len(seen):
                 matches = (seen[frame].visible.get(element) for frame in frames)
-                if any(match and match.has_focus for match in matches):
+                if any(match and holds_focus(match) for match in matches):
                     return name
     return None

@@ -73,8 +73,8 @@ def moving(recording: Recording, frame: int, name: str, frames: int = STILL_FRAM
 
 
 def is_end(recording: Recording, frame: int) -> bool:
-    """Whether this is the last frame of a session that ran its course, which is judged whatever the page is doing."""
-    return frame == len(recording.samples) - 1 and recording.undone is None
+    """Whether this is the last frame, which is judged whatever the page is doing."""
+    return frame == len(recording.samples) - 1
 
 
 def resting(recording: Recording, frame: int, names: Sequence[str]) -> bool:

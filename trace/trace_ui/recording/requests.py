@@ -32,7 +32,9 @@ def requests(recording: Recording, key: str, seen: list[View], spec: LatestReque
     """The key's requests and releases in order, at most one for each frame. `seen` is the key's views."""
     spec = spec or _spec(recording, key)
     rules = [rule for rule in recording.scenario.requests if rule.key == key]
-    asked = {request.frame: request for request in (*_leaves(recording, rules), *_asked(recording, rules, seen))}
+    # Within one frame, what an action asks for outranks what its pointer implies.
+    sources = (*_lapses(recording, rules, seen), *_leaves(recording, rules), *_asked(recording, rules))
+    asked = {request.frame: request for request in sources}
     result: list[Request] = []
     for frame in sorted(frame for frame in asked if frame < len(seen)):
         request = asked[frame]
@@ -75,21 +77,23 @@ def _matches(pattern: ActionPattern, action: Action) -> bool:
     return all(value is None or getattr(action, field, None) == value for field, value in pattern)
 
 
-def _asked(recording: Recording, rules: list[RequestRule], seen: list[View]) -> Iterator[Request]:
-    """What the actions ask for, with toggles not yet resolved."""
+def _ruled(recording: Recording, rules: list[RequestRule]) -> Iterator[tuple[int, RequestRule | None]]:
+    """Each input's index, with the most precise rule that it matches. One that missed matches none."""
     by_precision = sorted(rules, key=lambda rule: sum(value is None for _, value in rule.on))
-    held_open_by: int | None = None
     for index, (action, record) in enumerate(zip(recording.scenario.actions, recording.actions, strict=False)):
-        if not is_input(record):
-            continue
-        rule = next((rule for rule in by_precision if _matches(rule.on, action)), None)
-        if rule is None or record.outcome != "done":
-            left = held_open_by is not None and _pointer_off(recording, record, held_open_by, seen)
-            if left or record.kind in COMMAND_KINDS:
-                held_open_by = None
+        if is_input(record):
+            matching = (rule for rule in by_precision if record.outcome == "done" and _matches(rule.on, action))
+            yield index, next(matching, None)
+
+
+def _asked(recording: Recording, rules: list[RequestRule]) -> Iterator[Request]:
+    """What the actions ask for, with toggles not yet resolved."""
+    for index, rule in _ruled(recording, rules):
+        action, record = recording.scenario.actions[index], recording.actions[index]
+        if rule is None:
+            if record.kind in COMMAND_KINDS:
                 yield Request(record.frame, None, index)
             continue
-        held_open_by = record.element if record.kind == "hover" and rule.state == OPEN else None
         if rule.state in (ANY, VALUE) or getattr(action, "ms", 0):
             # Anything may happen while the pointer is on its way.
             yield Request(record.frame, None, index)
@@ -97,6 +101,18 @@ def _asked(recording: Recording, rules: list[RequestRule], seen: list[View]) -> 
             yield from (Request(key.frame, key.value, index, typed=True) for key in record.keystrokes)
         elif rule.state != ANY:
             yield Request(record.end_frame - 1 if getattr(action, "ms", 0) else record.frame, rule.state, index)
+
+
+def _lapses(recording: Recording, rules: list[RequestRule], seen: list[View]) -> Iterator[Request]:
+    """What a hover has opened may close once the pointer is elsewhere."""
+    trigger: int | None = None
+    for index, rule in _ruled(recording, rules):
+        record = recording.actions[index]
+        if rule:
+            trigger = record.element if record.kind == "hover" and rule.state == OPEN else None
+        elif trigger is not None and _pointer_off(recording, record, trigger, seen):
+            trigger = None
+            yield Request(record.frame, None, index)
 
 
 def _pointer_off(recording: Recording, record: ActionRecord, trigger: int, seen: list[View]) -> bool:

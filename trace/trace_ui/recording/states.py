@@ -38,6 +38,11 @@ def clipped(match: Match) -> bool:
     )
 
 
+def holds_focus(match: Match) -> bool:
+    """Many dialogs put the focus on a wrapper around their panel."""
+    return match.has_focus or match.inside_focus
+
+
 def ever_matched(recording: Recording, name: str) -> bool:
     return any(sample.targets.get(name) for _, sample in runs(recording))
 

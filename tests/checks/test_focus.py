@@ -1,0 +1,91 @@
+import pytest
+
+from tests.checks.session import ESCAPE, TAB, click, hover, page
+
+VALID = {"kind": "focus-valid"}
+RETURNS = {"kind": "focus-returns", "target": "panel", "to": "trigger"}
+TRAPPED = {"kind": "focus-trapped", "target": "panel"}
+
+
+def dialog(on_close="trigger.focus()", more=""):
+    return page(f"show = (on) => {{ panel.hidden = !on; if (on) inner.focus(); else {{ {on_close} }} }}; {more}")
+
+
+def after_transition(ms):
+    return f"other.animate({{opacity: [1, 0.5]}}, {ms}).onfinish = () => trigger.focus()"
+
+
+@pytest.mark.parametrize(
+    "fault, reason",
+    [
+        ("trigger.hidden = true", "hidden"),
+        ("trigger.style.visibility = 'hidden'", "hidden"),
+        ("trigger.inert = true", "inert"),
+        ("trigger.ariaHidden = 'true'", "aria-hidden"),
+        ("trigger.disabled = true", "disabled"),
+        ("trigger.remove()", "detached"),
+        ("setTimeout(() => (trigger.disabled = true), 1500)", "disabled"),
+    ],
+)
+def test_each_way_to_strand_the_focus(judged, fault, reason):
+    assert [v.reason for v in judged(page(f"show = () => {{ {fault} }}"), VALID, click()).violations] == [reason]
+
+
+def test_a_transparent_or_clipped_control_may_have_the_focus(judged):
+    hides = page("show = () => (trigger.style.cssText = 'opacity: 0; clip-path: inset(50%)')")
+    assert judged(hides, VALID, click(), 400).status == "held"
+
+
+@pytest.mark.parametrize("requirement", [VALID, RETURNS], ids=["valid", "returns"])
+@pytest.mark.parametrize(
+    "on_close, status",
+    [
+        ("setTimeout(() => trigger.focus(), 90)", "held"),
+        ("setTimeout(() => trigger.focus(), 160)", "broken"),
+        (after_transition(450), "held"),
+        (after_transition(800), "broken"),
+    ],
+)
+def test_the_grace_pauses_for_a_transition_but_not_for_ever(judged, requirement, on_close, status):
+    assert judged(dialog(on_close), requirement, click(), 300, ESCAPE, 1000).status == status
+
+
+def test_a_hover_does_not_end_the_transition(judged):
+    assert judged(dialog(after_transition(450)), VALID, click(), 300, ESCAPE, 50, hover("other"), 800).status == "held"
+
+
+def test_focus_that_returns_and_is_then_taken_away_is_broken(judged):
+    thief = dialog("trigger.focus(); setTimeout(() => other.focus(), 300)")
+    assert judged(thief, RETURNS, click(), 300, ESCAPE).status == "broken"
+
+
+def test_focus_that_the_user_sent_elsewhere_need_not_return(judged):
+    light_dismiss = dialog(more="other.onclick = () => (panel.hidden = true)")
+    assert judged(light_dismiss, RETURNS, click(), 300, click("other")).status == "not-exercised"
+
+
+def test_a_close_button_must_return_the_focus(judged):
+    forgets = dialog("other.focus()", "inner.onclick = () => show(false)")
+    assert judged(forgets, RETURNS, click(), 300, click("inner")).status == "broken"
+
+
+def test_a_dialog_that_never_takes_the_focus_is_no_trap(judged):
+    assert judged(page(), TRAPPED, click()).status == "broken"
+
+
+@pytest.mark.parametrize("allow, status", [([], "broken"), (["other"], "held")])
+def test_tab_must_not_leave_the_trap(judged, allow, status):
+    back = {"kind": "press", "key": "Shift+Tab"}
+    assert judged(dialog(), {**TRAPPED, "allow": allow}, click(), 300, back).status == status
+
+
+def test_focus_may_enter_late_and_leave_early_with_the_transitions(judged):
+    slow = page(
+        "show = (on) => { fade(on, on ? 400 : 900); on ? setTimeout(() => inner.focus(), 400) : trigger.focus() }"
+    )
+    assert judged(slow, TRAPPED, click(), 700, ESCAPE).status == "held"
+
+
+def test_a_native_dialog_is_a_trap(judged):
+    native = page("show = () => box.showModal()", html="<dialog id=box data-trace-id=box><button>OK</button></dialog>")
+    assert judged(native, {**TRAPPED, "target": "box"}, click(), 200, TAB, 200, TAB, 200, TAB).status == "held"

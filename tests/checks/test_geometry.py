@@ -1,0 +1,125 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from tests.checks.session import ESCAPE, TALL, TOGGLES, click, hover, move, page, resize, scroll
+from trace_ui.checks.geometry_origin import best_fit
+from trace_ui.geometry import Rect
+
+ORIGIN = {"kind": "geometry-origin", "target": "panel", "anchor": "trigger"}
+FITS = {"kind": "geometry-fits", "target": "panel", "insetPx": 8}
+ANCHORED = {"kind": "geometry-anchored", "target": "panel"}
+DRAWER = "#panel { display: block; position: fixed; inset: 0 0 0 auto; height: auto; translate: 100%; transition: .2s }"
+SLIDES = "show = (on) => (panel.style.translate = on ? '0' : '')"
+
+rects = st.builds(Rect, *[st.integers(-500, 500)] * 2, *[st.integers(0, 500)] * 2)
+
+
+def entering(transform, css=""):
+    keyframes = f"{{transform: ['{transform}', 'none']}}"
+    return page(f"show = (on) => {{ panel.hidden = !on; panel.animate({keyframes}, 300) }}", css)
+
+
+@settings(derandomize=True, deadline=None)
+@given(rects, rects, rects)
+def test_the_best_fit_agrees_with_trying_every_step_of_the_way(rect, start, end):
+    def sticks_out(t):
+        left, top, right, bottom = (
+            getattr(start, side) * (1 - t) + getattr(end, side) * t for side in ("x", "y", "right", "bottom")
+        )
+        return max(0, left - rect.x, top - rect.y, rect.right - right, rect.bottom - bottom)
+
+    tried = min(sticks_out(step / 1000) for step in range(1001))
+    assert tried - 0.76 <= best_fit(rect, start, end).offset_px <= tried + 0.002
+
+
+@pytest.mark.parametrize(
+    "transform, options, offset",
+    [
+        ("scale(0.95)", {}, None),
+        ("translate(50%, 50%) scale(0.01)", {}, None),
+        ("translate(-25px, -37px) scale(0.75, 0.65)", {}, None),
+        ("translateY(50px)", {}, 50),
+        ("translateY(50px)", {"slidePx": 50}, None),
+        ("translateY(400px)", {"fromEdge": "bottom"}, None),
+        ("translateY(400px)", {"fromEdge": True}, None),
+        ("translateX(300px)", {"fromEdge": "left"}, 300),
+    ],
+)
+def test_where_a_panel_may_come_from(judged, transform, options, offset):
+    outcome = judged(entering(transform), {**ORIGIN, **options}, click())
+    assert [v.offset_px for v in outcome.violations] == ([offset] if offset else [])
+    assert outcome.status != "not-exercised"
+
+
+@pytest.mark.parametrize(
+    "interruption, status",
+    [(click(), "not-exercised"), (resize(800), "not-exercised"), (scroll(40), "not-exercised"), (move(5, 5), "broken")],
+)
+def test_an_opening_that_is_cut_short_is_never_judged_against_a_guess(judged, interruption, status):
+    assert judged(entering("translateX(300px)", TALL), ORIGIN, click(), 100, interruption).status == status
+
+
+def test_an_opening_that_began_at_the_anchor_holds_even_if_cut_short(judged):
+    assert judged(entering("translate(-50px, -75px) scale(0.5, 0.3)"), ORIGIN, click(), 50, ESCAPE).status == "held"
+
+
+def test_scrolling_back_is_no_opening(judged):
+    outcome = judged(page(css=TALL), ORIGIN, click(), 300, scroll(900), 500, scroll(-700), 20, scroll(-200))
+    assert (outcome.status, outcome.note) == ("held", None)
+
+
+def test_overflow_after_a_resize_is_measured_from_the_inset(judged):
+    (violation,) = judged(page(), FITS, click(), 300, resize(280), 300, hover(), 300).violations
+    assert violation.message.startswith("panel rested 28 px past its 8 px margin at the right edge")
+
+
+def test_a_debounced_resize_handler_gets_its_time_even_after_a_hover(judged):
+    debounced = page("onresize = () => setTimeout(() => (panel.style.left = '10px'), 400)")
+    assert judged(debounced, FITS, click(), 300, resize(280), 50, hover(), 800).status == "held"
+
+
+def test_overshoot_is_not_judged(judged):
+    assert judged(entering("scale(9)"), FITS, click()).status == "held"
+
+
+@pytest.mark.parametrize("requests", [[], TOGGLES], ids=["no rules", "rules"])
+@pytest.mark.parametrize(
+    "left, steps", [("-400px", []), ("700px", [300, resize(500)])], ids=["opened there", "pushed there"]
+)
+def test_wholly_off_screen_is_broken(judged, left, steps, requests):
+    outcome = judged(page(css=f"#panel {{ left: {left} }}"), FITS, click(), *steps, requests=requests)
+    assert [v.reason for v in outcome.violations] == ["off-screen"]
+
+
+@pytest.mark.parametrize("requests", [[], TOGGLES], ids=["no rules", "rules"])
+def test_a_drawer_may_be_flush_when_open_and_off_screen_when_closed(judged, requests):
+    steps = click(), 400, click(), 50, resize(900), 400, resize(800), 400, click(), 400, click()
+    flush = {**FITS, "insetPx": {"left": 8}}
+    assert judged(page(SLIDES, DRAWER), flush, *steps, requests=requests).status == "held"
+
+
+@pytest.mark.parametrize("dy", [170, 900])
+def test_a_target_that_was_scrolled_away_still_fits(judged, dy):
+    assert judged(page(css=TALL), FITS, click(), 300, scroll(dy), 500, requests=TOGGLES).status == "held"
+
+
+def test_scrolling_does_not_excuse_a_fixed_panel(judged):
+    fixed = page(css=TALL + "#panel { position: fixed }")
+    assert judged(fixed, FITS, click(), 300, scroll(200), 500, resize(960, 200)).status == "broken"
+
+
+@pytest.mark.parametrize("left, offsets", [("600px", []), ("100px", [300])])
+def test_a_shared_popup_belongs_beside_whichever_trigger_opened_it(judged, left, offsets):
+    shared = page(f"other.onclick = () => {{ panel.style.left = '{left}'; show(true) }}")
+    outcome = judged(shared, ANCHORED, click(), 300, hover("other"), 300, click(), 300, click("other"))
+    assert [round(v.offset_px) for v in outcome.violations] == offsets
+    assert outcome.status != "not-exercised"
+
+
+@pytest.mark.parametrize("top, offsets", [(130, []), (118, [12])])
+def test_overlap_is_measured_by_its_depth(judged, top, offsets):
+    clear = {"kind": "no-overlap", "target": "panel", "with": "trigger"}
+    outcome = judged(entering("translateY(-60px)", f"#panel {{ top: {top}px }}"), clear, click())
+    assert [v.offset_px for v in outcome.violations] == offsets
+    assert outcome.status != "not-exercised"
