@@ -12,7 +12,11 @@ DOWNLOAD_TIMEOUT_S = 120
 
 
 def have_browser() -> bool:
-    return subprocess.run([sys.executable, "-m", "trace_ui.replay.locate"], capture_output=True).returncode == 0
+    found = subprocess.run([sys.executable, "-m", "trace_ui.replay.locate"], capture_output=True)
+    if found.returncode or sys.platform != "linux":
+        return found.returncode == 0
+    # On a bare Linux, Playwright's download lacks the system libraries that Debian's package brings.
+    return subprocess.run([found.stdout.strip(), "--version"], capture_output=True).returncode == 0
 
 
 def playwright_install(name: str) -> bool:

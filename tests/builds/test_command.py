@@ -8,7 +8,7 @@ import pytest
 from trace_ui.builds.manifest import Source
 from trace_ui.builds.resolve import Build
 from trace_ui.builds.server import serve
-from trace_ui.builds.start import start_build
+from trace_ui.builds.start import start_build, start_builds
 from trace_ui.errors import TraceError
 
 PYTHON = f'"{sys.executable}"'
@@ -42,6 +42,14 @@ def test_it_builds_then_serves_then_stops(tmp_path):
         assert response.read() == b"built"
     with pytest.raises(OSError, match="refused"):
         urlopen(started.url)
+
+
+def test_two_builds_into_one_folder_would_be_one_build(tmp_path):
+    old, new = (Build(name, Source(build=f"echo {name}", dir="."), tmp_path) for name in ("old", "new"))
+    with pytest.raises(TraceError, match="a folder of its own"), start_builds([old, new]):
+        pass
+    with start_builds([new, new]) as (baseline, candidate):
+        assert baseline is candidate
 
 
 def test_an_orphaned_child_is_stopped_too_even_on_ctrl_c(tmp_path):

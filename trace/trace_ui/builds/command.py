@@ -10,6 +10,7 @@ import tempfile
 import time
 import uuid
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -140,7 +141,9 @@ def _start(label: str, line: str, folder: Path, environment: dict[str, str]) -> 
             try:
                 yield running
             finally:
-                _stop(running)
+                # On a thread of its own, since Ctrl-C only breaks into the main one.
+                with ThreadPoolExecutor(1) as uninterrupted:
+                    uninterrupted.submit(_stop, running).result()
 
 
 def _family(running: _Running) -> set[psutil.Process]:

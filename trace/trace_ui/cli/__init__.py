@@ -51,11 +51,13 @@ def main() -> int:
     stop = _StopSignals()
     try:
         code = _invoke(sys.argv[1:])
-    except KeyboardInterrupt:
-        code = _INTERRUPTED
+    except (KeyboardInterrupt, Exception) as error:
+        # A library may turn the interrupt into an error of its own, as one that is being imported does.
+        code = _INTERRUPTED if stop.number or isinstance(error, KeyboardInterrupt) else _failed(error)
     if code == _INTERRUPTED:
-        _complain("Interrupted." if stop.number == signal.SIGINT else f"Stopped by {signal.Signals(stop.number).name}.")
-        code = 128 + stop.number
+        number = signal.Signals(stop.number or signal.SIGINT)
+        _complain("Interrupted." if number is signal.SIGINT else f"Stopped by {number.name}.")
+        code = 128 + number
     # The collection at exit would only delay the prompt.
     gc.freeze()
     return code
@@ -106,11 +108,15 @@ def _invoke(arguments: list[str]) -> int:
             return _BROKEN_PIPE
         if isinstance(ending.__context__, typer.Exit) or ending.code in (0, None):
             return int(ending.code or 0)
-    except TraceError as error:
+    return 2
+
+
+def _failed(error: BaseException) -> int:
+    if isinstance(error, OSError) and error.filename:
+        _complain(f"Error: {error.filename}: {error.strerror}.")
+    elif isinstance(error, TraceError | OSError):
         _complain(f"Error: {error}")
-    except OSError as error:
-        _complain(f"Error: {error.filename}: {error.strerror}." if error.filename else f"Error: {error}.")
-    except Exception:
+    else:
         _complain(f"{traceback.format_exc()}\nError: this is a bug in Trace, not a verdict on your build.")
     return 2
 
@@ -125,7 +131,7 @@ class _StopSignals:
     """Turns each signal that asks to stop into a KeyboardInterrupt, so that every `with` block cleans up."""
 
     def __init__(self) -> None:
-        self.number: int = signal.SIGINT
+        self.number: int | None = None
         self._quiet_until = 0.0
         for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK"):
             # nohup asks for SIGHUP to be ignored.

@@ -25,7 +25,7 @@ from trace_ui.scenario.model import Scenario
 
 M = TypeVar("M", bound=Model)
 
-_LEAVE_THE_SESSION_ALONE = ("$schema", "name", "description", "targets", "requests", "requirements", "diff")
+_LEAVE_THE_SESSION_ALONE = ("$schema", "name", "description", "targets", "requests", "requirements", "diff", "fuzz")
 _HIDDEN = re.compile(r"\[hidden(?: \d+)?\]")
 # What input can reach costs too much to measure for every target, so the replay does it for those of requirements.
 _NEED_REACH = frozenset({"single-interactive", "operable"})

@@ -13,7 +13,7 @@ from importlib import import_module
 from pathlib import Path
 
 from trace_ui.builds.resolve import Build
-from trace_ui.builds.start import Started, start_build
+from trace_ui.builds.start import Started, start_builds
 from trace_ui.builds.urls import without_credentials
 from trace_ui.errors import BrowserGoneError, ReplayError, TraceError
 from trace_ui.jobs.assess import Replayed, assess, write_run
@@ -69,10 +69,7 @@ def run(job: Run, workers: Workers, progress: Progress | None = None) -> Result:
         chosen = [replace(loaded, scenario=_failing_on_unclaimed(loaded.scenario)) for loaded in chosen]
     builds = [job.baseline, job.candidate] if job.baseline else [job.candidate]
     with output_folder(job.out) as folder, ExitStack() as stack:
-        started: list[Started] = []
-        for build in builds if chosen else ():
-            same = started and started[0].build == build
-            started.append(started[0] if same else stack.enter_context(start_build(build, progress.step)))
+        started = stack.enter_context(start_builds(builds if chosen else [], progress.step))
         # Replays write into the folder and talk to the builds, so they must end before either goes.
         stack.callback(workers.close)
 

@@ -54,8 +54,7 @@ class Workers:
         self._threads.shutdown(wait=False, cancel_futures=True)
         with self._lock:
             self._closed = True
-            browsers, self._browsers = self._browsers, []
-        for browser in browsers:
+        for browser in self._browsers:
             browser.close()
         self._threads.shutdown()
 
