@@ -74,9 +74,8 @@ def _requirement_cause(
         why = _sentence_end(after.note)
         if was in ("held", "broken"):
             return Cause("regression", f"{candidate.build} never reaches {after.label}, which {other} does{why}")
-        return Cause(
-            "error", f'The session never reaches {after.label}{why} Add actions that do, or mark it "optional".'
-        )
+        remedy = "" if why.endswith("?") else ' Add what it needs, or mark it "optional".'
+        return Cause("error", f"The session never reaches {after.label}{why}{remedy}")
     if before and was == "broken":
         return Cause("fixed", f"Only {other} breaks {after.label}{_first_violation(before)}")
     return None

@@ -77,7 +77,8 @@ def _words(details: ErrorDetails) -> str:
             values = _unquoted(context["expected"])
             return f"{_short(given)} is not allowed.{did_you_mean(str(given), values) or _choices(values)}"
         case "value_error":
-            return f"{context['error']}".removesuffix(".") + "."
+            words = str(context["error"])
+            return words if words.endswith((".", "?")) else f"{words}."
         case "json_invalid":
             return "a \\u escape stands for only half of a character. Write the character itself."
         case "too_long":
