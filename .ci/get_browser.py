@@ -21,14 +21,17 @@ def have_browser() -> bool:
 
 def playwright_install(name: str) -> bool:
     print(f"Downloading Playwright's {name}", flush=True)
-    download = psutil.Popen([sys.executable, "-m", "playwright", "install", name], stderr=subprocess.DEVNULL)
+    command = [sys.executable, "-m", "playwright", "install", name]
+    download = psutil.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     try:
-        return download.wait(DOWNLOAD_TIMEOUT_S) == 0
+        if download.wait(DOWNLOAD_TIMEOUT_S) == 0:
+            return True
     except psutil.TimeoutExpired:
         for process in (*download.children(recursive=True), download):
             with suppress(psutil.Error):
                 process.kill()
-        return False
+    print("The download failed.", flush=True)
+    return False
 
 
 def apt_install(*packages: str) -> bool:

@@ -172,11 +172,11 @@ def _details(build: BuildResult, summary: str) -> Iterator[Text]:
 
 
 def _diff(diff: Diff) -> Iterator[Text]:
-    yield _detail(diff.summary, "Diff")
     for finding in diff.findings[:_MAX_FINDINGS]:
-        yield _detail(f"  {finding.label}{' (intended)' if finding.claimed else ''}: {finding.sentence}")
+        yield _detail(finding.sentence, f"Diff, {finding.label}{' as declared' if finding.claimed else ''}")
     if (more := len(diff.findings) - _MAX_FINDINGS) > 0:
-        yield _detail(f"  and {more} more in the report")
+        yield _detail(f"and {more} more findings in the report", "Diff")
+    yield _detail(diff.summary, "Diff")
     for note in diff.notes:
         yield _detail(note, "Note", "yellow")
 
