@@ -7,7 +7,7 @@ _USER_INFO = re.compile(r"(?<=://)[^/?#\s]*@")
 _PARAMETER = re.compile(r"([?&#])([^=?&#\s]+)=[^&#\s]+")
 _SECRET_NAME = re.compile(
     r"auth(?!or(?!i[sz]))|cookie|token|secret|passw|pwd|(?:^|api|access)[-_]?key$|session|credential|jwt|[cx]srf"
-    r"|^sig$|signature|bypass",
+    r"|^si[gd]$|sessid|signature|bypass",
     re.I,
 )
 

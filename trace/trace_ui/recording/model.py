@@ -151,6 +151,8 @@ class Exchange(Record, frozen=True):
     method: str
     url: str
     frame: int
+    kind: str = ""
+    """The browser's resource type, such as Fetch, Script or Ping."""
     answered_frame: int | None = None
     status: int | None = None
     source: Literal["server", "script", "har", "blocked"] = "server"

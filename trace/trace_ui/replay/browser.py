@@ -31,7 +31,7 @@ _QUIET = """
 _EXACT = """
     --disable-gpu --force-color-profile=srgb --font-render-hinting=none --disable-lcd-text --hide-scrollbars
     --disable-partial-raster --disable-checker-imaging --disable-threaded-animation --disable-smooth-scrolling
-    --disable-new-content-rendering-timeout --run-all-compositor-stages-before-draw --disable-back-forward-cache
+    --disable-new-content-rendering-timeout --disable-back-forward-cache
     --disable-site-isolation-trials
     --blink-settings=primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4
 """
@@ -115,7 +115,8 @@ class Browser:
     def _flags(self) -> list[str]:
         flags = [*_QUIET.split(), *_EXACT.split(), f"--disable-features={','.join(_FEATURES_OFF.split())}"]
         if self.controls_frames:
-            flags += ["--enable-begin-frame-control", "--in-process-gpu", "--enable-features=NetworkServiceInProcess2"]
+            flags += ["--enable-begin-frame-control", "--run-all-compositor-stages-before-draw"]
+            flags += ["--in-process-gpu", "--enable-features=NetworkServiceInProcess2"]
         else:
             flags.append("--disable-frame-rate-limit")
         # As in Playwright: the sandbox won't start as root, in most containers, or on recent Ubuntu.

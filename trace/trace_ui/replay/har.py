@@ -10,11 +10,12 @@ from urllib.parse import urlsplit
 import msgspec
 from msgspec import Struct, field
 
+from trace_ui.builds.urls import is_secret_name
 from trace_ui.errors import ReplayError
 from trace_ui.replay.answers import Answer
 from trace_ui.replay.cdp import Json
 from trace_ui.replay.files import read_json_file
-from trace_ui.replay.secrets import Secrets, is_secret_name
+from trace_ui.replay.secrets import Secrets
 
 # A HAR file holds the body as the page got it, so these no longer describe it.
 _WIRE_HEADERS = {"content-encoding", "content-length", "transfer-encoding", "access-control-allow-origin"}

@@ -94,6 +94,7 @@ class Recorder:
         answer = request.route.answer
         return Exchange(
             method=request.details["method"],
+            kind=request.kind,
             url=request.url[:_MAX_MESSAGE],
             frame=math.floor(self.since_start_ms(request.start_ms) / FRAME_MS + 0.01),
             answered_frame=None

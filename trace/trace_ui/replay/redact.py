@@ -6,8 +6,9 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from trace_ui.builds.urls import is_secret_name
 from trace_ui.recording.model import ActionRecord, Element, Match, Recording, Sample
-from trace_ui.replay.secrets import HIDDEN, Secrets, is_secret_name
+from trace_ui.replay.secrets import HIDDEN, Secrets
 from trace_ui.scenario.actions import Type
 from trace_ui.scenario.model import Scenario
 

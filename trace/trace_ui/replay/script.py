@@ -12,7 +12,7 @@ BINDING = "__traceEmit"
 BIRTH_PROMPT = "__traceBirth"
 
 _CLOCK = "natives queue clock timers time chance messages work escapes realm"
-_DOCUMENT = "tree animations scrolling media images observers locate boxes focus sample layout aim document"
+_DOCUMENT = "tree animations scrolling media images observers locate boxes focus sample layout aim hover document"
 
 
 def document_script(config: Json) -> str:

@@ -8,6 +8,7 @@ import re
 from base64 import b64decode, b64encode
 from urllib.parse import parse_qsl, quote, quote_plus, unquote, urlsplit
 
+from trace_ui.builds.urls import is_secret_name
 from trace_ui.errors import ReplayError
 from trace_ui.scenario.base import FromEnv
 
@@ -15,15 +16,9 @@ HIDDEN = "[hidden]"
 
 # A shorter secret is hidden only as a whole word, or it would be found in any text.
 _SHORT = 4
-_SECRET_NAME = re.compile(
-    r"auth(?!or(?!i[sz]))|cookie|token|secret|passw|pwd|api.?key|session|credential|jwt|[cx]srf", re.I
-)
-_PLAIN_VALUE = re.compile(r".{0,5}|[A-Za-z][a-z]{0,11}(?:[-_][A-Za-z]{1,8})?|[\d.]{1,7}", re.S)
-
-
-def is_secret_name(name: str) -> bool:
-    """For headers, URL parameters, JSON fields and targets."""
-    return _SECRET_NAME.search(name) is not None and not name.lower().startswith("access-control-")
+# Under a name that suggests no credential, such a value is a setting, and hiding it would only garble the report.
+_SETTING = re.compile(r".{0,5}|[A-Za-z][a-z]{0,9}", re.S)
+_FLAGS = {"true", "false", "null", "none", "undefined", "bearer"}
 
 
 class Secrets:
@@ -54,8 +49,8 @@ class Secrets:
         self.add(value)
 
     def add_cookie(self, name: str, value: str) -> None:
-        """A value such as "dark" or "1" is a setting, and hiding it would only garble the report."""
-        if not _PLAIN_VALUE.fullmatch(value) or (is_secret_name(name) and len(value) > 5 and value.isalpha()):
+        named = is_secret_name(name) and len(value) >= _SHORT and value.lower() not in _FLAGS
+        if named or not _SETTING.fullmatch(value):
             self.add(value)
             self.add(unquote(value))
 

@@ -83,6 +83,7 @@ class SocketTransport:
         )
         self._address_file = profile / "DevToolsActivePort"
         self._socket: ClientConnection | None = None
+        self._exit = contextlib.ExitStack()
 
     def send(self, message: bytes) -> None:
         from websockets import WebSocketException
@@ -103,8 +104,7 @@ class SocketTransport:
             raise BrokenPipeError from error
 
     def release(self) -> None:
-        if self._socket:
-            self._socket.close()
+        self._exit.close()
 
     def _connected(self) -> "ClientConnection":
         from websockets.sync.client import connect
@@ -114,7 +114,8 @@ class SocketTransport:
             address = self._address_file.read_text("ascii").split() if self._address_file.exists() else []
             if len(address) == 2:
                 url = f"ws://127.0.0.1:{address[0]}{address[1]}"
-                self._socket = connect(url, proxy=None, compression=None, max_size=None, ping_interval=None)
+                opening = connect(url, proxy=None, compression=None, max_size=None, ping_interval=None)
+                self._socket = self._exit.enter_context(opening)
             elif self.process.poll() is not None or time.monotonic() > deadline:
                 raise BrokenPipeError
             else:

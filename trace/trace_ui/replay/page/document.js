@@ -24,12 +24,17 @@ function isMoving() {
 /** @param {number} now */
 async function stepDocument(now) {
   if (!config.holdTime) return;
-  if (isMoving()) clock.stirred = true;
+  const moving = isMoving();
+  clock.stirred ||= moving;
   if (players.size || mediaElements().length) await stepMedia(now);
   stepGlides(now);
   stepSmil(now);
   stepReels(now);
   stepAnimations(now);
+  // Styles are best left for the frame to work out, as in a browser. But where real frames run freely, one of them may
+  // or may not have done so by now, and always doing it takes the chance out.
+  if (config.freeFrames) document.documentElement?.getBoundingClientRect();
+  if (moving || config.freeFrames) refreshHover();
   painting = true;
   for (const askAgain of earlyResizes.splice(0)) askAgain();
 }
@@ -155,6 +160,7 @@ Object.assign(commands, {
 watchTree();
 watchFocus();
 watchInput();
+watchPointer();
 watchRoots((root) => {
   listen(root, STIRRING_EVENTS, () => (clock.stirred = true));
   listen(root, "scroll", () => scrollCount++);

@@ -4,6 +4,8 @@
 let lastFocused = null;
 /** @type {{element: string, problem: string, dropped: true} | null} */
 let droppedFocus = null;
+/** Libraries call blur() on what they are about to remove, so the frame's sample decides whether that was a drop. */
+let blurring = false;
 /** In the order in which they were opened. @type {Set<Element>} */
 const modalDialogs = new Set();
 
@@ -82,14 +84,15 @@ function watchFocus() {
       if (lastFocused) steadyCaret(lastFocused);
     });
     // A microtask later, an element that is being removed is gone, while one that the user clicked away from is intact.
-    listen(root, "focusout", (event) => event.relatedTarget || queueMicrotask(explainBlur));
+    listen(root, "focusout", (event) => event.relatedTarget || blurring || queueMicrotask(explainBlur));
   });
   // A press puts the focus where the user wants it, if only on the body.
   listen(window, "mousedown", (event) => event.isTrusted && (droppedFocus = null));
   for (const owner of [HTMLElement, SVGElement]) {
     wrap(owner.prototype, "blur", (original, element) => {
-      if (lineage(lastFocused).includes(element) && element.matches(":focus")) lastFocused = null;
+      blurring = true;
       original.call(element);
+      blurring = false;
     });
   }
   wrap(HTMLDialogElement.prototype, "showModal", (original, dialog) => {

@@ -30,9 +30,10 @@ function intercept(target, counted, onHello) {
     if (!event.isTrusted) return;
     event.stopImmediatePropagation();
     if (event.data === HELLO) return onHello?.();
-    const dispatch = () => void native.dispatch.call(target, event);
+    const { data, origin, source, ports } = event;
+    const dispatch = () => void native.dispatch.call(target, new MessageEvent("message", { data, origin, source, ports: [...ports] }));
     if (counted) mail.balance--;
-    if (event.source === scope) schedule(dispatch);
+    if (source === scope) schedule(dispatch);
     else mail.inbox.push(dispatch);
   });
 }

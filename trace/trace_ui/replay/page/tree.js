@@ -131,10 +131,16 @@ function idOf(element) {
 
 /** A few words that tell a developer which element is meant. @param {Element} element */
 function describe(element) {
-  const traceId = element.getAttribute("data-trace-id");
-  const id = element.getAttribute("id");
-  const detail = traceId ? `[data-trace-id=${traceId}]` : id ? `#${id}` : element.classList[0] ? `.${element.classList[0]}` : "";
-  return element.localName + detail;
+  const [traceId, id, role] = ["data-trace-id", "id", "role"].map((attribute) => element.getAttribute(attribute));
+  const data = element.getAttributeNames().find((attribute) => attribute.startsWith("data-"));
+  const details = [
+    traceId && `[data-trace-id=${traceId}]`,
+    id && `#${id}`,
+    element.classList[0] && `.${element.classList[0]}`,
+    role && `[role=${role}]`,
+    data && `[${data}]`,
+  ];
+  return element.localName + (details.find(Boolean) ?? "");
 }
 
 /** @param {string | null | undefined} text */

@@ -1,0 +1,22 @@
+// Keeps :hover and pointer events true when content moves under a resting pointer.
+
+/** @type {Position | null} */
+let restingPointer = null;
+
+/**
+ * The browser looks under the pointer at the start of a frame, but only if there was a layout since it last looked,
+ * and a transform needs none. So when something else lies under the pointer, make a layout that changes nothing.
+ */
+function refreshHover() {
+  const hit = restingPointer && elementAt(restingPointer.x, restingPointer.y);
+  if (!hit || (isHovered(hit) && ![...paintedChildren(hit)].some((child) => child instanceof Element && isHovered(child)))) return;
+  const root = document.documentElement;
+  const nudge = realAnimations.animate.call(root, { marginBottom: ["1px", "1px"] }, { duration: 1, composite: "add" });
+  root.getBoundingClientRect();
+  nudge.cancel();
+  root.getBoundingClientRect();
+}
+
+function watchPointer() {
+  listen(window, "mousemove", (event) => event.isTrusted && (restingPointer = { x: event.clientX, y: event.clientY }));
+}
