@@ -10,12 +10,13 @@ export default [
       "no-unused-vars": ["error", { vars: "local", argsIgnorePattern: "^_" }],
       "no-var": "error",
       eqeqeq: ["error", "smart"],
-      "prefer-const": ["error", { ignoreReadBeforeAssign: true }],
     },
     languageOptions: { sourceType: "script" },
   },
   {
     files: ["trace/trace_ui/report/viewer/*.js"],
     languageOptions: { sourceType: "module" },
+    // Only in a module: a script's variable may be assigned by another script.
+    rules: { "prefer-const": ["error", { ignoreReadBeforeAssign: true }] },
   },
 ];
