@@ -36,7 +36,6 @@ def test_a_transparent_or_clipped_control_may_have_the_focus(judged):
     assert judged(hides, VALID, click(), 400).status == "held"
 
 
-@pytest.mark.parametrize("requirement", [VALID, RETURNS], ids=["valid", "returns"])
 @pytest.mark.parametrize(
     "on_close, status",
     [
@@ -46,12 +45,27 @@ def test_a_transparent_or_clipped_control_may_have_the_focus(judged):
         (after_transition(800), "broken"),
     ],
 )
-def test_the_grace_pauses_for_a_transition_but_not_for_ever(judged, requirement, on_close, status):
-    assert judged(dialog(on_close), requirement, click(), 300, ESCAPE, 1000).status == status
+def test_the_grace_pauses_for_a_transition_but_not_for_ever(judged, on_close, status):
+    assert judged(dialog(on_close), VALID, click(), 300, ESCAPE, 1000).status == status
 
 
 def test_a_hover_does_not_end_the_transition(judged):
     assert judged(dialog(after_transition(450)), VALID, click(), 300, ESCAPE, 50, hover("other"), 800).status == "held"
+
+
+@pytest.mark.parametrize("then", [[], [200, TAB]], ids=["left alone", "interrupted"])
+def test_focus_may_return_late(judged, then):
+    outcome = judged(dialog("setTimeout(() => trigger.focus(), 300)"), RETURNS, click(), 300, ESCAPE, *then)
+    assert outcome.status == ("not-exercised" if then else "held")
+
+
+def test_a_click_on_the_backdrop_must_return_the_focus(judged):
+    backdrop = """other.style.cssText = "position: fixed; inset: 0; width: 100%; height: 100%; opacity: 0";
+      other.hidden = true;
+      other.onmousedown = (event) => { event.preventDefault(); inner.blur() };
+      other.onclick = () => (other.hidden = panel.hidden = true);
+      trigger.addEventListener("click", () => (other.hidden = false))"""
+    assert judged(dialog(more=backdrop), RETURNS, click(), 300, click("other")).status == "broken"
 
 
 def test_focus_that_returns_and_is_then_taken_away_is_broken(judged):

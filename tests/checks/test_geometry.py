@@ -104,6 +104,11 @@ def test_a_target_that_was_scrolled_away_still_fits(judged, dy):
     assert judged(page(css=TALL), FITS, click(), 300, scroll(dy), 500, requests=TOGGLES).status == "held"
 
 
+def test_a_panel_that_the_page_flings_off_screen_is_broken(judged):
+    flings = page("inner.onclick = () => (panel.style.left = '-900px')")
+    assert [v.reason for v in judged(flings, FITS, click(), 300, click("inner")).violations] == ["off-screen"]
+
+
 def test_scrolling_does_not_excuse_a_fixed_panel(judged):
     fixed = page(css=TALL + "#panel { position: fixed }")
     assert judged(fixed, FITS, click(), 300, scroll(200), 500, resize(960, 200)).status == "broken"

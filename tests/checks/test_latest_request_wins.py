@@ -109,6 +109,11 @@ def test_leaving_is_a_request_unless_the_pointer_goes_onto_the_key(judged, away,
     assert judged(sticky, WINS, hover(), 300, away, requests=requests).status == status
 
 
+def test_a_hover_that_does_not_move_the_pointer_requests_nothing(judged):
+    tooltip = page("trigger.onpointerenter = () => show(on = true)")
+    assert judged(tooltip, WINS, hover(), 300, click(), 300, hover(), requests=[rule(hover(), "open")]).status == "held"
+
+
 @pytest.mark.parametrize("guard, status", [("text === field.value", "held"), ("true", "broken")])
 def test_a_late_answer_must_not_fill_an_emptied_field(judged, guard, status):
     search = page(

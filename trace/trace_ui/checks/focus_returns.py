@@ -5,7 +5,7 @@ from trace_ui.checks.findings import at, outcome, violation
 from trace_ui.checks.grace import overdue
 from trace_ui.checks.outcome import Outcome, Violation
 from trace_ui.recording.model import Recording, Sample
-from trace_ui.recording.motion import COMMAND_KINDS, inputs_between, stretches
+from trace_ui.recording.motion import COMMAND_KINDS, inputs_between, is_end, stretches, timer_imminent
 from trace_ui.recording.rest import LOAD, last_input
 from trace_ui.recording.states import holds_focus, views
 from trace_ui.scenario.requirements import FocusReturns
@@ -29,16 +29,17 @@ def check(spec: FocusReturns, recording: Recording) -> Outcome:
         back = [_is_back(spec, recording.samples[frame], homes) for frame in frames]
         if back[-1]:
             exercised = True
-            late = overdue(recording, frames[: back.index(True)], spec.grace_ms) if not back[0] else None
-        else:
-            late = overdue(recording, range(frames.stop - _trailing(back), frames.stop), spec.grace_ms)
-        if late is None or _excused(spec, recording, opening, frames[-1]):
+            continue
+        # How long the focus may be stranded on its way back is for focus-valid to say.
+        may_yet_return = timer_imminent(recording, frames[-1]) and not is_end(recording, frames[-1])
+        late = overdue(recording, range(frames.stop - _trailing(back), frames.stop), spec.grace_ms)
+        if late is None or may_yet_return or _excused(spec, recording, opening, frames[-1]):
             continue
         sample = recording.samples[late]
         where = "body" if sample.focus.id is None or sample.focus.dropped else sample.focus.element
         message = (
-            f"focus was on {where}, not {spec.to}, {at(late)} after {spec.target} closed {at(opening.stop)} "
-            f"(allowed {spec.grace_ms:g} ms)"
+            f"focus was on {where} {at(late)}, and did not return to {spec.to} "
+            f"({spec.target} closed {at(opening.stop)})"
         )
         home = next((match.rect for match in sample.targets.get(spec.to, ()) if match.rendered), None)
         violations.append(violation(recording, late, "not-returned", message, rect=sample.focus.rect, expected=home))
@@ -103,4 +104,7 @@ def _takes_focus(spec: FocusReturns, recording: Recording, index: int, opening: 
     x, y = record.point
     rects = [match.rect for match in before.targets.get(spec.target, ()) if match.visible]
     inside = any(rect.x <= x <= rect.right and rect.y <= y <= rect.bottom for rect in rects)
-    return not inside and not end.focus.dropped
+    # A click on a modal's backdrop is only a way to close it.
+    homes = [match for match in before.targets.get(spec.to, ()) if match.visible]
+    modal = homes and all(match.inert or match.covered_by or not match.takes_pointer for match in homes)
+    return not (inside or end.focus.dropped or (modal and end.focus.id is None))

@@ -17,6 +17,7 @@ from trace_ui.scenario.requirements import GeometryFits
 
 HORIZONTAL = frozenset({"left", "right"})
 VERTICAL = frozenset({"top", "bottom"})
+PARKING_PX = 32
 
 
 @dataclass
@@ -33,6 +34,8 @@ class Track:
     """The user has scrolled since `since`."""
     excused: set[str] = field(default_factory=set)
     """The sides that the user's own scrolling may have pushed it past."""
+    slides: bool = False
+    """It has been seen crossing an edge of the screen, or waiting beyond one, as a drawer does."""
     off_screen: bool = False
     """It was last judged to be pushed wholly off screen."""
     reported: bool = False
@@ -54,11 +57,12 @@ def check(spec: GeometryFits, recording: Recording) -> Outcome:
         overflow = _overflow(spec, match, sample)
         judged = {side: amount for side, amount in overflow.items() if side not in track.excused}
         if not match.visible:
-            track.off_screen = _wholly_outside(match.rect, sample) and _meant_to_show(
+            track.off_screen = _beyond_px(match.rect, sample) >= 0 and _meant_to_show(
                 recording, frame, match, track, _wanted(asked, frame), parked
             )
             if not track.off_screen:
                 parked.add(match.rect)
+                track.slides = True
                 judged = {}
         exercised |= bool(judged) and (match.visible or not track.excused)
         side = max(judged, key=judged.__getitem__, default=None)
@@ -83,6 +87,8 @@ def _resting_matches(name: str, recording: Recording) -> Iterator[tuple[int, Mat
             for track in tracks.values():
                 track.scrolled |= action != track.opener
         tracks = {match.id: tracks.get(match.id) or _new_track(recording, frame, name) for match in painted}
+        for match in painted:
+            tracks[match.id].slides |= match.visible and _margin_px(match.rect, sample) < -1 and rest not in frames
         if rest is not None and rest in frames:
             yield from ((rest, match, tracks[match.id]) for match in painted)
             rest = next(rest_frames, None)
@@ -101,7 +107,7 @@ def _new_track(recording: Recording, frame: int, name: str) -> Track:
         # A pointer's target is scrolled into view first, but a key reaches a trigger that is out of sight.
         then = recording.samples[action.frame]
         if action.kind == "press" and then.scrolls != recording.samples[0].scrolls and (rect := then.focus.rect):
-            track.scrolled |= min(rect.x, rect.y, then.width - rect.right, then.height - rect.bottom) < 0
+            track.scrolled |= _margin_px(rect, then) < 0
     return track
 
 
@@ -134,8 +140,14 @@ def _overflow(spec: GeometryFits, match: Match, sample: Sample) -> dict[str, flo
     }
 
 
-def _wholly_outside(rect: Rect, sample: Sample) -> bool:
-    return rect.right <= 0 or rect.bottom <= 0 or rect.x >= sample.width or rect.y >= sample.height
+def _margin_px(rect: Rect, sample: Sample) -> float:
+    """The room between it and the nearest edge. Below 0, it sticks out."""
+    return min(rect.x, rect.y, sample.width - rect.right, sample.height - rect.bottom)
+
+
+def _beyond_px(rect: Rect, sample: Sample) -> float:
+    """How far its nearest side is off screen. Below 0, some of it is on screen."""
+    return max(-rect.right, -rect.bottom, rect.x - sample.width, rect.y - sample.height)
 
 
 def _wanted(asked: list[Request], frame: int) -> str | None:
@@ -156,7 +168,11 @@ def _meant_to_show(
         return wanted == OPEN or (track.opener != LOAD and left_alone)
     if not track.rested.visible:
         return (track.off_screen and left_alone) or (wanted == OPEN and match.rect not in parked)
-    return resized(recording.samples[track.since], recording.samples[frame]) and (left_alone or wanted == OPEN)
+    sample = recording.samples[frame]
+    if resized(recording.samples[track.since], sample) and (left_alone or wanted == OPEN):
+        return True
+    # A drawer without a transition crosses no edge, but it stops just beyond one.
+    return not track.slides and _beyond_px(match.rect, sample) > PARKING_PX
 
 
 def _violation(spec: GeometryFits, recording: Recording, frame: int, match: Match, side: str, over: float) -> Violation:

@@ -8,7 +8,7 @@ from trace_ui.checks.outcome import Outcome
 from trace_ui.errors import did_you_mean
 from trace_ui.recording.model import Recording
 from trace_ui.recording.motion import runs
-from trace_ui.scenario.requirements import FocusTrapped, OnAnchoredTarget, Requirement, listed
+from trace_ui.scenario.requirements import FocusTrapped, LatestRequestWins, OnAnchoredTarget, Requirement, listed
 
 # Stricter than a hint: "pannel" is a slip for "panel", but "panel" is none for "cancel".
 TYPO_LIKENESS = 0.8
@@ -28,7 +28,8 @@ def judge(requirement: Requirement, recording: Recording) -> Outcome:
         if names and matched.isdisjoint(names):
             in_page_only = matched - set(recording.scenario.target_names())
             # A panel that never opens never matches either. That is a fault of the page, unless the name is misspelt.
-            if outcome.status == "broken" and not get_close_matches(names[0], in_page_only, cutoff=TYPO_LIKENESS):
+            never_opened = isinstance(requirement, LatestRequestWins) and outcome.status == "broken"
+            if never_opened and not get_close_matches(names[0], in_page_only, cutoff=TYPO_LIKENESS):
                 return outcome
             hint = did_you_mean(names[0], in_page_only) or did_you_mean(names[0], matched)
             return Outcome("not-exercised", note=f'Nothing ever matched "{names[0]}".{hint}')

@@ -92,7 +92,7 @@ def _rests(spec: LatestRequestWins, recording: Recording, window: Window, frame:
     loading = any(
         wait.kind == "request" and wait.action >= window.first.action for wait in recording.samples[frame].pending
     )
-    return not loading and resting(recording, frame, [spec.key])
+    return not (loading or recording.samples[frame].fresh_animation) and resting(recording, frame, [spec.key])
 
 
 def _expired(spec: LatestRequestWins, window: Window, frame: int) -> bool:

@@ -3,6 +3,7 @@
 from trace_ui.checks.findings import at, outcome, violation
 from trace_ui.checks.outcome import Outcome
 from trace_ui.recording.model import Match, Recording
+from trace_ui.recording.motion import stretches
 from trace_ui.recording.requests import requests
 from trace_ui.recording.states import CLOSED, appearances, holds_focus, views
 from trace_ui.scenario.requirements import Operable
@@ -18,10 +19,10 @@ def check(spec: Operable, recording: Recording) -> Outcome:
     visible = list(seen[frame].visible.values())
     if any(_obstacle(match) is None for match in visible):
         return Outcome("held")
-    if not visible and (seen[frame].away or not any(view.visible for view in seen)):
+    if not visible and (seen[frame].away or not seen[0].visible):
         return Outcome("not-exercised", note=f"{spec.target} was not in view at the end.")
-    last_shown = max(appearances(seen), key=lambda appearance: (appearance.frames.stop, -appearance.frames.start))
-    if popup := _popup_on_top(spec, recording, last_shown.frames.start):
+    *_, last_shown = stretches([view.visible or view.away for view in seen])
+    if popup := _popup_on_top(spec, recording, last_shown.start):
         return Outcome("not-exercised", note=f"The session ended with {popup} open over {spec.target}.")
     reason, why = (_obstacle(visible[0]) if visible else None) or ("hidden", "it is not visible")
     message = f"the pointer could not reach {spec.target} {at(frame)}: {why}"

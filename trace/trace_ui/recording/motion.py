@@ -80,8 +80,8 @@ def is_end(recording: Recording, frame: int) -> bool:
 def resting(recording: Recording, frame: int, names: Sequence[str]) -> bool:
     """Whether the named targets are at rest, and nothing else that they may be waiting for is under way.
 
-    A hover in the middle of a debounce does not cancel it, so the timers of every input count. The rest of the page
-    counts only for a while: one restless corner must not switch a check off.
+    A hover in the middle of a debounce does not cancel it, so the timers of every input count. The other targets
+    count only for a while: one restless corner must not switch a check off.
     """
     if not at_rest(recording, frame, names):
         return False
@@ -90,9 +90,7 @@ def resting(recording: Recording, frame: int, names: Sequence[str]) -> bool:
         return True
     if timer_imminent(recording, frame):
         return False
-    if frame - recording.actions[action].end_frame >= frames_in(IMMINENT_MS):
-        return True
-    return not recording.samples[frame].fresh_animation and at_rest(recording, frame)
+    return frame - recording.actions[action].end_frame >= frames_in(IMMINENT_MS) or at_rest(recording, frame)
 
 
 def rests(recording: Recording, names: Sequence[str]) -> Iterator[int]:

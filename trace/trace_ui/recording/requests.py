@@ -94,6 +94,9 @@ def _asked(recording: Recording, rules: list[RequestRule]) -> Iterator[Request]:
             if record.kind in COMMAND_KINDS:
                 yield Request(record.frame, None, index)
             continue
+        if record.kind == "hover" and record.point == recording.samples[record.frame].pointer:
+            # The pointer is already there, so the page hears nothing new.
+            continue
         if rule.state in (ANY, VALUE) or getattr(action, "ms", 0):
             # Anything may happen while the pointer is on its way.
             yield Request(record.frame, None, index)
@@ -135,7 +138,8 @@ def _leaves(recording: Recording, rules: list[RequestRule]) -> Iterator[Request]
             on = any(match.hovered for nth, match in enumerate(matches) if rule.on.nth in (None, nth))
             on_key = any(match.hovered for match in sample.targets.get(rule.key, ()))
             if was_on and not on:
-                left = not on_key and rule.state != ANY
+                # Many tooltips stay for as long as their trigger has the focus.
+                left = not on_key and rule.state != ANY and not any(match.has_focus for match in matches)
                 yield Request(frames.start - 1, rule.state if left else None, last_input(recording, frames.start))
             elif left and (on or (on_key and not was_on_key)):
                 left = False

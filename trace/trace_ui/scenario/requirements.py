@@ -8,8 +8,8 @@ from trace_ui.scenario.base import Distance, Duration, Model, Name
 
 # How long a running animation can excuse misplaced focus.
 TRANSITION_MS = 500
-# How long after the last input a condition of `eventually` may come true and still get its full time.
-LATE_CONDITION_MS = 2000
+# How long after the last input a time limit may start, and still be watched to its end.
+LATE_START_MS = 2000
 
 Edge = Literal["top", "right", "bottom", "left"]
 Names = Name | Annotated[tuple[Name, ...], Field(max_length=100)]
@@ -217,7 +217,7 @@ class ComesToRest(BaseRequirement):
         return (self.target,) if self.target else ()
 
     def horizon_ms(self) -> float:
-        return self.within_ms
+        return self.within_ms + LATE_START_MS
 
 
 class Always(BaseRequirement):
@@ -248,7 +248,7 @@ class Eventually(BaseRequirement):
         return (self.expression, self.after) if self.after else (self.expression,)
 
     def horizon_ms(self) -> float:
-        return (self.within_ms or 0) + LATE_CONDITION_MS
+        return (self.within_ms or 0) + LATE_START_MS
 
 
 Requirement = Annotated[
