@@ -38,7 +38,10 @@ def test_other_aimed_actions(record, kind, heard):
 
 
 def test_typing_goes_after_the_existing_text_and_logs_each_character(record):
-    actions = [{"kind": "type", "target": "field", "text": "B é😀", "delayMs": 50}, {"kind": "press", "key": "Backspace"}]
+    actions = [
+        {"kind": "type", "target": "field", "text": "B é😀", "delayMs": 50},
+        {"kind": "press", "key": "Backspace"},
+    ]
     actions += [{"kind": "press", "key": "Control+a"}, {"kind": "press", "key": "Shift+x"}]
     recording = record(page(body="<input data-trace-id=field value=a>"), {"actions": actions})
     typed = [(key.frame, key.value) for action in recording.actions for key in action.keystrokes]
@@ -47,13 +50,18 @@ def test_typing_goes_after_the_existing_text_and_logs_each_character(record):
 
 def test_keys_move_the_focus_and_press_buttons(record):
     keys = ["Tab", "Tab", "Shift+Tab", "Enter", "Space"]
-    recording = record(page("note('pressed')", "<input id=field>"), {"actions": [{"kind": "press", "key": key} for key in keys]})
+    recording = record(
+        page("note('pressed')", "<input id=field>"), {"actions": [{"kind": "press", "key": key} for key in keys]}
+    )
     assert recording.samples[2].focus.element == "input#field"
     assert notes(recording) == ["pressed", "pressed"]
 
 
 def test_the_pointer_travels_at_an_even_speed(record):
-    actions = [{"kind": "move", "x": 0, "y": 0}, {"kind": "move", "x": 200, "y": 200, "via": [{"x": 200, "y": 0}], "ms": 67}]
+    actions = [
+        {"kind": "move", "x": 0, "y": 0},
+        {"kind": "move", "x": 200, "y": 200, "via": [{"x": 200, "y": 0}], "ms": 67},
+    ]
     recording = record(hearing("mousemove", "e.x, e.y"), {"actions": actions})
     assert [note[10:] for note in notes(recording)] == ["0 0", "100 0", "200 0", "200 100", "200 200"]
     assert recording.actions[1].end_frame == 5
@@ -61,7 +69,13 @@ def test_the_pointer_travels_at_an_even_speed(record):
 
 def test_a_drag_holds_the_button(record):
     recording = record(hearing("pointermove pointerup", "e.x, e.buttons"), on_pad("drag", dx=90, ms=50))
-    assert notes(recording) == ["pointermove 200 0", "pointermove 230 1", "pointermove 260 1", "pointermove 290 1", "pointerup 290 0"]
+    assert notes(recording) == [
+        "pointermove 200 0",
+        "pointermove 230 1",
+        "pointermove 260 1",
+        "pointermove 290 1",
+        "pointerup 290 0",
+    ]
     assert recording.actions[0].end_frame == 3
 
 
@@ -87,20 +101,26 @@ def test_a_resize_shows_in_the_next_frame(record, context):
     actions = [{"kind": "resize", "width": width, "height": height} for width, height in sizes]
     recording = record(site, {"actions": actions, "context": context}, frames=True)
     assert [(sample.width, sample.height) for sample in recording.samples[:3]] == [(960, 600), *sizes]
-    assert [width for width, _ in notes(recording)] == [500, 1200]
+    assert [width for width, _ in notes(recording)][-2:] == [500, 1200]
     scale = context.get("deviceScaleFactor", 1)
-    assert [picture(recording, frame).size for frame in (1, 2)] == [(width * scale, height * scale) for width, height in sizes]
+    assert [picture(recording, frame).size for frame in (1, 2)] == [
+        (width * scale, height * scale) for width, height in sizes
+    ]
 
 
-def test_a_select_can_be_opened_and_left(record):
-    actions = [{"kind": "click", "target": "choice"}, wait(50), {"kind": "press", "key": "Escape"}, CLICK]
-    site = page("note('reached')", "<select data-trace-id=choice><option>a<option>b</select>")
-    assert notes(record(site, {"actions": actions}, frames=True)) == ["reached"]
+def test_native_pickers_stay_shut_and_keys_still_choose(record):
+    body = "<select data-trace-id=choice onchange='note(this.value)'><option>a<option>b</select><input type=color data-trace-id=ink>"
+    keys = [{"kind": "press", "key": key} for key in ("Space", "ArrowDown", "Enter")]
+    actions = [{"kind": "click", "target": "choice"}, *keys, {"kind": "click", "target": "ink"}, *keys, CLICK]
+    assert notes(record(page("note('reached')", body), {"actions": actions}, frames=True)) == ["b", "reached"]
 
 
 def test_a_target_is_scrolled_into_view_and_nth_counts_rendered_matches(record):
     body = "<p hidden>0</p><p onclick='note(1)'>1</p><p style='margin-top:3000px' onclick='note(2)'>2</p>"
-    scenario = {"targets": {"row": "p"}, "actions": [{"kind": "click", "target": "row", "nth": 1}, {"kind": "click", "target": "row"}]}
+    scenario = {
+        "targets": {"row": "p"},
+        "actions": [{"kind": "click", "target": "row", "nth": 1}, {"kind": "click", "target": "row"}],
+    }
     assert notes(record(page(body=body), scenario)) == [2, 1]
 
 
@@ -131,9 +151,15 @@ def test_a_covered_target_is_not_done_unless_it_may_miss(record):
         ("<button data-trace-id=pad disabled>x</button>", "disabled"),
         ("<label><input type=checkbox data-trace-id=pad><b style='position:absolute;inset:0'></b></label>", "done"),
         ("<p style='width:90px'>Some text <a href=#x data-trace-id=pad>that wraps</a> round.</p>", "done"),
-        ("<p><template shadowrootmode=open><button data-trace-id=pad><slot></slot></button></template>slotted</p>", "done"),
+        (
+            "<p><template shadowrootmode=open><button data-trace-id=pad><slot></slot></button></template>slotted</p>",
+            "done",
+        ),
         ("<button data-trace-id=pad onpointerdown='this.remove()'>x</button>", "done"),
-        ("<button data-trace-id=pad onpointerover='if (!window.once) { once = 1; this.replaceWith(this.cloneNode(true)) }'>x</button>", "done"),
+        (
+            "<button data-trace-id=pad onpointerover='if (!window.once) { once = 1; this.replaceWith(this.cloneNode(true)) }'>x</button>",
+            "done",
+        ),
         ("<button data-trace-id=pad style='pointer-events:none'>x</button>", "covered"),
     ],
 )

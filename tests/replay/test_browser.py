@@ -24,7 +24,9 @@ def test_a_setting_wins_then_playwrights_shell_then_the_machines_browser(tmp_pat
     monkeypatch.delenv("TRACE_BROWSER", raising=False)
     monkeypatch.setenv("PATH", str(tmp_path / "bin"))
     monkeypatch.setenv("PLAYWRIGHT_BROWSERS_PATH", str(tmp_path))
-    with pytest.raises(TraceError, match=r"^No Chromium found\. Run .*playwright install chromium-headless-shell[^\n]*$"):
+    with pytest.raises(
+        TraceError, match=r"^No Chromium found\. Run .*playwright install chromium-headless-shell[^\n]*$"
+    ):
         find_browser()
     chrome = program(tmp_path / "bin/google-chrome")
     assert find_browser() == chrome

@@ -47,7 +47,11 @@ def test_visibility_follows_clipping_and_opacity(record):
 def test_the_top_layer_escapes_its_ancestors_and_makes_the_rest_inert(record):
     body = f"<div style='{CLIP};opacity:0;scale:1'><dialog id=box data-trace-id=box style='{SIZE}'></dialog></div>"
     recording = record(page("box.showModal()", body), clicked(0))
-    assert (match(recording, "box").visible, match(recording, "box").inert, match(recording, "go").inert) == (True, False, True)
+    assert (match(recording, "box").visible, match(recording, "box").inert, match(recording, "go").inert) == (
+        True,
+        False,
+        True,
+    )
 
 
 def test_what_scrolling_could_show_is_told_from_what_it_could_not(record):
@@ -75,7 +79,9 @@ def test_targets_by_selector_role_text_and_test_id(record):
         "into a shadow root, in order": ({"css": "span"}, "78"),
         "across its boundary": ({"css": 'main x-card > .inner span, [data-n="1"]'}, "17"),
     }
-    scenario = {"targets": {name: {**locator, "state": {"attribute": "data-n"}} for name, (locator, _) in targets.items()}}
+    scenario = {
+        "targets": {name: {**locator, "state": {"attribute": "data-n"}} for name, (locator, _) in targets.items()}
+    }
     sample = record(page(body=LOCATED), {**scenario, "mask": ['a"b\\c']}).samples[0]
     assert {name: "".join(one.state for one in sample.targets[name]) for name in targets} == {
         name: found for name, (_, found) in targets.items()
@@ -125,7 +131,11 @@ def test_masks_paint_over_pixels_and_keep_text_out_of_layouts(record):
 
 
 def test_a_recording_is_saved_whole_with_each_picture_once(record, tmp_path):
-    recording = record(page("box.hidden = false; note('\\ud83d')", f"<p id=box data-trace-id=box hidden style='margin:0;{SIZE}'>x"), clicked(), frames=True)
+    recording = record(
+        page("box.hidden = false; note('\\ud83d')", f"<p id=box data-trace-id=box hidden style='margin:0;{SIZE}'>x"),
+        clicked(),
+        frames=True,
+    )
     store.save(recording, tmp_path / "recording.json")
     assert store.load(tmp_path, "recording.json") == recording
     assert match(recording, "box").rect == Rect(0, 0, 100, 100)

@@ -27,7 +27,9 @@ SLIDES = {
     "animation": page("box.style.animation = 'slide 400ms linear forwards'", box()),
     "web animation": page("box.animate({translate: ['0', '400px']}, {duration: 400, fill: 'forwards'})", box()),
     "open shadow root": page("box.style.animation = 'slide 400ms linear forwards'", "<p id=host>", in_shadow("open")),
-    "closed shadow root": page("box.style.animation = 'slide 400ms linear forwards'", "<p id=host>", in_shadow("closed")),
+    "closed shadow root": page(
+        "box.style.animation = 'slide 400ms linear forwards'", "<p id=host>", in_shadow("closed")
+    ),
     "declared shadow root": page(
         "host.shadowRoot.querySelector('div').style.animation = 'slide 400ms linear forwards'",
         f"<div id=host><template shadowrootmode=open>{box()}</template></div>",
@@ -76,7 +78,10 @@ def test_a_pseudo_element_is_painted_on_time(record):
 
 
 def test_a_view_transition_runs_on_the_clock(record):
-    body = box("view-transition-name:box") + "<style>::view-transition-group(*){animation-duration:400ms;animation-timing-function:linear}</style>"
+    body = (
+        box("view-transition-name:box")
+        + "<style>::view-transition-group(*){animation-duration:400ms;animation-timing-function:linear}</style>"
+    )
     code = "await document.startViewTransition(() => { box.style.left = '400px'; log('update') }).finished; log('finished')"
     recording = record(page(code, body), clicked(), frames=True)
     assert times(recording) == {"update": 0, "finished": 416.67}
@@ -100,7 +105,10 @@ def test_smooth_scrolling_glides_and_ends_once(record, code):
 
 
 def test_a_scroll_driven_animation_follows_the_scroll_and_not_the_clock(record):
-    body = box("position:fixed;animation:slide linear both;animation-timeline:scroll()") + "<div style='height:1600px'></div>"
+    body = (
+        box("position:fixed;animation:slide linear both;animation-timeline:scroll()")
+        + "<div style='height:1600px'></div>"
+    )
     recording = record(page(body=body), {"actions": [wait(100), {"kind": "scroll", "dy": 250}, wait(100)]})
     assert [match(recording, "box", frame).rect.x for frame in (6, 7, 13)] == [0, 100, 100]
 
@@ -139,7 +147,10 @@ def strongest(recording, frames):
 
 def test_a_video_plays_on_the_clock(record):
     code = "film.onended = () => log('ended'); film.onseeking = () => log('seeking'); film.play()"
-    site = {"index.html": page(code, "<video id=film src=a.webm muted></video>"), "a.webm": video([RED, GREEN, BLUE, BLUE], 5)}
+    site = {
+        "index.html": page(code, "<video id=film src=a.webm muted></video>"),
+        "a.webm": video([RED, GREEN, BLUE, BLUE], 5),
+    }
     recording = record(site, clicked(800), frames=True)
     assert strongest(recording, (0, 12, 14, 24, 26)) == "RRGGB"
     assert notes(recording) == [["ended", 616.67]]
@@ -154,7 +165,10 @@ def test_an_animated_image_plays_on_the_clock(record, kind, use):
     first.save(encoded, kind, save_all=True, append_images=rest, duration=200, loop=0, lossless=True)
     name = f"a.{kind.lower()}"
     url = f"data:image/gif;base64,{b64encode(encoded.getvalue()).decode()}" if kind == "GIF" else name
-    site = {"index.html": page(use.replace("URL", repr(url)), "<img id=img width=20 height=20>"), name: encoded.getvalue()}
+    site = {
+        "index.html": page(use.replace("URL", repr(url)), "<img id=img width=20 height=20>"),
+        name: encoded.getvalue(),
+    }
     recording = record(site, clicked(800), frames=True)
     assert strongest(recording, (3, 11, 15, 23, 27, 35, 39)) == "RRGGBBR"
     assert recording.unheld == []
@@ -191,7 +205,9 @@ BUSY_ACTIONS = [CLICK, {"kind": "move", "x": 420, "y": 120}, wait(500), {"kind":
 
 
 def test_skipping_idle_frames_loses_nothing(record):
-    skipping, thorough = (record(BUSY, {"actions": BUSY_ACTIONS}, frames=True, skip_frames=skip) for skip in (True, False))
+    skipping, thorough = (
+        record(BUSY, {"actions": BUSY_ACTIONS}, frames=True, skip_frames=skip) for skip in (True, False)
+    )
     assert hashes(skipping) == hashes(thorough)
     assert match(skipping, "box").opacity == 0.5
     assert picture(skipping).size == (700, 500)

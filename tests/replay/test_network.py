@@ -53,9 +53,18 @@ def test_scripted_answers_come_after_their_delay(record):
     ]
     with server({"/": page(code), "/real": "server"}) as (url, _):
         recording = record(url, clicked(0, network=network))
-    expected = [["failed", 55], ["418,yes,tea", 105], ["200,,server", 205], ["200,,null", 305], ['200,,{"items": []}', 405]]
+    expected = [
+        ["failed", 55],
+        ["418,yes,tea", 105],
+        ["200,,server", 205],
+        ["200,,null", 305],
+        ['200,,{"items": []}', 405],
+    ]
     assert notes(recording) == expected
-    assert [(one.frame, one.answered_frame, one.source) for one in recording.exchanges][:2] == [(0, 25, "script"), (0, 7, "script")]
+    assert [(one.frame, one.answered_frame, one.source) for one in recording.exchanges][:2] == [
+        (0, 25, "script"),
+        (0, 7, "script"),
+    ]
 
 
 def test_an_aborted_request_and_an_xhr_timeout_follow_the_clock(record):
@@ -73,7 +82,10 @@ def test_a_page_whose_stylesheet_is_delayed_still_loads(record):
 
 def test_many_assets_and_redirects_load(record):
     body = "".join(f"<img src='a.png?{n}'><script async src='s.js?{n}'></script>" for n in range(20))
-    routes = {"/": page(body=body, script="onload = () => note(count)", head="<script>count = 0</script>"), "/a.png": png("red")}
+    routes = {
+        "/": page(body=body, script="onload = () => note(count)", head="<script>count = 0</script>"),
+        "/a.png": png("red"),
+    }
     routes |= {"/s.js": lambda handler: handler.answer("", 302, Location="/t.js"), "/t.js": "count++"}
     with server(routes) as (url, _):
         recording = record(url, {})
@@ -95,8 +107,16 @@ def endless(kind):
     ("code", "answer", "named"),
     [
         ("new EventSource('/open').onmessage = () => log('it')", endless("text/event-stream"), "a stream from"),
-        ("await (await fetch('/open')).body.getReader().read(); log('it')", endless("application/x-ndjson"), "a stream from"),
-        ("fetch('/open'); await fetch('/'); log('it')", lambda handler: handler.closing.wait() and None, "had no answer"),
+        (
+            "await (await fetch('/open')).body.getReader().read(); log('it')",
+            endless("application/x-ndjson"),
+            "a stream from",
+        ),
+        (
+            "fetch('/open'); await fetch('/'); log('it')",
+            lambda handler: handler.closing.wait() and None,
+            "had no answer",
+        ),
     ],
     ids=["events", "stream", "long poll"],
 )
@@ -109,7 +129,10 @@ def test_what_stays_open_does_not_stall_the_run_and_is_named(record, code, answe
 
 
 def test_an_unread_uncached_answer_is_no_stream(record):
-    with server({"/": page("fetch('/ping')"), "/ping": lambda h: h.answer("pong", Cache_Control="no-store")}) as (url, _):
+    with server({"/": page("fetch('/ping')"), "/ping": lambda h: h.answer("pong", Cache_Control="no-store")}) as (
+        url,
+        _,
+    ):
         assert record(url, clicked(50), patience_s=3).unheld == []
 
 
@@ -121,8 +144,13 @@ def test_a_socket_does_not_stall_the_run_and_its_messages_are_named(record):
     with serve_socket(echo, "127.0.0.1", 0) as sockets:
         threading.Thread(target=sockets.serve_forever, daemon=True).start()
         address = f"ws://127.0.0.1:{sockets.socket.getsockname()[1]}/"
-        recording = record(page(f"const s = new WebSocket('{address}'); s.onopen = () => log('open') + s.send(1)"
-                                "; s.onmessage = () => note('echo')"), clicked(100))
+        recording = record(
+            page(
+                f"const s = new WebSocket('{address}'); s.onopen = () => log('open') + s.send(1)"
+                "; s.onmessage = () => note('echo')"
+            ),
+            clicked(100),
+        )
     assert notes(recording)[0] == ["open", 0]
     assert recording.unheld == [f"WebSocket messages from {address}"]
 
@@ -133,7 +161,9 @@ def test_a_har_replays_successive_answers_in_order_without_the_server(record, tm
     scenario = clicked(100, har={"path": "api.har"})
     with server({"/": html, "/count": lambda _: str(next(counter))}) as (url, _):
         assert notes(record(url, scenario, record_har=tmp_path / "api.har")) == ["1", "2", "3"]
-    longer = html.replace("[1, 2, 3]", "[1, 2, 3, 4]").replace("text())", "text()); await fetch('/other').catch(() => note('failed'))")
+    longer = html.replace("[1, 2, 3]", "[1, 2, 3, 4]").replace(
+        "text())", "text()); await fetch('/other').catch(() => note('failed'))"
+    )
     replayed = record(longer, scenario, scenario_folder=tmp_path)
     assert notes(replayed) == ["1", "2", "3", "3", "failed"]
     assert {exchange.source for exchange in replayed.exchanges} == {"har"}

@@ -17,7 +17,12 @@ WORKER = "onmessage = ({data}) => setTimeout(() => postMessage([data, Math.rando
 def test_a_worker_shares_the_clock_and_is_seeded(record, make):
     code = f"""setTimeout(() => {{ const w = {make}; w.postMessage('it');
     w.onmessage = ({{data}}) => {{ log(data[0]); note(data[1]); note(data[2] == Date.now()) }} }}, 20)"""
-    site = {"index.html": page(code), "w.js": WORKER, "module.js": "import './w.js'", "imports.js": "importScripts('w.js')"}
+    site = {
+        "index.html": page(code),
+        "w.js": WORKER,
+        "module.js": "import './w.js'",
+        "imports.js": "importScripts('w.js')",
+    }
     first, again = (record(site, clicked(300)) for _ in range(2))
     assert notes(first)[::2] == [["it", 150], True]
     assert notes(first) == notes(again)
@@ -63,7 +68,10 @@ def test_an_iframe_added_late_is_held_and_its_targets_are_reached(record, origin
         }
         recording = record({"index.html": page(code), "child.html": CHILD}, scenario, frames=True)
     assert times(recording) == {"born": 16.67, "timer": 220, "end": 516.67}
-    assert [(rect.x, rect.y) for rect in (match(recording, "inner", frame).rect for frame in (7, 13))] == [(105, 55), (205, 55)]
+    assert [(rect.x, rect.y) for rect in (match(recording, "inner", frame).rect for frame in (7, 13))] == [
+        (105, 55),
+        (205, 55),
+    ]
     assert recording.samples[-1].focus.element == "button#inner"
     assert recording.unheld == []
 
@@ -72,7 +80,11 @@ def test_an_iframe_added_late_is_held_and_its_targets_are_reached(record, origin
 def test_the_clock_goes_on_through_a_navigation(record, leave):
     arrived = """if (sessionStorage.left) { note([Date.now() - sessionStorage.left, performance.now()]);
       setTimeout(() => log('later'), 100) }"""
-    html = page(f"setTimeout(() => {{ sessionStorage.left = Date.now(); {leave} }}, 60)", "<form id=form action=next.html></form>", arrived)
+    html = page(
+        f"setTimeout(() => {{ sessionStorage.left = Date.now(); {leave} }}, 60)",
+        "<form id=form action=next.html></form>",
+        arrived,
+    )
     first, again = (record({"index.html": html, "next.html": html}, clicked(300), frames=True) for _ in range(2))
     assert notes(first) == [[0, 0], ["later", 100]]
     assert ["later" in match(first, "out", frame).state for frame in (9, 10)] == [False, True]
@@ -96,4 +108,7 @@ def test_uncaught_errors_are_recorded_at_their_frame(record):
     code = """setTimeout(() => { throw new TypeError('late') }, 100); Promise.reject(new Error('refused'));
     const handled = Promise.reject(new Error('caught later')); setTimeout(() => handled.catch(() => {}), 50)"""
     recording = record(page(code), clicked(200))
-    assert [(error.frame, error.message) for error in recording.errors] == [(1, "Error: refused"), (6, "TypeError: late")]
+    assert [(error.frame, error.message) for error in recording.errors] == [
+        (1, "Error: refused"),
+        (6, "TypeError: late"),
+    ]

@@ -28,7 +28,9 @@ def test_a_signed_in_session_works_and_leaves_no_secret_behind(record, tmp_path,
     monkeypatch.setenv("TOKEN", SECRETS["header"])
     state = {
         "cookies": [{"name": "visitor", "value": SECRETS["cookie"], "domain": "localhost", "path": "/", "expires": -1}],
-        "origins": [{"origin": "http://localhost:3000", "localStorage": [{"name": "token", "value": SECRETS["stored"]}]}],
+        "origins": [
+            {"origin": "http://localhost:3000", "localStorage": [{"name": "token", "value": SECRETS["stored"]}]}
+        ],
     }
     (tmp_path / "state.json").write_text(json.dumps(state), "utf-8-sig")
     scenario = {
@@ -44,7 +46,9 @@ def test_a_signed_in_session_works_and_leaves_no_secret_behind(record, tmp_path,
         handler.answer(answer, Set_Cookie=f"sid={SECRETS['issued']}; HttpOnly")
 
     with server({"/": page(LEAKY, body), "/login": login}) as (url, seen):
-        recording = record(url, scenario, frames=True, scenario_folder=tmp_path, record_har=tmp_path / "frames" / "a.har")
+        recording = record(
+            url, scenario, frames=True, scenario_folder=tmp_path, record_har=tmp_path / "frames" / "a.har"
+        )
     _, path, headers = next(request for request in seen if request[0] == "POST")
     sent = {name.lower(): value for name, value in headers.items()}
     assert (sent["authorization"], sent["cookie"]) == (f"Bearer {SECRETS['header']}", f"visitor={SECRETS['cookie']}")
@@ -53,12 +57,17 @@ def test_a_signed_in_session_works_and_leaves_no_secret_behind(record, tmp_path,
     store.save(recording, recording.folder / "recording.json")
     written = "".join(file.read_text("utf-8") for file in recording.folder.iterdir() if file.suffix != ".png")
     assert recording.errors and "[hidden]" in written
-    assert [word for word in (*SECRETS.values(), "horse", "corr", "example.test", "Y29ycmVjdC") if word in written] == []
+    assert [
+        word for word in (*SECRETS.values(), "horse", "corr", "example.test", "Y29ycmVjdC") if word in written
+    ] == []
     assert recording.scenario.actions[0].text.env == "TRACE_PASSWORD"
 
 
 def test_headers_stay_on_the_builds_origin(record):
-    with server({"/a.png": ""}) as (other, seen_there), server({"/": page(body=f"<img src={other}a.png>")}) as (url, seen):
+    with (
+        server({"/a.png": ""}) as (other, seen_there),
+        server({"/": page(body=f"<img src={other}a.png>")}) as (url, seen),
+    ):
         record(url, {"headers": {"X-Api-Key": "abcdef"}})
     assert ["abcdef" in requests[0][2].values() for requests in (seen, seen_there)] == [True, False]
 
@@ -88,4 +97,6 @@ def test_credentials_in_the_url_sign_in_and_stay_out_of_errors(record):
 
 def test_a_missing_variable_is_named_before_the_page_loads(record):
     with pytest.raises(ReplayError, match="environment variable NOT_SET_ANYWHERE"):
-        record("http://127.0.0.1:9/", {"actions": [{"kind": "type", "target": "a", "text": {"env": "NOT_SET_ANYWHERE"}}]})
+        record(
+            "http://127.0.0.1:9/", {"actions": [{"kind": "type", "target": "a", "text": {"env": "NOT_SET_ANYWHERE"}}]}
+        )

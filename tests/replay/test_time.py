@@ -29,10 +29,16 @@ EFFECTS = {
         t.oncomplete = () => log('it') } }, 60)""",
         60,
     ),
-    "digest": ("setTimeout(async () => { await crypto.subtle.digest('SHA-256', new Uint8Array(9e6)); log('it') }, 55)", 55),
+    "digest": (
+        "setTimeout(async () => { await crypto.subtle.digest('SHA-256', new Uint8Array(9e6)); log('it') }, 55)",
+        55,
+    ),
     "file reader": ("const r = new FileReader(); r.onload = () => log('it'); r.readAsText(new Blob(['x']))", 0),
     "canvas to blob": ("document.createElement('canvas').toBlob((blob) => blob.size && log('it'))", 0),
-    "history": ("history.pushState(1, '', '#a'); onpopstate = () => log('it'); setTimeout(() => history.back(), 80)", 80),
+    "history": (
+        "history.pushState(1, '', '#a'); onpopstate = () => log('it'); setTimeout(() => history.back(), 80)",
+        80,
+    ),
 }
 
 
@@ -106,7 +112,9 @@ def test_a_cookie_dated_by_the_virtual_clock_is_kept(record):
 
 
 def test_chance_follows_the_seed(record):
-    site = page(script="note([Math.random(), Math.random(), crypto.randomUUID(), [...crypto.getRandomValues(new Uint32Array(2))]])")
+    site = page(
+        script="note([Math.random(), Math.random(), crypto.randomUUID(), [...crypto.getRandomValues(new Uint32Array(2))]])"
+    )
     first, again, other = (notes(record(site, {"context": {"seed": seed}}))[0] for seed in (1, 1, 2))
     assert first == again
     assert all(one != two for one, two in zip(first, other, strict=True))
@@ -114,7 +122,9 @@ def test_chance_follows_the_seed(record):
 
 
 def test_a_busy_wait_ends_and_takes_its_time(record):
-    recording = record(page("const end = performance.now() + 200; while (performance.now() < end); log('it')"), clicked())
+    recording = record(
+        page("const end = performance.now() + 200; while (performance.now() < end); log('it')"), clicked()
+    )
     assert times(recording)["it"] == pytest.approx(200, abs=0.1)
 
 
@@ -159,14 +169,18 @@ def test_what_escapes_is_named(record, code, body, source):
 
 
 def test_the_recording_runs_through_timers_due_within_two_seconds_and_no_later_ones(record):
-    recording = record(page("setTimeout(() => log('soon'), 1900); setTimeout(() => log('late'), 4000)"), {"actions": [CLICK]})
+    recording = record(
+        page("setTimeout(() => log('soon'), 1900); setTimeout(() => log('late'), 4000)"), {"actions": [CLICK]}
+    )
     assert times(recording) == {"soon": 1900}
     assert recording.ending == "rest"
 
 
 def test_idling_timers_and_spinners_do_not_keep_a_page_from_resting(record):
     body = "<style>@keyframes s{to{rotate:1turn}}</style><p data-trace-id=spinner style='animation:s 1s infinite'>x</p>"
-    recording = record(page("setInterval(() => {}, 100); (function again() { setTimeout(again, 150) })()", body), {"actions": [CLICK]})
+    recording = record(
+        page("setInterval(() => {}, 100); (function again() { setTimeout(again, 150) })()", body), {"actions": [CLICK]}
+    )
     assert recording.ending == "rest"
     assert len(recording.samples) < 130
     assert recording.samples[-1].pending == ()

@@ -49,9 +49,10 @@ _FEATURES_OFF = (
 class Browser:
     """Starts at once and connects on first use, by one thread at a time. `close` may come from any thread."""
 
-    def __init__(self, *, portable: bool | None = None) -> None:
-        """`portable` keeps to what every system and every kind of Chromium can do."""
-        self.path = find_browser()
+    def __init__(self, *, portable: bool | None = None, headed: bool = False) -> None:
+        """`portable` keeps to what every system and every kind of Chromium can do. `headed` is for a person to use."""
+        self.path = find_browser(headed=headed)
+        self._headed = headed
         if portable is None:
             portable = os.environ.get(PORTABLE_SETTING, "") not in ("", "0")
         self.controls_frames = not portable and sys.platform != "darwin" and is_headless_shell(self.path)
@@ -117,6 +118,8 @@ class Browser:
         if self.controls_frames:
             flags += ["--enable-begin-frame-control", "--run-all-compositor-stages-before-draw"]
             flags += ["--in-process-gpu", "--enable-features=NetworkServiceInProcess2"]
+        elif self._headed:
+            flags.remove("--headless")
         else:
             flags.append("--disable-frame-rate-limit")
         # As in Playwright: the sandbox won't start as root, in most containers, or on recent Ubuntu.

@@ -67,7 +67,7 @@ class Devices:
     def tap(self, point: Point, realm: Realm) -> None:
         # The browser counts double taps by these times.
         seconds = self._began_s + self._stepper.now_ms / 1000
-        touches = [{"x": point[0], "y": point[1]}]
+        touches = [dict(zip("xy", self._in_window(point), strict=True))]
         self._dispatch("Input.dispatchTouchEvent", type="touchStart", touchPoints=touches, timestamp=seconds)
         self._dispatch("Input.dispatchTouchEvent", type="touchEnd", touchPoints=[], timestamp=seconds + 0.001)
         self._stepper.realms.ask(realm, "tapDone")
@@ -103,24 +103,28 @@ class Devices:
 
     def _mouse(self, kind: str, **params: object) -> None:
         assert self.pointer, "the pointer moves before it presses"
-        x, y = self.pointer
+        x, y = self._in_window(self.pointer)
         self._dispatch("Input.dispatchMouseEvent", type=kind, x=x, y=y, buttons=int(self._pressed), **params)
 
     def _drag(self, kind: str) -> None:
         assert self.pointer
-        self._dispatch("Input.dispatchDragEvent", type=kind, x=self.pointer[0], y=self.pointer[1], data=self._drag_data)
+        x, y = self._in_window(self.pointer)
+        self._dispatch("Input.dispatchDragEvent", type=kind, x=x, y=y, data=self._drag_data)
+
+    def _in_window(self, point: Point) -> Point:
+        return point[0] * self._tab.scale, point[1] * self._tab.scale
 
     def _dispatch(self, method: str, **params: object) -> None:
         tab = self._tab
         call = tab.send(method, **params)
-        # The compositor takes the wheel, and only in a frame.
-        wheel = params.get("type") == "mouseWheel"
+        # The compositor takes the wheel and touches, and only in frames.
+        framed = params.get("type") in ("mouseWheel", "touchStart", "touchEnd")
         deadline = time.monotonic() + tab.patience_s
-        limit_s = 0.002 if wheel else _UNBUFFERED_LIMIT_S
+        limit_s = 0.002 if framed else _UNBUFFERED_LIMIT_S
         while not tab.until(lambda: tab.connection.answered(call), limit_s) and time.monotonic() < deadline:
             self._stepper.real_frame()
         tab.result(call)
-        if wheel:
+        if framed:
             self._stepper.real_frame()
             self._stepper.real_frame()
         self._stepper.settle()

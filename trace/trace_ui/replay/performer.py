@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from itertools import accumulate, pairwise
 from typing import Literal
 
-from trace_ui.errors import did_you_mean
+from trace_ui.errors import ReplayError, did_you_mean
 from trace_ui.recording.model import ActionRecord, Keystroke, frames_in
 from trace_ui.replay.cdp import Json
 from trace_ui.replay.devices import Devices, Point
@@ -21,7 +21,8 @@ from trace_ui.scenario.actions import Action
 from trace_ui.scenario.keys import KEYS
 
 AWAIT_TARGET_MS = 5000
-_RESIZE_LIMIT_S = 2
+# A page that has not drawn since it loaded takes a new size only after a frame.
+_RESIZE_NUDGE_S = 0.5
 
 
 @dataclass
@@ -259,12 +260,15 @@ class Performer:
         self._stepper.begin_input(self._attempt.index)
         self._tab.resize(action.width, action.height, self._recorder.recording.scenario.context)
         # The new size reaches the page some real time later.
-        deadline = time.monotonic() + _RESIZE_LIMIT_S
-        wanted = (action.width, action.height)
-        while (
-            math.dist(self._realms.ask(self._realms.top, "size") or wanted, wanted) >= 1 and time.monotonic() < deadline
-        ):
+        wanted, began_s = (action.width, action.height), time.monotonic()
+        while math.dist(self._realms.ask(self._realms.top, "size") or wanted, wanted) >= 1:
+            waited_s = time.monotonic() - began_s
+            if waited_s > self._tab.patience_s:
+                raise ReplayError(f"The browser did not take the size {action.width} x {action.height}.")
+            if waited_s > _RESIZE_NUDGE_S:
+                self._stepper.real_frame()
             time.sleep(0.001)
+        self._stepper.draw_next_frame()
         self._recorder.step()
 
 

@@ -53,7 +53,7 @@ class Recorder:
         self.film = film
         self._first_frame = self._stepper.frame + 1
         self._started = True
-        self._stepper.stir()
+        self._stepper.draw_next_frame()
         self.step()
 
     def step(self, frames: int = 1) -> None:

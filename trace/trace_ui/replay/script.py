@@ -12,11 +12,13 @@ BINDING = "__traceEmit"
 BIRTH_PROMPT = "__traceBirth"
 
 _CLOCK = "natives queue clock timers time chance messages work escapes realm"
-_DOCUMENT = "tree animations scrolling media images observers locate boxes focus sample layout aim hover document"
+_DOCUMENT = (
+    "tree animations scrolling media images observers locate boxes focus sample layout aim hover pickers document"
+)
 
 
 def document_script(config: Json) -> str:
-    return _program(config, f"{_CLOCK} {_DOCUMENT}")
+    return _program(config, f"{_CLOCK} {_DOCUMENT} {config.get('extraScripts', '')}")
 
 
 def worker_script(config: Json) -> str:

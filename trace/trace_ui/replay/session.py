@@ -1,12 +1,13 @@
 """One replay from load to end: `replay` for a whole scenario, and `Session` for choosing actions as it goes."""
 
 import contextlib
+import json
 import math
 import platform
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, Self
 
-from msgspec import Struct, convert
+from msgspec import Struct, convert, structs
 
 from trace_ui.errors import ReplayError
 from trace_ui.geometry import Rect
@@ -48,12 +49,18 @@ class Control(Struct, frozen=True):
     within: tuple[str, ...]
     """The targets that a click at its centre would reach."""
     selector: str
+    """With `nth`, what finds it if no target does."""
+    nth: int
     role: str | None
     name: str
     rect: Rect
     editable: bool
     leaves: bool
     """It leads to another origin or window, a download or a file chooser."""
+    picker: bool
+    """A click would open one of the browser's own pop-ups."""
+    shielded: bool
+    """It is, or is in, one of `Session.shielded`."""
 
 
 def replay(
@@ -72,7 +79,12 @@ def replay(
 class Session:
     """Entering loads the page, does the set-up and records frame 0."""
 
-    def __init__(self, browser: Browser, scenario: Scenario, url: str, options: Options) -> None:
+    def __init__(
+        self, browser: Browser, scenario: Scenario, url: str, options: Options, shielded: Sequence[str] = ()
+    ) -> None:
+        """After the set-up, no input reaches the `shielded` targets."""
+        self.shielded = shielded
+        self.shield_was_hit = False
         self._browser = browser
         self._scenario = scenario
         self._url = url
@@ -85,6 +97,7 @@ class Session:
             stack.enter_context(self._hiding_secrets())
             self._open()
             self._load()
+            self._raise_shield()
             self._exit = stack.pop_all()
         return self
 
@@ -106,7 +119,13 @@ class Session:
         return recording.actions[-1]
 
     def controls(self) -> list[Control]:
-        return convert(self.ask("listControls") or [], list[Control])
+        """Without secrets: a control that only a secret finds is left out."""
+        hide, found = self._secrets.hide, convert(self.ask("listControls") or [], list[Control])
+        return [structs.replace(one, name=hide(one.name)) for one in found if hide(one.selector) == one.selector]
+
+    def name_control(self, name: str, selector: str) -> None:
+        """Let the next action aim at a control that the scenario does not name. It is not recorded."""
+        self.ask("nameControl", name, selector)
 
     def ask(self, command: str, *args: object) -> Any:
         """Run one of the page script's commands in the top document."""
@@ -144,9 +163,12 @@ class Session:
         config = {
             "epochMs": scenario.context.date.timestamp() * 1000,
             "holdTime": options.hold_time,
+            "freeFrames": not self._browser.controls_frames,
             "workLimitMs": options.patience_s * 500,
             "targets": script.page_targets(scenario),
             "masked": [mask for mask in scenario.mask if isinstance(mask, str)],
+            "shields": bool(self.shielded),
+            "extraScripts": options.extra_scripts,
         }
         self._stepper = Stepper(tab, self._network, config, scenario.context.seed, options)
         self._targets = Targets(self._stepper.realms, script.locators(scenario))
@@ -190,6 +212,18 @@ class Session:
         folder = self._options.frames_folder
         self._gate.recording = True
         self._recorder.start(folder and Film(folder, self._scenario, lambda: self.ask("listLayout")))
+
+    def _raise_shield(self) -> None:
+        def heard(message: dict[str, Any]) -> None:
+            self.shield_was_hit |= "shielded" in message
+
+        if self.shielded:
+            realms, source = self._stepper.realms, f'__trace.handle("shield", [{json.dumps(self.shielded)}]);'
+            realms.on_message.append(heard)
+            self._tab.post("Page.addScriptToEvaluateOnNewDocument", source=source)
+            for realm in realms.all:
+                if realm.context:
+                    realms.ask(realm, "shield", self.shielded)
 
     def _come_to_rest(self) -> None:
         quiet = 0

@@ -58,6 +58,7 @@ class Stepper:
         self._births = 0
         self._last_input = LOAD
         self._stirred = True
+        self._must_draw = False
         self._deliveries = 0
         self._mail_limit_s = _MAIL_LIMIT_S
         self._ended_frame: Json | None = None
@@ -84,9 +85,9 @@ class Stepper:
         for realm in self.realms.all:
             self.realms.ask(realm, "beginInput", self.now_ms, action)
 
-    def stir(self) -> None:
-        """Something may have changed that the page does not know of, such as a scroll into view."""
-        self._stirred = True
+    def draw_next_frame(self) -> None:
+        """Neither skip it nor leave it undrawn. The browser takes no new size until it has drawn the last one."""
+        self._stirred = self._must_draw = True
 
     def step(self, *, picture: bool) -> Painted | None:
         """Run the next frame. None means that nothing could change in it, so it was skipped."""
@@ -246,7 +247,8 @@ class Stepper:
     def _controlled_frame(self, picture: bool, expected: bool) -> str | None:
         top = self.realms.top
         shot = {"screenshot": _SCREENSHOT}
-        drawn = picture or any(status.needs_display for status in self.statuses)
+        drawn = picture or self._must_draw or any(status.needs_display for status in self.statuses)
+        self._must_draw = False
         deadline = time.monotonic() + (0.2 if top.status.loading else self._tab.patience_s)
         while True:
             result = self._begin_frame(shot if picture and expected else {} if drawn else {"noDisplayUpdates": True})

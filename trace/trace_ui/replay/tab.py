@@ -20,6 +20,8 @@ class Tab:
         self.connection = browser.connection
         self.failure: ReplayError | None = None
         """Set by an event to end the replay at the next wait."""
+        self.scale = 1.0
+        """The window's pixels for each CSS pixel."""
         self._handlers: defaultdict[str, list[Handler]] = defaultdict(list)
         self.version = browser.version
         self.context_id: str = browser.call("Target.createBrowserContext")["browserContextId"]
@@ -27,6 +29,9 @@ class Tab:
             "Target.createTarget",
             url="about:blank",
             browserContextId=self.context_id,
+            # The headless screen's own pointer rests at its corner, and would hover whatever a window has there.
+            left=100,
+            top=100,
             width=viewport.width,
             height=viewport.height,
             **({"enableBeginFrameControl": True} if browser.controls_frames else {"newWindow": True}),
@@ -88,6 +93,8 @@ class Tab:
             ) from error
 
     def resize(self, width: int, height: int, context: Context) -> None:
+        # A controlled frame is captured as it is drawn, so it must be drawn at the device's scale.
+        self.scale = context.device_scale_factor if self.browser.controls_frames else 1
         self.call(
             "Emulation.setDeviceMetricsOverride",
             width=width,
@@ -96,7 +103,11 @@ class Tab:
             screenHeight=height,
             deviceScaleFactor=context.device_scale_factor,
             mobile=context.mobile,
+            scale=self.scale,
+            dontSetVisibleSize=self.scale != 1,
         )
+        if self.scale != 1:
+            self.call("Emulation.setVisibleSize", width=round(width * self.scale), height=round(height * self.scale))
 
     def _dispatch(self, method: str, params: Json, session: str | None) -> None:
         if session is not None and session in self.sessions:

@@ -3,7 +3,14 @@
 const TAP_CLICK_MS = 500;
 const CONTROLS =
   "a[href], button, input, select, textarea, summary, [tabindex], [contenteditable], [onclick], [aria-haspopup], " +
-  "[role=button], [role=tab], [role=option], [role=switch], [role=checkbox], [role=radio], [role^=menuitem], [data-trace-id]";
+  "[role=button], [role=tab], [role=option], [role=switch], [role=checkbox], [role=radio], [role^=menuitem], [data-trace-id], " +
+  "[role=link], [role=combobox], [role=slider], [role=treeitem], [draggable=true], label, h1";
+// Looking for controls that only their cursor gives away stops after this many elements.
+const MAX_CURSOR_CHECKS = 3000;
+// Generated ids, such as React's ":r1:", depend on what was mounted before.
+const GENERATED_ID = /[:«_]r|\d/i;
+const PICKERS = "select, input:is([type=color], [type^=date], [type=month], [type=week], [type=time])";
+const SHIELDED_EVENTS = "pointerdown pointerup mousedown mouseup click dblclick touchstart touchend keydown keyup beforeinput";
 
 const aiming = {
   /** @type {Element | null} */
@@ -49,17 +56,24 @@ function revealCentre(element) {
 /**
  * Choose the nth rendered match and scroll it into view.
  * @param {string} targetName @param {number} nth @param {Host | null} host
+ * @param {Position | null} [at] The place to aim at, from the match's top left corner, if it is not the centre.
  * @returns The point to aim at, which is null if no part of it shows, or null if there is no such match.
  */
-function aim(targetName, nth, host) {
+function aim(targetName, nth, host, at) {
   const survey = new Survey();
   const element = elementsOf(targetName).filter((one) => survey.of(one).rendered)[nth];
   Object.assign(aiming, { element: element ?? null, press: null, dragStart: null, touches: [] });
   if (!element) return null;
-  revealCentre(element);
+  /** @param {Placement} placement */
+  const boxOf = (placement) => (at ? { x: placement.box.x + at.x - 1, y: placement.box.y + at.y - 1, width: 2, height: 2 } : aimBox(placement));
+  // The root takes the clicks on all of the viewport, however small its own box is.
+  const isRoot = element === document.documentElement;
+  if (!(at && contains(isRoot ? viewportBox() : survey.of(element).shown, centreOf(boxOf(survey.of(element)))))) revealCentre(element);
   const measurer = new Measurer(host);
-  const whole = measurer.toPage(aimBox(measurer.survey.of(element)));
-  const { id, shown } = measurer.match(element);
+  const { id, shown: ownShown } = measurer.match(element);
+  const shown = at && isRoot ? measurer.toPage(viewportBox()) : ownShown;
+  const wanted = measurer.toPage(boxOf(measurer.survey.of(element)));
+  const whole = at && !intersect(wanted, shown) ? measurer.toPage(aimBox(measurer.survey.of(element))) : wanted;
   const part = intersect(whole, shown);
   return { id, point: part && centreOf(contains(part, centreOf(whole)) ? whole : part) };
 }
@@ -137,14 +151,28 @@ function wheelPoint(pointer) {
 function selectorFor(element) {
   for (const attribute of ["data-trace-id", "data-testid", "id", "name", "aria-label"]) {
     const value = element.getAttribute(attribute);
-    // Generated ids, such as React's ":r1:", depend on what was mounted before.
-    if (!value || (attribute === "id" && /[:«_]r|\d/i.test(value))) continue;
+    if (!value || (attribute === "id" && GENERATED_ID.test(value))) continue;
     if (inAllRoots(withAttribute(attribute, value)).length === 1) return withAttribute(attribute, value);
   }
   const parent = hostOrParent(element);
   if (!parent || element === document.body) return element.localName;
   const siblings = [...(element.parentNode?.children ?? [])].filter(({ localName }) => localName === element.localName);
   return `${selectorFor(parent)} > ${CSS.escape(element.localName)}:nth-of-type(${siblings.indexOf(element) + 1})`;
+}
+
+/** The outermost elements that show a hand, such as a div with a click listener. */
+const handed = untilMutation(() => {
+  /** @param {Element | null} element */
+  const hasHand = (element) => element !== null && getComputedStyle(element).cursor === "pointer";
+  const elements = inAllRoots(":not(html, head, head *, svg *)").slice(0, MAX_CURSOR_CHECKS);
+  return elements.filter((element) => hasHand(element) && !hasHand(hostOrParent(element)));
+});
+
+/** Whether a click on this element leads to another origin or window, a download or a file chooser. @param {Loose} element */
+function leadsAway(element) {
+  if ((element.control ?? element).matches?.("input[type=file]")) return true;
+  if (!element.matches("a[href]") || element.protocol === "javascript:") return false;
+  return element.origin !== location.origin || element.hasAttribute("download") || element.target === "_blank";
 }
 
 /** What a user could act on now: each control or target whose centre the pointer reaches. */
@@ -155,7 +183,7 @@ function listControls() {
     targetName,
     elements: elementsOf(targetName).filter((element) => survey.of(element).rendered),
   }));
-  const candidates = new Set([...named.flatMap(({ elements }) => elements), ...selectAll(CONTROLS)]);
+  const candidates = new Set([...named.flatMap(({ elements }) => elements), ...selectAll(CONTROLS), ...handed()]);
   return [...candidates].flatMap((/** @type {Loose} */ element) => {
     const placement = survey.of(element);
     const { x, y } = centreOf(aimBox(placement));
@@ -163,24 +191,66 @@ function listControls() {
     const hit = elementAt(x, y);
     if (!reaches(element, hit)) return [];
     const line = lineage(hit);
-    const link = /** @type {HTMLAnchorElement | undefined} */ (line.find((above) => above.matches("a[href]")));
     /** @param {Element[]} among */
     const namesOf = (among) => named.filter(({ elements }) => elements.some((one) => among.includes(one)));
     const stated = element.getAttribute("role");
+    const targets = namesOf([element]).map(({ targetName, elements }) => [targetName, elements.indexOf(element)]);
+    const selector = targets.length ? "" : selectorFor(element);
+    // A path does not say which side of a shadow boundary it means.
+    const alike = selector && allRoots().length > 1 ? selectAll(selector).filter((one) => survey.of(one).rendered) : [element];
+    if (!alike.includes(element)) return [];
     return {
-      targets: namesOf([element]).map(({ targetName, elements }) => [targetName, elements.indexOf(element)]),
+      targets,
       within: namesOf([...line, element]).map(({ targetName }) => targetName),
-      selector: selectorFor(element),
+      selector,
+      nth: alike.indexOf(element),
       role: stated ?? Object.keys(IMPLIED_ROLES).find((role) => element.matches(IMPLIED_ROLES[role])) ?? null,
       name: accessibleName(element).slice(0, 200),
       rect: rounded(placement.box),
       editable: element.matches(":read-write"),
-      leaves: link ? link.origin !== location.origin || link.hasAttribute("download") || link.target === "_blank" : element.matches("input[type=file]"),
+      leaves: line.some(leadsAway),
+      picker: line.some((above) => above.matches(PICKERS)),
+      shielded: isShielded([...line, element]),
     };
   });
 }
 
+/** Let input aim at a selector by this name. It is not enumerable, so no frame samples it. @param {string} targetName @param {string} css */
+function nameControl(targetName, css) {
+  if (!Object.hasOwn(config.targets, targetName)) Object.defineProperty(config.targets, targetName, { value: { css, frames: [] } });
+}
+
+/** The targets that no input may reach. @type {string[]} */
+let shieldedNames = [];
+
+/** @param {unknown[]} path */
+function isShielded(path) {
+  return shieldedNames.some((targetName) => elementsOf(targetName).some((element) => path.includes(element)));
+}
+
+/** @param {Loose} event */
+function stopIfShielded(event) {
+  // These keys only take the user away from it.
+  if (["Tab", "Shift", "Escape"].includes(event.key) || !isShielded(event.composedPath())) return;
+  // The release of a key that moved the focus there.
+  if (event.type === "keyup" && event.key !== " ") return;
+  event.preventDefault();
+  event.stopImmediatePropagation();
+  emit({ shielded: true });
+}
+
+/** @param {string[]} targetNames */
+function shield(targetNames) {
+  shieldedNames = targetNames;
+}
+
+Object.assign(commands, { nameControl, shield });
+
 function watchInput() {
+  // Before any listener of the page's.
+  for (const type of config.shields ? SHIELDED_EVENTS.split(" ") : []) {
+    native.addListener.call(window, type, stopIfShielded, { capture: true, passive: false });
+  }
   listen(window, "pointerdown", notePress);
   listen(window, "dragstart", (event) => (aiming.dragStart = event));
   listen(window, "touchstart touchend click", (event) => event.isTrusted && aiming.touches.push(event));

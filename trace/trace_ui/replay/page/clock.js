@@ -8,7 +8,7 @@ const READING_MS = 1 / 256;
 
 /** @returns {Birth | null} */
 function findBirth() {
-  if (!inWindow) return config.birth;
+  if (!inWindow || config.live) return config.birth;
   if (!isTop) {
     try {
       return scope.parent.__trace.child();

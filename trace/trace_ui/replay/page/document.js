@@ -27,14 +27,17 @@ async function stepDocument(now) {
   const moving = isMoving();
   clock.stirred ||= moving;
   if (players.size || mediaElements().length) await stepMedia(now);
+  if (earlyEvents.length) await dispatchEarlyEvents();
   stepGlides(now);
   stepSmil(now);
   stepReels(now);
   stepAnimations(now);
-  // Styles are best left for the frame to work out, as in a browser. But where real frames run freely, one of them may
-  // or may not have done so by now, and always doing it takes the chance out.
-  if (config.freeFrames) document.documentElement?.getBoundingClientRect();
-  if (moving || config.freeFrames) refreshHover();
+  // Working out styles ahead of an animation frame callback can start a transition that a browser would not. But where
+  // real frames run freely, one of them may or may not have done so by now, and always doing it takes the chance out.
+  if (moving || config.freeFrames || !frameCallbacks.waiting.size) {
+    document.documentElement?.getBoundingClientRect();
+    refreshHover();
+  }
   painting = true;
   for (const askAgain of earlyResizes.splice(0)) askAgain();
 }
@@ -157,10 +160,12 @@ Object.assign(commands, {
   wheelPoint,
 });
 
+if (config.holdTime) holdFrameEvents();
 watchTree();
 watchFocus();
 watchInput();
 watchPointer();
+keepPickersShut();
 watchRoots((root) => {
   listen(root, STIRRING_EVENTS, () => (clock.stirred = true));
   listen(root, "scroll", () => scrollCount++);

@@ -1,9 +1,44 @@
-// Observers report in the virtual frame that a browser would use, whatever other real frames run between two of them.
+// Observers and a frame's events report in the virtual frame that a browser would use, whatever other real frames run
+// between two virtual ones.
+
+const FRAME_EVENTS =
+  "resize scroll scrollend animationstart animationiteration animationend animationcancel " +
+  "transitionrun transitionstart transitionend transitioncancel";
 
 /** Whether the real frame now running is a virtual frame's own. */
 let painting = false;
 /** What resize observers were told in other real frames. @type {(() => void)[]} */
 const earlyResizes = [];
+
+/** What other real frames dispatched. @type {{target: EventTarget, copy: Event}[]} */
+const earlyEvents = [];
+
+/** @param {Loose} event */
+function deferIfEarly(event) {
+  // A video's resize event is a task of its own, not part of a frame.
+  if (painting || !event.isTrusted || event.target instanceof HTMLMediaElement) return;
+  event.stopImmediatePropagation();
+  const [target] = event.composedPath();
+  const repeated = event.constructor === Event && earlyEvents.some((early) => early.target === target && early.copy.type === event.type);
+  if (!repeated) earlyEvents.push({ target, copy: new event.constructor(event.type, event) });
+  clock.stirred = true;
+}
+
+async function dispatchEarlyEvents() {
+  while (earlyEvents.length) {
+    const { target, copy } = earlyEvents.splice(0, 1)[0];
+    await native.postTask(() => native.dispatch.call(target, copy));
+  }
+}
+
+function holdFrameEvents() {
+  watchRoots((root) => listen(root, FRAME_EVENTS, deferIfEarly));
+  wrap(window, "matchMedia", (original, _, args) => {
+    const list = original.apply(window, args);
+    listen(list, "change", deferIfEarly);
+    return list;
+  });
+}
 
 function holdObservers() {
   const { observe, unobserve } = ResizeObserver.prototype;

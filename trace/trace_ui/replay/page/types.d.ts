@@ -28,9 +28,15 @@ declare const config: {
   birth: Birth;
   /** False for the control run of a calibration: time and chance are left alone. */
   holdTime: boolean;
+  /** Whether the browser runs real frames whenever it likes, and not only when asked. */
+  freeFrames: boolean;
   workLimitMs: number;
   targets: Record<string, Locator>;
   masked: string[];
+  /** Whether some targets will be kept from input. */
+  shields: boolean;
+  /** Set in a window that a person works in, where no driver keeps the time. */
+  live?: boolean;
 };
 
 // What lib.dom lacks, or types too narrowly to be patched by name.
