@@ -23,6 +23,8 @@ from trace_ui.version import VERSION
 
 COMMANDS = (
     "run",
+    "reduce",
+    "fuzz",
     "compare",
     "demo",
     "fixtures",

@@ -13,10 +13,18 @@ def command(
     out: Out = DEFAULT_OUT,
     video: Video = False,
 ) -> None:
-    """Merge runs, such as the shards of one, into one report. Exits as `run` would."""
+    """Merge runs or fuzz campaigns, such as the shards of one, into one report. Exits as they would."""
     from trace_ui.jobs.saved import merge
     from trace_ui.report.terminal import Terminal
+    from trace_ui.search.results import FUZZ_FILE
 
+    if any((folder / FUZZ_FILE).exists() for folder in run_folders):
+        from trace_ui.jobs.fuzz_merge import merge_campaigns
+        from trace_ui.jobs.search_summary import show_campaign
+
+        campaign = merge_campaigns(run_folders, out, video=video)
+        show_campaign(campaign, out, Terminal())
+        raise typer.Exit(campaign.exit_code)
     result = merge(run_folders, out, video=video)
     Terminal().conclude(result, out)
     raise typer.Exit(result.exit_code)

@@ -37,6 +37,9 @@ Baseline = Annotated[
 Out = Annotated[Path, typer.Option(metavar="DIR", help="The folder to write to. Only Trace's own files are replaced.")]
 Jobs = Annotated[int | None, typer.Option(metavar="N", min=1, help="How many browsers to run. [default: one a core]")]
 ShardOption = Annotated[str | None, typer.Option("--shard", metavar="I/N", help="Do only the I-th of N equal parts.")]
+ClusterOption = Annotated[
+    str | None, typer.Option("--cluster", metavar="ADDRESS", help="Replay on the workers of this Dask scheduler.")
+]
 RunFolder = Annotated[Path, typer.Argument(metavar="RUN_DIR", help="The output folder of a run.")]
 FailOnUnclaimed = Annotated[
     bool, typer.Option("--fail-on-unclaimed", help="Fail on any visual difference that the scenario does not declare.")

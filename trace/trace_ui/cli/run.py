@@ -3,7 +3,17 @@ from typing import Annotated
 
 import typer
 
-from trace_ui.cli.options import DEFAULT_OUT, Baseline, Candidate, FailOnUnclaimed, Jobs, Out, ShardOption, Video
+from trace_ui.cli.options import (
+    DEFAULT_OUT,
+    Baseline,
+    Candidate,
+    ClusterOption,
+    FailOnUnclaimed,
+    Jobs,
+    Out,
+    ShardOption,
+    Video,
+)
 
 EXAMPLE = """\
 trace run menu.scenario.json --candidate dist
@@ -22,12 +32,13 @@ def command(
         bool, typer.Option("--record-har", help="Write the server's answers to each scenario's HAR file.")
     ] = False,
     shard: ShardOption = None,
+    cluster: ClusterOption = None,
     jobs: Jobs = None,
 ) -> None:
     """Replay scenarios on a build and judge it, alone or against a baseline."""
     from trace_ui.jobs.workers import Workers
 
-    with Workers(jobs, warm=len(scenarios) * (1 if baseline is None else 2)) as workers:
+    with Workers(jobs, warm=0 if cluster else len(scenarios) * (1 if baseline is None else 2)) as workers:
         from trace_ui.builds.resolve import resolve_build
         from trace_ui.jobs.run import Run, run
         from trace_ui.jobs.shard import Shard
@@ -44,6 +55,7 @@ def command(
             video=video,
             record_har=record_har,
             shard=None if shard is None else Shard.parse(shard),
+            cluster=cluster,
         )
         with Terminal() as terminal:
             result = run(job, workers, terminal)

@@ -44,6 +44,8 @@ class Run:
     video: bool = False
     record_har: bool = False
     shard: Shard | None = None
+    cluster: str | None = None
+    """The address of a Dask scheduler, whose workers replay instead of the local ones."""
     command: str | None = None
     """What reproduces the run, if `trace run` with these settings does not."""
 
@@ -74,11 +76,17 @@ def run(job: Run, workers: Workers, progress: Progress | None = None) -> Result:
         stack.callback(workers.close)
 
         progress.expect(len(builds) * sum(len(loaded.scenario.actions) + 1 for loaded in chosen))
-        work = partial(
-            replay_one, frames_folder=folder / FRAMES_FOLDER if job.frames else None, record_har=job.record_har
-        )
+        frames_folder = folder / FRAMES_FOLDER if job.frames else None
+        if job.cluster is None:
+            work = partial(replay_one, frames_folder=frames_folder, record_har=job.record_har)
+            queued = _replays(chosen, started, work, workers, progress)
+        else:
+            from trace_ui.jobs.cluster import Cluster
+
+            cluster = stack.enter_context(Cluster(job.cluster))
+            queued = cluster.replays(chosen, started, frames_folder, _har_path if job.record_har else None, progress)
         scenarios: list[ScenarioResult] = []
-        for loaded, replays in zip(chosen, _replays(chosen, started, work, workers, progress), strict=True):
+        for loaded, replays in zip(chosen, queued, strict=True):
             _import_meanwhile(job)
             sides = results_of(replays)
             scenario = assess(

@@ -32,7 +32,7 @@ def render(run_folder: Path, out: Path, *, video: bool = False) -> Result:
 def merge(run_folders: Sequence[Path], out: Path, *, video: bool = False) -> Result:
     """One report for several runs. Shards go back into the order that they were dealt from."""
     runs = [(folder, load_result(folder)) for folder in {path.resolve(): path for path in run_folders}.values()]
-    _refuse_missing_shards([shard for _, result in runs if (shard := shard_of(result))])
+    refuse_missing_shards([shard for _, result in runs if (shard := shard_of(result))])
     shards = sorted((run for run in runs if run[1].shard), key=lambda run: run[1].shard or ())
     dealt = zip_longest(*([(folder, scenario) for scenario in result.scenarios] for folder, result in shards))
     scenarios = [saved for turn in dealt for saved in turn if saved]
@@ -52,7 +52,7 @@ def copy_frames(recording: Recording, run_folder: Path) -> None:
         path.write_bytes(store.read(recording, name))
 
 
-def _refuse_missing_shards(shards: list[Shard]) -> None:
+def refuse_missing_shards(shards: list[Shard]) -> None:
     """A report that lacks a shard could pass although that shard failed."""
     for total in {shard.total for shard in shards}:
         missing = [f"{number}/{total}" for number in range(1, total + 1) if (number, total) not in shards]
@@ -61,18 +61,22 @@ def _refuse_missing_shards(shards: list[Shard]) -> None:
 
 
 def _gather(scenarios: Sequence[Saved], out: Path, shard: Shard | None, video: bool) -> Result:
-    names = distinct_names([scenario.name for _, scenario in scenarios])
     with output_folder(out) as draft:
-        copies = [
-            _copy(folder, replace(scenario, name=name), number, draft)
-            for number, ((folder, scenario), name) in enumerate(zip(scenarios, names, strict=True), start=1)
-        ]
-        for folder in {folder for folder, _ in scenarios}:
-            for proof in (folder / _DIFF_FOLDER).glob("*.png"):
-                if proof.resolve().is_relative_to(folder.resolve()):
-                    (draft / _DIFF_FOLDER).mkdir(exist_ok=True)
-                    shutil.copyfile(proof, draft / _DIFF_FOLDER / proof.name)
-        return write_run(copies, draft, shard=shard, video=video)
+        return write_run(copy_scenarios(scenarios, draft), draft, shard=shard, video=video)
+
+
+def copy_scenarios(scenarios: Sequence[Saved], draft: Path) -> list[ScenarioResult]:
+    """Put saved results, with the files that they refer to, into a new run folder."""
+    names = distinct_names([scenario.name for _, scenario in scenarios])
+    for folder in {folder for folder, _ in scenarios}:
+        for proof in (folder / _DIFF_FOLDER).glob("*.png"):
+            if proof.resolve().is_relative_to(folder.resolve()):
+                (draft / _DIFF_FOLDER).mkdir(exist_ok=True)
+                shutil.copyfile(proof, draft / _DIFF_FOLDER / proof.name)
+    return [
+        _copy(folder, replace(scenario, name=name), number, draft)
+        for number, ((folder, scenario), name) in enumerate(zip(scenarios, names, strict=True), start=1)
+    ]
 
 
 def _copy(folder: Path, scenario: ScenarioResult, number: int, draft: Path) -> ScenarioResult:

@@ -8,6 +8,7 @@ from trace_ui.scenario.actions import Action
 from trace_ui.scenario.base import Model, Name, Text
 from trace_ui.scenario.changes import DiffSettings, Region
 from trace_ui.scenario.context import Context, Variant, Viewport
+from trace_ui.scenario.fuzzing import FuzzSettings
 from trace_ui.scenario.network import Har, NetworkRule
 from trace_ui.scenario.requests import RequestRule
 from trace_ui.scenario.requirements import Requirement
@@ -43,6 +44,7 @@ class Scenario(Model):
     mask: tuple[Name | Region, ...] = ()
     """Targets and regions that are painted over in every frame and left out of the diff."""
     diff: DiffSettings = Field(default_factory=DiffSettings)
+    fuzz: FuzzSettings = Field(default_factory=FuzzSettings)
     actions: Annotated[tuple[Action, ...], Field(max_length=MAX_ACTIONS)]
     requirements: Annotated[tuple[Requirement, ...], Field(max_length=1000)]
 

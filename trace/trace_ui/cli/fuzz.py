@@ -1,0 +1,70 @@
+from contextlib import nullcontext
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from trace_ui.cli.options import DEFAULT_OUT, Baseline, Candidate, ClusterOption, Jobs, Out, ShardOption
+from trace_ui.cli.reduce import MaxCandidates
+
+EXAMPLE = """\
+trace fuzz menu.scenario.json --candidate dist
+trace fuzz menu.scenario.json --baseline app@main --candidate app@staging --seconds 300 --exclude sign-out"""
+
+
+def command(
+    scenario: Annotated[Path, typer.Argument(metavar="SCENARIO", help="Gives the targets, rules and requirements.")],
+    candidate: Candidate,
+    baseline: Baseline = None,
+    sessions: Annotated[
+        int | None,
+        typer.Option(metavar="N", min=1, max=10**9, help="How many to generate. [default: 200, unless --seconds]"),
+    ] = None,
+    seconds: Annotated[float | None, typer.Option(metavar="S", help="Stop searching after this long.")] = None,
+    seed: Annotated[int, typer.Option(metavar="S", help="The same seed gives the same sessions.")] = 1,
+    out: Out = DEFAULT_OUT,
+    exclude: Annotated[
+        list[str] | None, typer.Option(metavar="TARGET", help="A name or CSS selector to keep input from. Repeatable.")
+    ] = None,
+    allow_writes: Annotated[
+        bool, typer.Option("--allow-writes", help="Let POST, PUT, DELETE and the like reach the server.")
+    ] = False,
+    fail_fast: Annotated[bool, typer.Option("--fail-fast", help="Stop at the first new failure.")] = False,
+    max_candidates: MaxCandidates = 1000,
+    no_frames: Annotated[bool, typer.Option("--no-frames", help="Leave pixels out of the report.")] = False,
+    shard: ShardOption = None,
+    cluster: ClusterOption = None,
+    jobs: Jobs = None,
+) -> None:
+    """Generate sessions to find the failures that nobody scripted, and reduce each."""
+    from trace_ui.jobs.processes import Processes
+
+    with Processes(jobs, warm=2) if cluster is None else nullcontext(cluster) as where:
+        from trace_ui.builds.resolve import resolve_build
+        from trace_ui.jobs.fuzz import Fuzz, fuzz
+        from trace_ui.jobs.search_summary import show_campaign
+        from trace_ui.jobs.shard import Shard
+        from trace_ui.report.terminal import Terminal
+        from trace_ui.scenario.load import load_scenarios
+
+        job = Fuzz(
+            contexts=load_scenarios([scenario]),
+            baseline=None if baseline is None else resolve_build(baseline),
+            candidate=resolve_build(candidate),
+            out=out,
+            sessions=sessions,
+            seconds=seconds,
+            seed=seed,
+            exclude=tuple(exclude or ()),
+            allow_writes=allow_writes,
+            fail_fast=fail_fast,
+            max_candidates=max_candidates,
+            frames=not no_frames,
+            shard=None if shard is None else Shard.parse(shard),
+        )
+        with Terminal() as terminal:
+            result = fuzz(job, where, terminal)
+    show_campaign(result, out, terminal)
+    if result.stopped == "interrupted":
+        raise KeyboardInterrupt
+    raise typer.Exit(result.exit_code)

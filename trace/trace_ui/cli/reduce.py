@@ -1,0 +1,50 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from trace_ui.cli.options import Baseline, Candidate, Jobs
+
+EXAMPLE = "trace reduce long.scenario.json --baseline app@main --candidate dist --out short.scenario.json"
+
+MaxCandidates = Annotated[int, typer.Option(metavar="N", min=0, help="The most simpler sessions to try for a failure.")]
+
+
+def command(
+    scenario: Annotated[Path, typer.Argument(metavar="SCENARIO", help="A scenario that the candidate breaks.")],
+    candidate: Candidate,
+    out: Annotated[Path, typer.Option(metavar="FILE", help="Where to write the smaller scenario.")],
+    baseline: Baseline = None,
+    requirement: Annotated[
+        str | None, typer.Option(metavar="KIND|INDEX", help="Which broken one to keep. [default: the first]")
+    ] = None,
+    max_candidates: MaxCandidates = 1000,
+    seconds: Annotated[float | None, typer.Option(metavar="S", min=0, help="Stop shrinking after this long.")] = None,
+    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace FILE, even if it is SCENARIO.")] = False,
+    jobs: Jobs = None,
+) -> None:
+    """Shrink a failing scenario to the few actions that its failure needs."""
+    from trace_ui.jobs.processes import Processes
+
+    with Processes(jobs, warm=2) as processes:
+        from trace_ui.builds.resolve import resolve_build
+        from trace_ui.jobs.reduce import Reduce, reduce
+        from trace_ui.jobs.search_summary import show_reduction
+        from trace_ui.report.terminal import Terminal
+        from trace_ui.scenario.load import load_scenarios
+
+        job = Reduce(
+            contexts=load_scenarios([scenario]),
+            baseline=None if baseline is None else resolve_build(baseline),
+            candidate=resolve_build(candidate),
+            out=out,
+            overwrite=overwrite,
+            requirement=requirement,
+            max_candidates=max_candidates,
+            seconds=seconds,
+        )
+        with Terminal() as terminal:
+            reduction = reduce(job, processes, terminal)
+    show_reduction(reduction, out, job.candidate.label, job.baseline.label if job.baseline else None, terminal)
+    if reduction.stopped == "interrupted":
+        raise KeyboardInterrupt

@@ -1,0 +1,172 @@
+"""What "simpler" means, and the single steps that lead there."""
+
+from collections.abc import Callable, Collection, Iterator, Sequence
+from functools import partial
+from itertools import combinations, pairwise
+
+from trace_ui.recording.model import FRAME_MS, frames_in
+from trace_ui.scenario import actions as kinds
+from trace_ui.scenario.actions import PASSIVE_KINDS, Action
+from trace_ui.scenario.base import MAX_DURATION_MS
+from trace_ui.scenario.context import Viewport
+from trace_ui.scenario.model import Scenario
+
+_ROUND_WAITS_MS = (17, 50, 100, 200, 300, 500, 1000, 2000, 5000, 10_000, 30_000, 100_000)
+# The number of pairs grows with the square of this.
+_MAX_INPUTS_FOR_PAIRS = 12
+
+Step = Callable[[Scenario, int], Iterator[tuple[int, Scenario]]]
+"""Yields candidates with their places, from a place on. After a success, the search resumes at that place."""
+
+
+def wait_of(frames: int) -> kinds.Wait:
+    return kinds.Wait(ms=round(frames * FRAME_MS))
+
+
+def count_inputs(actions: Sequence[Action]) -> int:
+    return sum(action.kind not in PASSIVE_KINDS for action in actions)
+
+
+def merged(actions: Sequence[Action]) -> tuple[Action, ...]:
+    """The same frames, with no wait next to another."""
+    result: list[Action] = []
+    for action in actions:
+        if not isinstance(action, kinds.Wait):
+            result.append(action)
+        elif result and isinstance(last := result[-1], kinds.Wait) and last.ms + action.ms < MAX_DURATION_MS - 50:
+            result[-1] = wait_of(frames_in(last.ms) + frames_in(action.ms))
+        elif action.ms:
+            result.append(action)
+    return tuple(result)
+
+
+def fingerprint(scenario: Scenario) -> tuple[object, ...]:
+    """Equal for two candidates of one reduction that would replay alike."""
+    actions = (frames_in(one.ms) if isinstance(one, kinds.Wait) else one for one in scenario.actions)
+    return *actions, *(rule.model_dump_json() for rule in scenario.network)
+
+
+class Simplifier:
+    def __init__(self, base: Scenario, secret_texts: Collection[str] = ()) -> None:
+        """Targets and network rules that `base` lacks were generated, and may go. Secrets are never shortened."""
+        self._base = base
+        self._secret_texts = secret_texts
+
+    def size(self, scenario: Scenario) -> tuple[int, ...]:
+        """Every step lowers this, so a reduction always ends."""
+        costs = (_cost(action, scenario.viewport) for action in scenario.actions)
+        return count_inputs(scenario.actions), len(scenario.actions), len(scenario.network), sum(costs)
+
+    def with_actions(self, scenario: Scenario, actions: Sequence[Action]) -> Scenario:
+        used = {getattr(action, "target", None) for action in actions}
+        targets = {name: how for name, how in scenario.targets.items() if name in self._base.targets or name in used}
+        changes: dict[str, object] = {"actions": merged(actions)}
+        return scenario.model_copy(update=changes if targets == scenario.targets else changes | {"targets": targets})
+
+    def steps(self, scenario: Scenario) -> list[Step]:
+        """The likeliest gains come first."""
+        lengths = [length for shift in range(1, 14) if (length := len(scenario.actions) >> shift) > 2]
+        return [
+            *(partial(self._drop_runs, length, length) for length in lengths),
+            self._drop_all_rules,
+            partial(self._drop_runs, 2, 1),
+            partial(self._drop_runs, 1, 1),
+            self._idle_instead,
+            self._drop_pairs,
+            self._drop_rules,
+            self._simplify_each,
+        ]
+
+    def _drop_runs(self, length: int, stride: int, scenario: Scenario, first: int) -> Iterator[tuple[int, Scenario]]:
+        actions = scenario.actions
+        for place in range(first, len(actions), stride):
+            yield place, self.with_actions(scenario, (*actions[:place], *actions[place + length :]))
+
+    def _idle_instead(self, scenario: Scenario, first: int) -> Iterator[tuple[int, Scenario]]:
+        """An input may matter only for the time that it takes."""
+        actions = scenario.actions
+        for place in range(first, len(actions) - 1):
+            if actions[place].kind not in PASSIVE_KINDS:
+                idle = wait_of(_frames(actions[place]))
+                yield place, self.with_actions(scenario, (*actions[:place], idle, *actions[place + 1 :]))
+
+    def _drop_pairs(self, scenario: Scenario, _first: int) -> Iterator[tuple[int, Scenario]]:
+        """Two inputs that undo each other, such as opening and closing, can only go together."""
+        actions = scenario.actions
+        inputs = [place for place, action in enumerate(actions) if action.kind not in PASSIVE_KINDS]
+        pairs = combinations(inputs, 2) if len(inputs) <= _MAX_INPUTS_FOR_PAIRS else pairwise(inputs)
+        for pair in pairs:
+            yield 0, self.with_actions(scenario, [one for place, one in enumerate(actions) if place not in pair])
+
+    def _drop_all_rules(self, scenario: Scenario, _first: int) -> Iterator[tuple[int, Scenario]]:
+        yield 0, scenario.model_copy(update={"network": self._base.network})
+
+    def _drop_rules(self, scenario: Scenario, first: int) -> Iterator[tuple[int, Scenario]]:
+        """Generated rules stand before the user's."""
+        rules = scenario.network
+        for place in range(first, len(rules) - len(self._base.network)):
+            yield place, scenario.model_copy(update={"network": (*rules[:place], *rules[place + 1 :])})
+
+    def _simplify_each(self, scenario: Scenario, first: int) -> Iterator[tuple[int, Scenario]]:
+        actions = scenario.actions
+        for place in range(first, len(actions)):
+            for simpler in self._simpler(actions[place], scenario.viewport):
+                yield place, self.with_actions(scenario, (*actions[:place], simpler, *actions[place + 1 :]))
+
+    def _simpler(self, action: Action, viewport: Viewport) -> Iterator[Action]:
+        if isinstance(action, kinds.Wait):
+            yield from (kinds.Wait(ms=ms) for ms in _ROUND_WAITS_MS if ms < action.ms)
+            return
+        if isinstance(action, kinds.DoubleClick | kinds.Tap | kinds.Drag):
+            yield kinds.Click.model_validate(
+                action.model_dump(include={"target", "nth", "may_miss"}, exclude_unset=True)
+            )
+        for field in ("may_miss", "nth", "via", "ms", "delay_ms", "dx", "dy"):
+            if getattr(action, field, None):
+                yield type(action).model_validate(action.model_dump(exclude={field}, exclude_unset=True))
+        if isinstance(action, kinds.Type) and isinstance(action.text, str) and action.text not in self._secret_texts:
+            yield from (action.model_copy(update={"text": text}) for text in _shorter(action.text))
+        if isinstance(action, kinds.Resize):
+            for side in ("width", "height"):
+                for px in _rounder(getattr(action, side), getattr(viewport, side)):
+                    yield action.model_copy(update={side: px})
+        if isinstance(action, kinds.Drag | kinds.Scroll):
+            for axis in ("dx", "dy"):
+                yield from (action.model_copy(update={axis: px}) for px in _rounder(getattr(action, axis), 0))
+
+
+def _shorter(text: str) -> Iterator[str]:
+    length = len(text)
+    while length := length // 2:
+        yield from (text[:start] + text[start + length :] for start in reversed(range(0, len(text), length)))
+
+
+def _rounder(px: float, plain_px: int) -> Iterator[int]:
+    """Only towards the plain value, so that a size stays within the range that it was drawn from."""
+    yield plain_px
+    for unit in (100, 10):
+        rounded = int(px // unit if px > plain_px else -(-px // unit)) * unit
+        if min(px, plain_px) < rounded < max(px, plain_px):
+            yield rounded
+
+
+def _frames(action: Action) -> int:
+    if isinstance(action, kinds.Type) and isinstance(action.text, str):
+        return min(max(len(action.text) * frames_in(action.delay_ms), 1), frames_in(MAX_DURATION_MS))
+    return max(frames_in(getattr(action, "ms", 0)), 1)
+
+
+def _cost(action: Action, viewport: Viewport) -> int:
+    def oddness(px: float, plain_px: int = 0) -> int:
+        return 0 if px == plain_px else 1 + bool(px % 100) + bool(px % 10)
+
+    if isinstance(action, kinds.Resize):
+        return oddness(action.width, viewport.width) + oddness(action.height, viewport.height)
+    text = getattr(action, "text", "")
+    return (
+        isinstance(action, kinds.DoubleClick | kinds.Tap | kinds.Drag)
+        + sum(bool(getattr(action, field, None)) for field in ("may_miss", "nth", "via", "delay_ms"))
+        + sum(oddness(getattr(action, axis, 0)) for axis in ("dx", "dy"))
+        + frames_in(getattr(action, "ms", 0))
+        + (len(text) if isinstance(text, str) else 0)
+    )
