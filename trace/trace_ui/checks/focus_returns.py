@@ -104,7 +104,7 @@ def _takes_focus(spec: FocusReturns, recording: Recording, index: int, opening: 
     x, y = record.point
     rects = [match.rect for match in before.targets.get(spec.target, ()) if match.visible]
     inside = any(rect.x <= x <= rect.right and rect.y <= y <= rect.bottom for rect in rects)
-    # A click on a modal's backdrop is only a way to close it.
+    # A click on a modal's backdrop is only a way to close it, unless the focus is already back.
     homes = [match for match in before.targets.get(spec.to, ()) if match.visible]
-    modal = homes and all(match.inert or match.covered_by or not match.takes_pointer for match in homes)
+    modal = homes and all(not m.has_focus and (m.inert or m.covered_by or not m.takes_pointer) for m in homes)
     return not (inside or end.focus.dropped or (modal and end.focus.id is None))

@@ -4,12 +4,9 @@ Stock dialogs move the focus when their transition ends, so the grace pauses whi
 """
 
 from trace_ui.checks.findings import longer_than
-from trace_ui.recording.model import Recording, frames_in
-from trace_ui.recording.motion import is_end
-from trace_ui.recording.rest import LOAD, last_input
-from trace_ui.scenario.requirements import TRANSITION_MS
-
-PAUSE_FRAMES = frames_in(TRANSITION_MS)
+from trace_ui.recording.model import Recording
+from trace_ui.recording.motion import TRANSITION_FRAMES, is_end, transition_running
+from trace_ui.recording.rest import last_input
 
 
 def overdue(recording: Recording, frames: range, grace_ms: float) -> int | None:
@@ -18,10 +15,9 @@ def overdue(recording: Recording, frames: range, grace_ms: float) -> int | None:
     action = last_input(recording, frames.start)
     for frame in frames:
         latest = last_input(recording, frame)
-        animating = recording.samples[frame].fresh_animation
-        if latest != action and animating:
+        if latest != action and recording.samples[frame].fresh_animation:
             action, paused = latest, 0
-        if paused < PAUSE_FRAMES and (animating or _interrupted(recording, frame, latest)):
+        if paused < TRANSITION_FRAMES and transition_running(recording, frame):
             paused += 1
             continue
         counted += 1
@@ -30,13 +26,3 @@ def overdue(recording: Recording, frames: range, grace_ms: float) -> int | None:
     # If the page has nothing left to do, the fault stays for good, however soon the recording ended.
     last = recording.samples[frames[-1]]
     return frames[-1] if is_end(recording, frames[-1]) and not (last.pending or last.fresh_animation) else None
-
-
-def _interrupted(recording: Recording, frame: int, action: int) -> bool:
-    """Whether a recent input came in the middle of a transition. That no longer counts as fresh, but it runs on."""
-    while action != LOAD and frame - recording.actions[action].frame <= PAUSE_FRAMES:
-        began = recording.actions[action].frame
-        if recording.samples[began].fresh_animation:
-            return True
-        action = last_input(recording, began)
-    return False

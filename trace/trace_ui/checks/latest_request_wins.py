@@ -6,12 +6,15 @@ from typing import NamedTuple
 from trace_ui.checks.findings import at, longer_than, outcome, violation
 from trace_ui.checks.outcome import Outcome, Violation
 from trace_ui.recording.model import Recording
-from trace_ui.recording.motion import is_end, resting
+from trace_ui.recording.motion import is_end, resting, transition_running
 from trace_ui.recording.requests import ANY, OPPOSITES, TOGGLE, VALUE, Request, requests, shows
 from trace_ui.recording.rest import settled
 from trace_ui.recording.states import CLOSED, View, ever_matched, views
 from trace_ui.scenario.requirements import LatestRequestWins
 from trace_ui.scenario.words import quoted
+
+# An animation that goes on for longer than this is a progress bar, not a transition that the key waits for.
+GATE_MS = 1000
 
 
 class Window(NamedTuple):
@@ -92,7 +95,13 @@ def _rests(spec: LatestRequestWins, recording: Recording, window: Window, frame:
     loading = any(
         wait.kind == "request" and wait.action >= window.first.action for wait in recording.samples[frame].pending
     )
-    return not (loading or recording.samples[frame].fresh_animation) and resting(recording, frame, [spec.key])
+    return not (loading or _may_be_gated(recording, window, frame)) and resting(recording, frame, [spec.key])
+
+
+def _may_be_gated(recording: Recording, window: Window, frame: int) -> bool:
+    """Whether the key may be waiting for something else's transition, as a modal waits for its backdrop."""
+    soon = not longer_than(frame - window.request.frame, GATE_MS)
+    return soon and transition_running(recording, frame, window.request.action)
 
 
 def _expired(spec: LatestRequestWins, window: Window, frame: int) -> bool:
@@ -139,7 +148,7 @@ def _never_arrived(
 
     def is_settled(frame: int) -> bool:
         return (
-            not recording.samples[frame].fresh_animation
+            not _may_be_gated(recording, window, frame)
             and settled(recording, frame, window.first.action, [spec.key])
             and resting(recording, frame, [spec.key])
         )

@@ -5,7 +5,7 @@ from itertools import pairwise
 from trace_ui.checks.findings import at, lasting, longer_than, outcome, violation
 from trace_ui.checks.outcome import Outcome, Violation
 from trace_ui.recording.model import Match, Recording
-from trace_ui.recording.motion import REACTION_FRAMES, inputs_between, resting, stretches
+from trace_ui.recording.motion import REACTION_FRAMES, inputs_between, resting, stretches, travels
 from trace_ui.recording.rest import LOAD, last_input
 from trace_ui.recording.states import View, views
 from trace_ui.scenario.requirements import NoFlicker
@@ -65,7 +65,7 @@ def _asked_for(spec: NoFlicker, recording: Recording, edges: list[int]) -> set[i
                 credit = 0
             credit += max(len(record.keystrokes), 2 if record.kind == "dblclick" else 1)
         action = last_input(recording, edge)
-        travelling = action != LOAD and getattr(recording.scenario.actions[action], "ms", 0) > 0
+        travelling = action != LOAD and travels(recording.scenario.actions[action])
         if credit or (travelling and edge <= recording.actions[action].end_frame + REACTION_FRAMES):
             asked_for.add(edge)
         credit, since = max(credit - 1, 0), edge

@@ -4,9 +4,12 @@ from collections.abc import Iterator, Sequence
 
 from trace_ui.recording.model import Recording, Sample, frame_ms, frames_in
 from trace_ui.recording.rest import IMMINENT_MS, LOAD, STILL_FRAMES, at_rest, is_input, last_input, same_pose
+from trace_ui.scenario.actions import Action, Drag, Hover, Move
+from trace_ui.scenario.requirements import TRANSITION_MS
 
 # A page gets this long to show that it has noticed an input, a scroll or a resize.
 REACTION_FRAMES = 3
+TRANSITION_FRAMES = frames_in(TRANSITION_MS)
 # These may rightly open or close anything.
 COMMAND_KINDS = frozenset({"click", "dblclick", "tap", "press", "type", "drag", "focus"})
 # These move the page under the user's eyes.
@@ -44,6 +47,11 @@ def commanded(recording: Recording, earlier: int, later: int) -> bool:
     return any(recording.actions[index].kind in COMMAND_KINDS for index in inputs_between(recording, earlier, later))
 
 
+def travels(action: Action) -> bool:
+    """Whether the pointer takes time to get there, and may cross anything on its way."""
+    return isinstance(action, Hover | Move | Drag) and action.ms > 0
+
+
 def resized(one: Sample, other: Sample) -> bool:
     return (one.width, one.height) != (other.width, other.height)
 
@@ -61,6 +69,20 @@ def timer_imminent(recording: Recording, frame: int) -> bool:
         wait.kind == "timer" and wait.action != LOAD and wait.due_ms <= soon
         for wait in recording.samples[frame].pending
     )
+
+
+def transition_running(recording: Recording, frame: int, since_action: int = LOAD) -> bool:
+    """Whether an animation that this input or a later one began may be running anywhere in the page.
+
+    The next input stops an animation from counting as fresh, but not from running, so it is then given the usual time.
+    """
+    now = frame
+    while (action := last_input(recording, frame)) >= since_action:
+        if recording.samples[frame].fresh_animation:
+            return True
+        if action == LOAD or now - (frame := recording.actions[action].frame) > TRANSITION_FRAMES:
+            break
+    return False
 
 
 def moving(recording: Recording, frame: int, name: str, frames: int = STILL_FRAMES) -> bool:

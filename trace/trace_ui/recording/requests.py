@@ -5,7 +5,16 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from trace_ui.recording.model import ActionRecord, Recording
-from trace_ui.recording.motion import COMMAND_KINDS, REACTION_FRAMES, moving, resting, runs, timer_imminent
+from trace_ui.recording.motion import (
+    COMMAND_KINDS,
+    REACTION_FRAMES,
+    moving,
+    resting,
+    runs,
+    timer_imminent,
+    transition_running,
+    travels,
+)
 from trace_ui.recording.rest import LOAD, STILL_FRAMES, is_input, last_input
 from trace_ui.recording.states import CLOSED, OPEN, View, views
 from trace_ui.scenario.actions import Action
@@ -97,13 +106,13 @@ def _asked(recording: Recording, rules: list[RequestRule]) -> Iterator[Request]:
         if record.kind == "hover" and record.point == recording.samples[record.frame].pointer:
             # The pointer is already there, so the page hears nothing new.
             continue
-        if rule.state in (ANY, VALUE) or getattr(action, "ms", 0):
+        if rule.state in (ANY, VALUE) or travels(action):
             # Anything may happen while the pointer is on its way.
             yield Request(record.frame, None, index)
         if rule.state == VALUE:
             yield from (Request(key.frame, key.value, index, typed=True) for key in record.keystrokes)
         elif rule.state != ANY:
-            yield Request(record.end_frame - 1 if getattr(action, "ms", 0) else record.frame, rule.state, index)
+            yield Request(record.end_frame - 1 if travels(action) else record.frame, rule.state, index)
 
 
 def _lapses(recording: Recording, rules: list[RequestRule], seen: list[View]) -> Iterator[Request]:
@@ -148,8 +157,7 @@ def _leaves(recording: Recording, rules: list[RequestRule]) -> Iterator[Request]
 
 
 def _in_transition(recording: Recording, frame: int, key: str) -> bool:
-    sample = recording.samples[frame]
-    return sample.fresh_animation or timer_imminent(recording, frame) or moving(recording, frame, key)
+    return transition_running(recording, frame) or timer_imminent(recording, frame) or moving(recording, frame, key)
 
 
 def _toggled(
