@@ -96,7 +96,7 @@ def recording(played, offset_px, frames_folder=None, density=1):
         ],
         pictures=pictures,
         folder=frames_folder,
-        exchanges=[Exchange("GET", "/details", 45, 60, 200)],
+        exchanges=[Exchange(method="GET", url="/details", kind="Fetch", frame=45, answered_frame=60)],
     )
 
 

@@ -94,9 +94,10 @@ def test_two_images_of_different_sizes(view, tmp_path):
     finding = Finding(
         label="added", sentence="A box.", from_ms=0, to_ms=0, region=PANEL, baseline_frame=0, candidate_frame=0
     )
-    diff = Diff(summary="One thing differs.", findings=(finding,))
+    diff = Diff(summary="Nothing else changed.", findings=(finding,))
     viewer = view(compared(tmp_path, Footage([0], [before]), Footage([0], [after]), diff))
 
+    expect(viewer.page.locator("h1")).to_have_text("1 difference: A box.")
     assert np.array_equal(viewer.picture("before"), before)
     assert np.array_equal(viewer.picture("after"), after)
     expect(viewer.page.locator("[data-pane=after] .box.region")).to_have_count(1)

@@ -19,6 +19,8 @@ def test_the_builds_are_in_step_and_only_differing_frames_are_boxed(tmp_path):
     pictures = filmed(tmp_path, passing, judged(tmp_path, scenario(name=HOSTILE), density=2))
 
     assert len(pictures) == FRAMES + PAUSE_FRAMES - 1
+    clocks = [picture[:50, -160:].astype(int) for picture in pictures[OPENING - 1 : OPENING + 2]]
+    assert np.abs(clocks[0] - clocks[1]).max() > 100 > np.abs(clocks[1] - clocks[2]).max()
     del pictures[OPENING + 1 : OPENING + PAUSE_FRAMES]
     for frame, picture in enumerate(pictures):
         builds = [pixels_at(frame, offset_px) for offset_px in (0, 80)]

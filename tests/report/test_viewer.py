@@ -17,6 +17,7 @@ from tests.report.synthetic import (
     panel_at,
     pixels_at,
     saved_run,
+    scenario,
     width_at,
 )
 
@@ -192,6 +193,20 @@ def test_geometry_lies_on_the_pixels_at_any_density(view, tmp_path, density):
     expect(pane.locator(".geometry *")).to_have_count(0)
 
 
+def test_it_opens_on_the_violation_that_the_verdict_names(view, tmp_path):
+    requirements = [
+        {"kind": "geometry-fits", "target": "panel", "insetPx": 50},
+        {"kind": "geometry-origin", "target": "panel", "anchor": "trigger"},
+    ]
+    result = judged(tmp_path, scenario(requirements=requirements), offsets=(None, 80))
+    named, earlier = (requirement.violations[0] for requirement in result.candidate.requirements)
+    viewer = view(saved_run(tmp_path, result))
+
+    assert earlier.frame < named.frame
+    assert viewer.frames() == (named.frame,)
+    expect(viewer.page.locator(".tag.expected")).to_have_text("must stay inside")
+
+
 def test_blended_views(view, report):
     viewer = view(report)
     one, other = (pixels_at(OPENING, offset_px).astype(int) for offset_px in OFFSETS.values())
@@ -214,7 +229,7 @@ def test_playback_slows_at_the_failure_and_skips_stillness(view, report):
     page = view(report).page
     page.clock.install()
     page.reload()
-    page.clock.pause_at(page.evaluate("Date.now() / 1000 + 5"))
+    page.clock.pause_at(page.evaluate("Date.now() / 1000 + 600"))
 
     def frames_played(start, ms):
         page.keyboard.press("Home")

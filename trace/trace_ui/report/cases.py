@@ -7,7 +7,7 @@ from trace_ui.diff.model import Diff
 from trace_ui.errors import TraceError
 from trace_ui.geometry import Rect
 from trace_ui.recording import store
-from trace_ui.recording.model import Recording
+from trace_ui.recording.model import Recording, Sample
 from trace_ui.recording.requests import requests
 from trace_ui.recording.states import views
 from trace_ui.report.model import Album, Box, Case, Mark, Side, Track, Value
@@ -72,7 +72,7 @@ def recorded_side(name: str, recording: Recording, picture_numbers: dict[str, in
         frame_count=len(recording.samples),
         pictures=track(enumerate(picture_numbers[p] for p in recording.pictures)) if recording.pictures else None,
         sizes=track((frame, (sample.width, sample.height)) for frame, sample in samples),
-        focus=track((frame, (_box(s.focus.rect), s.focus.element) if s.focus.rect else None) for frame, s in samples),
+        focus=track((frame, _focus(sample)) for frame, sample in samples),
         pointer=track((frame, sample.pointer) for frame, sample in samples),
         requests=sorted(_requests(recording), key=lambda mark: mark.frame),
     )
@@ -117,6 +117,13 @@ def _requests(recording: Recording) -> Iterable[Mark]:
                 yield Mark(request.frame, f"asks {key} to {state}")
     for exchange in recording.exchanges:
         yield Mark(exchange.frame, f"{exchange.method} {exchange.url[:200]}", exchange.answered_frame)
+
+
+def _focus(sample: Sample) -> tuple[Box, str] | None:
+    """The focused element's box, and its target's name if it has one."""
+    focus = sample.focus
+    names = (name for name, matches in sample.targets.items() for match in matches if match.id == focus.id)
+    return (_box(focus.rect), next(names, focus.element)) if focus.rect else None
 
 
 def _box(rect: Rect) -> Box:

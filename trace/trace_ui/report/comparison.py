@@ -54,7 +54,7 @@ def _case(comparison: Comparison, out_folder: Path, before: str, after: str, com
     return Case(
         name=comparison.name,
         verdict="different" if comparison.differs else "same",
-        summary=comparison.diff.summary,
+        summary=_headline(comparison.diff),
         command=command,
         baseline=baseline,
         candidate=candidate,
@@ -63,3 +63,11 @@ def _case(comparison: Comparison, out_folder: Path, before: str, after: str, com
         pictures=list(album.pictures),
         similarity=similarity_picture(comparison.diff, out_folder),
     )
+
+
+def _headline(diff: Diff) -> str:
+    """The diff's own summary is written to follow its findings, as in "Nothing else changed."."""
+    if not diff.findings:
+        return diff.summary
+    count = len(diff.findings)
+    return f"{count} difference{'s. The first' * (count > 1)}: {diff.findings[0].sentence}"

@@ -14,7 +14,7 @@ from trace_ui.report.text import printable
 HTML_FILE = "report.html"
 
 _VIEWER = Path(__file__).with_name("viewer")
-_STYLES = ("page.css", "lists.css", "player.css", "charts.css")
+_STYLES = ("page.css", "controls.css", "lists.css", "player.css", "charts.css")
 _IMPORT = re.compile(r'^import \{[^}]*\} from "\./([\w-]+\.js)";\n', re.MULTILINE)
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -18,10 +19,23 @@ MAX_LAYERS = 48
 MAX_BOXES = 6
 THREADS = 4
 MIN_PICTURES_PER_THREAD = 16
-CODEC_NOISE_LEVELS = 8
+MANY_PICTURES = 400
+"""Above this, size matters more than time: a seventh less of it, for twice the work of compressing."""
 
-_PNG = (cv2.IMWRITE_PNG_COMPRESSION, 6, cv2.IMWRITE_PNG_FILTER, cv2.IMWRITE_PNG_FILTER_NONE)
-_JPEG = (cv2.IMWRITE_JPEG_QUALITY, 88, cv2.IMWRITE_JPEG_SAMPLING_FACTOR, cv2.IMWRITE_JPEG_SAMPLING_FACTOR_444)
+
+class _Codec(NamedTuple):
+    suffix: str
+    settings: tuple[int, ...]
+    noise_levels: int = 0
+    """A change of up to this much is not stored until it has added up to more."""
+
+
+# Flat colours and repeated glyphs compress better, and faster, without PNG's filters.
+_UNFILTERED = (cv2.IMWRITE_PNG_FILTER, cv2.IMWRITE_PNG_FILTER_NONE)
+_FULL_COLOUR = (cv2.IMWRITE_JPEG_SAMPLING_FACTOR, cv2.IMWRITE_JPEG_SAMPLING_FACTOR_444)
+_QUICK = _Codec(".png", (cv2.IMWRITE_PNG_COMPRESSION, 3, *_UNFILTERED))
+_SMALL = _Codec(".png", (cv2.IMWRITE_PNG_COMPRESSION, 6, *_UNFILTERED))
+_LOSSY = _Codec(".jpg", (cv2.IMWRITE_JPEG_QUALITY, 88, *_FULL_COLOUR), noise_levels=8)
 
 
 def decode(png: bytes) -> Pixels:
@@ -35,16 +49,17 @@ def add_stored(album: Album, names: Sequence[str], read: Callable[[str], bytes])
     """Add PNG files, a stretch of them in each thread, and return the number of each one's picture."""
     size = max(-(-len(names) // THREADS), MIN_PICTURES_PER_THREAD)
     stretches = [names[start : start + size] for start in range(0, len(names), size)]
+    codec = _SMALL if len(names) > MANY_PICTURES else _QUICK
     with ThreadPoolExecutor(THREADS) as pool:
-        parts = pool.map(lambda stretch: list(_cut((decode(read(name)) for name in stretch), False)), stretches)
+        parts = pool.map(lambda stretch: list(_cut((decode(read(name)) for name in stretch), codec)), stretches)
         return [album.add(picture) for part in parts for picture in part]
 
 
 def add_decoded(album: Album, pictures: Iterable[Pixels], lossy: bool) -> list[int]:
-    return [album.add(picture) for picture in _cut(pictures, lossy)]
+    return [album.add(picture) for picture in _cut(pictures, _LOSSY if lossy else _SMALL)]
 
 
-def _cut(pictures: Iterable[Pixels], lossy: bool) -> Iterator[Picture]:
+def _cut(pictures: Iterable[Pixels], codec: _Codec) -> Iterator[Picture]:
     """Each tile remembers the patch that painted it last. A patch that no tile remembers is hidden, and is dropped."""
     shown: Pixels = np.empty((0, 0, 3), np.uint8)
     owners = np.empty((0, 0), np.intp)
@@ -53,7 +68,7 @@ def _cut(pictures: Iterable[Pixels], lossy: bool) -> Iterator[Picture]:
     for pixels in pictures:
         height, width = pixels.shape[:2]
         if pixels.shape == shown.shape and len(layers) <= MAX_LAYERS - MAX_BOXES:
-            boxes = _changed_boxes(shown, pixels, CODEC_NOISE_LEVELS if lossy else 0)
+            boxes = _changed_boxes(shown, pixels, codec.noise_levels)
         else:
             shown = np.empty_like(pixels)
             owners = np.empty((-(-height // TILE_PX), -(-width // TILE_PX)), np.intp)
@@ -63,7 +78,7 @@ def _cut(pictures: Iterable[Pixels], lossy: bool) -> Iterator[Picture]:
             shown[area] = pixels[area]
             serial += 1
             owners[top : top + rows, left : left + columns] = serial
-            layers[serial] = _patch(pixels[area], left * TILE_PX, top * TILE_PX, lossy)
+            layers[serial] = _patch(pixels[area], left * TILE_PX, top * TILE_PX, codec)
         layers = {owner: layers[owner] for owner in sorted(set(owners.ravel().tolist()))}
         yield Picture(width, height, tuple(layers.values()))
 
@@ -80,6 +95,6 @@ def _changed_boxes(before: Pixels, after: Pixels, noise_levels: int) -> list[tup
     return [(left, top, columns, rows) for left, top, columns, rows in map(cv2.boundingRect, groups)]
 
 
-def _patch(pixels: Pixels, x: int, y: int, lossy: bool) -> Patch:
-    _, encoded = cv2.imencode(".jpg", pixels, _JPEG) if lossy else cv2.imencode(".png", pixels, _PNG)
+def _patch(pixels: Pixels, x: int, y: int, codec: _Codec) -> Patch:
+    _, encoded = cv2.imencode(codec.suffix, pixels, codec.settings)
     return Patch(x, y, pixels.shape[1], pixels.shape[0], encoded.tobytes())

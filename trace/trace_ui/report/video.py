@@ -28,6 +28,7 @@ MARGIN_PX = 16
 HEADER_PX = 80
 FOOTER_PX = 68
 BOX_PX = 3
+CLOCK_PX = 140
 
 _PAPER, _INK, _QUIET, _ALERT = (16, 17, 20), (236, 238, 242), (162, 169, 182), (255, 61, 99)
 
@@ -40,11 +41,13 @@ def write_video(result: Result, run_folder: Path) -> Path:
         raise TraceError("This run has no frames to make a video of. Run it again without --no-frames.")
     layout = _Layout(scenarios, run_folder)
     with av.open(str(run_folder / VIDEO_FILE), "w", options={"movflags": "+faststart"}) as container:
-        stream = container.add_stream("libx264", rate=FRAMES_PER_S, options={"preset": "veryfast", "crf": "20"})
+        stream = container.add_stream(
+            "libx264", rate=FRAMES_PER_S, options={"preset": "veryfast", "crf": "20", "colorspace": "smpte170m"}
+        )
         stream.width, stream.height, stream.pix_fmt = layout.width, layout.height, "yuv420p"
         for scenario in scenarios:
             for picture in _film(scenario, run_folder, layout):
-                container.mux(stream.encode(av.VideoFrame.from_ndarray(np.asarray(picture), format="rgb24")))
+                container.mux(stream.encode(av.VideoFrame.from_ndarray(picture.copy(), format="yuv420p")))
         container.mux(stream.encode())
     return run_folder / VIDEO_FILE
 
@@ -76,7 +79,8 @@ def _recordings(scenario: ScenarioResult, run_folder: Path) -> dict[str, Recordi
     return {side: recording for side, recording in loaded.items() if recording and recording.pictures}
 
 
-def _film(scenario: ScenarioResult, run_folder: Path, layout: _Layout) -> Iterator[Image.Image]:
+def _film(scenario: ScenarioResult, run_folder: Path, layout: _Layout) -> Iterator[Pixels]:
+    """The video's frames as YUV 4:2:0. Each is good until the next is asked for."""
     recordings = _recordings(scenario, run_folder)
     pauses = {
         violation.frame: f"{side.title()}: {violation.message}"
@@ -85,13 +89,21 @@ def _film(scenario: ScenarioResult, run_folder: Path, layout: _Layout) -> Iterat
         for violation in judged.violations[:1]
     }
     backdrop = Image.new("RGB", (layout.width, layout.height), _PAPER)
-    _write(backdrop, MARGIN_PX, 14, layout.width - 180, f"{scenario.name}: {scenario.verdict}", 22, _INK)
+    _write(
+        backdrop,
+        MARGIN_PX,
+        14,
+        layout.width - CLOCK_PX - 2 * MARGIN_PX,
+        f"{scenario.name}: {scenario.verdict}",
+        22,
+        _INK,
+    )
     for pane, side in enumerate(recordings):
         label = f"{side.title()}: {scenario.sides[side].build}"
         _write(backdrop, layout.left(pane), HEADER_PX - 28, layout.pane_width, label, 17, _QUIET)
 
     @lru_cache(maxsize=1)
-    def scene(shown: tuple[tuple[str, int], ...], caption: str | None) -> Image.Image:
+    def scene(shown: tuple[tuple[str, int], ...], caption: str | None) -> Pixels:
         pairs = list(zip(recordings.values(), shown, strict=True))
         pictures = [decode(store.read(recording, name)) for recording, (name, _) in pairs]
         scales = [layout.scale * width / pixels.shape[1] for pixels, (_, width) in zip(pictures, shown, strict=True)]
@@ -99,13 +111,15 @@ def _film(scenario: ScenarioResult, run_folder: Path, layout: _Layout) -> Iterat
         top = HEADER_PX + layout.pane_height + 12
         words, colour = (caption, _ALERT) if caption else (scenario.summary, _QUIET)
         _write(picture, MARGIN_PX, top, layout.width - 2 * MARGIN_PX, words, 18, colour, lines=2)
-        return picture
+        return np.asarray(cv2.cvtColor(np.asarray(picture), cv2.COLOR_RGB2YUV_I420), np.uint8)
 
     for frame in range(max(len(recording.samples) for recording in recordings.values())):
         shown = tuple(_shown(recording, frame) for recording in recordings.values())
-        picture = scene(shown, pauses.get(frame)).copy()
-        clock = f"{frame_ms(frame):.0f} ms"
-        ImageDraw.Draw(picture).text((layout.width - MARGIN_PX, 14), clock, _INK, _font(22), anchor="ra")
+        picture = scene(shown, pauses.get(frame))
+        # The clock is grey, so it is drawn on the brightness plane and the scene is not converted again.
+        clock = Image.new("L", (CLOCK_PX, 2 * MARGIN_PX), int(picture[0, 0]))
+        ImageDraw.Draw(clock).text((CLOCK_PX, 0), f"{frame_ms(frame):.0f} ms", _INK[0], _font(22), anchor="ra")
+        picture[14 : 14 + clock.height, -CLOCK_PX - MARGIN_PX : -MARGIN_PX] = np.asarray(clock)
         yield from [picture] * (PAUSE_FRAMES if frame in pauses else 1)
 
 

@@ -8,7 +8,12 @@ import { overhang } from "./moments.js";
 import { clamp, pixels, valueAt } from "./numbers.js";
 import { coveredArea } from "./sketch.js";
 
-/** Whether a frame is one of those that a moment speaks of. @param {Moment} moment @param {number} frame @param {Reel} reel */
+/**
+ * Whether a frame is one of those that a moment speaks of.
+ * @param {Moment} moment
+ * @param {number} frame
+ * @param {Reel} reel
+ */
 export function shows(moment, frame, reel) {
   if (frame === moment.pair[reel.role]) return true;
   return moment.kind === "finding" && moment.fromMs - 1 <= reel.ms(frame) && reel.ms(frame) <= moment.toMs + 1;

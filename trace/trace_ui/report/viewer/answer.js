@@ -59,7 +59,11 @@ export function verdictBanner(player) {
   );
 }
 
-/** The sentence with its cause standing out from the rest. @param {string} sentence @param {string} cause */
+/**
+ * The sentence with its cause standing out from the rest.
+ * @param {string} sentence
+ * @param {string} cause
+ */
 function stressed(sentence, cause) {
   const start = sentence.indexOf(cause);
   return start > 0 ? [el("span", { class: "lead-in" }, sentence.slice(0, start)), sentence.slice(start)] : [sentence];

@@ -97,7 +97,11 @@ export function pen(canvas) {
   return /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d", { willReadFrequently: true }));
 }
 
-/** Calls back as the pointer is pressed and dragged. @param {HTMLElement} element @param {(at: PointerEvent) => void} move */
+/**
+ * Calls back as the pointer is pressed and dragged.
+ * @param {HTMLElement} element
+ * @param {(at: PointerEvent) => void} move
+ */
 export function onDrag(element, move) {
   element.addEventListener("pointerdown", (event) => {
     if (event.button !== 0) return;

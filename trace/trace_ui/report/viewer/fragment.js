@@ -7,7 +7,11 @@ import { VIEWS } from "./controls.js";
 const WRITE_DELAY_MS = 100;
 let pendingWrite = 0;
 
-/** Anything missing or malformed leaves that part as it is. @param {Player} player @param {URLSearchParams} fields */
+/**
+ * Anything missing or malformed leaves that part as it is.
+ * @param {Player} player
+ * @param {URLSearchParams} fields
+ */
 export function readFragment(player, fields) {
   const moment = player.moments.find(({ id }) => id === fields.get("at"));
   if (moment) player.visit(moment);

@@ -69,7 +69,11 @@ export function checkpointsCard(player) {
   return items.length ? card("Checkpoints", "checkpoints", el("ol", {}, items)) : null;
 }
 
-/** Painted when it first scrolls into view. @param {Moment} moment @param {Reel} reel */
+/**
+ * Painted when it first scrolls into view.
+ * @param {Moment} moment
+ * @param {Reel} reel
+ */
 function thumbnail({ checkpoint, pair, regions = [] }, reel) {
   const absent = checkpoint && (reel.role ? checkpoint.candidateFrame : checkpoint.baselineFrame) === null;
   if (absent) return el("span", { class: "quiet" }, `${reel.title}: not there`);
@@ -95,7 +99,11 @@ function thumbnail({ checkpoint, pair, regions = [] }, reel) {
 
 /** @param {string} command */
 export function commandCard(command) {
-  const code = el("code", {}, command);
+  const code = el(
+    "code",
+    {},
+    command.split(/( )/).map((word) => (word === " " ? word : el("span", {}, word))),
+  );
   const copy = button({}, "Copy", async () => {
     // Where the clipboard is not allowed, the selection is left for the user to copy.
     getSelection()?.selectAllChildren(code);

@@ -112,6 +112,8 @@ function navigate(url) {
 document.body.append(masthead(), entries.length > 1 ? caseIndex() : "", main);
 navigate(location.href);
 addEventListener("click", (event) => {
+  // After a click on an option, the arrows and Space should still drive the player.
+  if (event.detail && event.target instanceof HTMLInputElement && event.target.type !== "range") event.target.blur();
   const link = event.target instanceof Element && event.target.closest("a");
   if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return;
   // The browser would tell of the new URL only in a later task, by when a key may have moved on from it.

@@ -94,7 +94,11 @@ function checkpointMoments(data, reels, lead) {
   });
 }
 
-/** What the report opens on: the cause that the verdict names, or else the first thing worth seeing. @param {Moment[]} moments @param {string} summary */
+/**
+ * What the report opens on: the cause that the verdict names, or else the first thing worth seeing.
+ * @param {Moment[]} moments
+ * @param {string} summary
+ */
 export function openingMoment(moments, summary) {
   const notable = moments.filter(
     ({ violation, problem, finding, checkpoint }) =>
@@ -105,13 +109,21 @@ export function openingMoment(moments, summary) {
   );
 }
 
-/** Whether it is a displacement too small to take in on a whole frame. @param {Moment | undefined} moment @param {number} width */
+/**
+ * Whether it is a displacement too small to take in on a whole frame.
+ * @param {Moment | undefined} moment
+ * @param {number} width
+ */
 export function isSubtle(moment, width) {
   const offsetPx = moment?.violation?.offsetPx ?? Math.hypot(moment?.finding?.dx ?? 0, moment?.finding?.dy ?? 0);
-  return width > 600 && offsetPx > 0 && offsetPx < width / 8;
+  return moment?.requirement?.kind !== "geometry-fits" && width > 600 && offsetPx > 0 && offsetPx < width / 8;
 }
 
-/** The rectangles that a moment is about, the offending one first. @param {Moment} moment @param {Reel[]} reels */
+/**
+ * The rectangles that a moment is about, the offending one first.
+ * @param {Moment} moment
+ * @param {Reel[]} reels
+ */
 export function momentRects(moment, reels) {
   const { rect, expected, anchor } = moment.violation ?? {};
   const targets = reels.flatMap((reel) => reel.matches(moment.target, moment.pair[reel.role]));
@@ -137,7 +149,12 @@ export function scanThrough(moment, reels, lead, axis) {
   const { dx = 0, dy = 0 } = moment?.finding ?? {};
   const expected = moment?.violation?.expected;
   const vertical = expected ? overhang(rect, expected).vertical : Math.abs(dy) > Math.abs(dx);
-  /** The middle of the part that is on screen. @param {number} from @param {number} size @param {number} limit */
+  /**
+   * The middle of the part that is on screen.
+   * @param {number} from
+   * @param {number} size
+   * @param {number} limit
+   */
   const middle = (from, size, limit) =>
     Math.max(0, Math.min(Math.floor((Math.max(from, 0) + Math.min(from + size, limit)) / 2), limit - 1));
   return (axis ? axis === "column" : vertical)

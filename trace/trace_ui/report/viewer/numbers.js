@@ -36,12 +36,21 @@ export function valueAt(track, frame) {
   return track?.[lastUpTo(track.length, (index) => track[index]?.[0] ?? 0, frame)]?.[1];
 }
 
-/** Each value with its first frame and the frame after its last. @template Value @param {Track<Value>} track @param {number} end */
+/**
+ * Each value with its first frame and the frame after its last.
+ * @template Value
+ * @param {Track<Value>} track
+ * @param {number} end
+ */
 export function stretches(track, end) {
   return track.map(([from, value], index) => ({ from, to: track[index + 1]?.[0] ?? end, value }));
 }
 
-/** Round values from 0 up to `limit`, for an axis. @param {number} limit @param {number} most */
+/**
+ * Round values from 0 up to `limit`, for an axis.
+ * @param {number} limit
+ * @param {number} most
+ */
 export function ticks(limit, most) {
   const power = 10 ** Math.floor(Math.log10(Math.max(limit, 1) / most));
   const step = [1, 2, 5].map((factor) => factor * power).find((size) => limit / size <= most) ?? 10 * power;

@@ -38,7 +38,11 @@ function evict() {
 }
 
 /** @typedef {(ImageBitmap | undefined)[]} Bitmaps */
-/** Calls `draw` once, when all the patches are decoded. @param {Patch[]} patches @param {(bitmaps: Bitmaps) => void} draw */
+/**
+ * Calls `draw` once, when all the patches are decoded.
+ * @param {Patch[]} patches
+ * @param {(bitmaps: Bitmaps) => void} draw
+ */
 async function withBitmaps(patches, draw) {
   const entries = patches.map(borrow);
   try {
@@ -109,7 +113,11 @@ export async function paintLine(context, reel, frame, scan, { top, rows, wanted 
   });
 }
 
-/** A coloured block for each visible match, the largest first. @param {Reel} reel @param {number} frame */
+/**
+ * A coloured block for each visible match, the largest first.
+ * @param {Reel} reel
+ * @param {number} frame
+ */
 function blocks(reel, frame) {
   const found = Object.keys(reel.side.targets).flatMap((name) => {
     const hue = [...name].reduce((sum, letter) => (sum * 31 + letter.charCodeAt(0)) % 360, 0);

@@ -64,7 +64,11 @@ export class Player {
     }
   }
 
-  /** Calls back now, and whenever one of these parts changes. @param {(keyof State)[]} keys @param {(state: State) => void} react */
+  /**
+   * Calls back now, and whenever one of these parts changes.
+   * @param {(keyof State)[]} keys
+   * @param {(state: State) => void} react
+   */
   watch(keys, react) {
     this.#watchers.push({ keys, react });
     react(this.state);

@@ -53,7 +53,11 @@ export class Reel {
     return (target !== undefined && Object.hasOwn(this.side.targets, target) && this.side.targets[target]) || [];
   }
 
-  /** The visible matches of a target. @param {string | undefined} target @param {number} frame */
+  /**
+   * The visible matches of a target.
+   * @param {string | undefined} target
+   * @param {number} frame
+   */
   matches(target, frame) {
     return (valueAt(this.track(target), frame) ?? []).map(([[x, y, width, height], opacity, state]) => ({
       rect: { x, y, width, height },

@@ -36,7 +36,12 @@ export class Sketch {
     if (words) this.#labels.push({ around, kind, words });
   }
 
-  /** It is set off to one side, as in a technical drawing, so that it hides nothing. @param {Point} from @param {Point} to @param {string} words */
+  /**
+   * It is set off to one side, as in a technical drawing, so that it hides nothing.
+   * @param {Point} from
+   * @param {Point} to
+   * @param {string} words
+   */
   ruler(from, to, words) {
     const [[x1, y1], [x2, y2]] = [this.#onScreen(from), this.#onScreen(to)];
     const [width, height] = this.#screenSize;
@@ -87,7 +92,7 @@ export class Sketch {
         [right, below],
         [around.x + around.width + 3, around.y],
         [around.x - width - 3, around.y],
-        [left, below + TAG_HEIGHT + 2],
+        [right - 3, around.y + 2],
       ];
       const spots = corners.map(([x, y]) => {
         const spot = { x: clamp(x, 0, limitX - width), y: clamp(y, 0, limitY - TAG_HEIGHT), width, height: TAG_HEIGHT };

@@ -32,7 +32,11 @@ class Slit {
     });
   }
 
-  /** The first row that shows a frame. @param {number} frame @returns {number} */
+  /**
+   * The first row that shows a frame.
+   * @param {number} frame
+   * @returns {number}
+   */
   row(frame) {
     return frame > this.reel.last ? this.row(this.reel.last) + 1 : Math.round(this.reel.ms(frame) / this.rowMs);
   }
@@ -44,7 +48,11 @@ class Slit {
     if (canvas.width !== width) canvas.width = width;
     const wanted = () => player.state.scan === scan && canvas.isConnected;
     const changes = reel.side.pictures ?? reel.changes().map((frame) => /** @type {[number, number]} */ ([frame, 0]));
-    const bands = stretches(changes, reel.count).values();
+    // In a long session, the part around the shown frame is ready well before the rest.
+    const now = player.state.pair[reel.role];
+    const bands = stretches(changes, reel.count)
+      .sort((a, b) => Math.abs(a.from - now) - Math.abs(b.from - now))
+      .values();
     this.element.ariaBusy = "true";
     // The element joins the page just after it is made.
     await Promise.resolve();
@@ -121,7 +129,10 @@ class Slit {
   }
 }
 
-/** The build whose motion is the one to expect: the other one, unless it breaks the same requirement. @param {Player} player */
+/**
+ * The build whose motion is the one to expect: the other one, unless it breaks the same requirement.
+ * @param {Player} player
+ */
 function referenceReel({ reels, state: { moment } }) {
   const other =
     reels.length > 1 ? reels.find((reel) => reel.role !== (moment?.violation ? moment.role : 1)) : undefined;

@@ -38,10 +38,14 @@ class Pane {
     });
   }
 
-  /** In a close-up, the whole frame stays in a corner with the shown part marked. @param {Rect} window @param {number} frameWidth */
+  /**
+   * In a close-up, the whole frame stays in a corner with the shown part marked.
+   * @param {Rect} window
+   * @param {number} frameWidth
+   */
   #paintOverview(window, frameWidth) {
     const { overview, canvas, player } = this;
-    overview.hidden = window.width === player.width;
+    overview.hidden = window.width >= player.width;
     if (overview.hidden) return;
     // A close-up at the page's edge has its subject on that side.
     overview.classList.toggle("top", window.y + window.height / 2 > player.height / 2);
@@ -57,7 +61,11 @@ class Pane {
     context.strokeRect(window.x, window.y, window.width, window.height);
   }
 
-  /** Places the canvas, and draws the geometry of these builds over it. @param {Reel[]} reels @param {State} state */
+  /**
+   * Places the canvas, and draws the geometry of these builds over it.
+   * @param {Reel[]} reels
+   * @param {State} state
+   */
   frame(reels, state) {
     const window = shownWindow(this.player);
     const sizes = reels.map((reel) => reel.size(state.pair[reel.role]));
@@ -75,7 +83,10 @@ class Pane {
     this.drawing.replaceChildren(...sketch.finish());
 
     const { axis, at } = state.scan;
-    this.scanLine.className = `scan-line ${axis}`;
+    const [subject = window] = state.moment ? momentRects(state.moment, this.player.reels) : [];
+    const inTheWay =
+      axis === "row" ? subject.x < window.x + window.width / 5 : subject.y < window.y + window.height / 5;
+    this.scanLine.className = `scan-line ${axis} ${inTheWay ? "far" : ""}`;
     this.scanLine.hidden = !state.geometry || !this.player.durationMs;
     this.scanLine.style.top = axis === "row" ? percent((at + 0.5 - window.y) / window.height) : "0";
     this.scanLine.style.left = axis === "row" ? "0" : percent((at + 0.5 - window.x) / window.width);
@@ -89,9 +100,15 @@ class Pane {
   }
 }
 
-/** The part of the page on show: all of it, or a close-up of the chosen moment. @param {Player} player @returns {Rect} */
+/**
+ * The part of the page on show: all of it, or a close-up of the chosen moment.
+ * @param {Player} player
+ * @returns {Rect}
+ */
 export function shownWindow(player) {
   const { width, height, reels, state } = player;
+  const escaped = state.geometry && state.moment?.requirement?.kind === "geometry-fits" && state.moment.violation?.rect;
+  if (escaped && !state.zoom) return widened(width, height, escaped);
   const rects = state.zoom && state.moment ? momentRects(state.moment, reels) : [];
   if (!rects.length) return { x: 0, y: 0, width, height };
   const left = rects.reduce((least, rect) => Math.min(least, rect.x), width);
@@ -109,9 +126,27 @@ export function shownWindow(player) {
   };
 }
 
+/**
+ * The viewport with room for what has left it, as far as that leaves the page readable.
+ * @param {number} width
+ * @param {number} height
+ * @param {Rect} rect
+ */
+function widened(width, height, rect) {
+  const [x, y] = [clamp(rect.x, -width / 2, 0), clamp(rect.y, -height / 2, 0)];
+  const right = clamp(rect.x + rect.width, width, 1.5 * width);
+  const bottom = clamp(rect.y + rect.height, height, 1.5 * height);
+  const share = 1.04 * Math.max((right - x) / width, (bottom - y) / height);
+  const size = { width: width * share, height: height * share };
+  return { x: (x + right - size.width) / 2, y: (y + bottom - size.height) / 2, ...size };
+}
+
 /** @param {Reel} reel */
 export function buildName(reel) {
-  return [el("strong", {}, reel.title), el("span", { class: "build", title: reel.side.name }, reel.side.name)];
+  return [
+    el("strong", {}, reel.title),
+    el("span", { class: "build", title: reel.side.name }, el("bdi", { dir: "ltr" }, reel.side.name)),
+  ];
 }
 
 /** @param {Player} player */

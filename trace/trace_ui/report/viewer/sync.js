@@ -29,7 +29,11 @@ export class Steps {
     return Math.max(index, 0);
   }
 
-  /** The step that shows a pair or, failing that, its frame of one build. @param {Pair} pair @param {Role} role */
+  /**
+   * The step that shows a pair or, failing that, its frame of one build.
+   * @param {Pair} pair
+   * @param {Role} role
+   */
   indexOf(pair, role) {
     const other = role ? 0 : 1;
     let index = lastUpTo(this.pairs.length, (step) => this.pair(step)[role], pair[role]);

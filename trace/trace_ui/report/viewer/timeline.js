@@ -24,7 +24,8 @@ export function timeline(player) {
       const build = moment.violation ? `${player.reels.find(({ role }) => role === moment.role)?.title}: ` : "";
       const title = `${build}${moment.words} (${milliseconds(moment.fromMs)})`;
       const look = moment.problem ? "violation" : moment.violation && !moment.role ? "baseline" : "";
-      const style = `left: ${along(moment.fromMs)}; width: ${along(moment.toMs - moment.fromMs)}`;
+      const lengthMs = Math.min(moment.toMs, player.durationMs) - moment.fromMs;
+      const style = `left: ${along(moment.fromMs)}; width: ${along(lengthMs)}`;
       // The same links are listed beside the player, where the keyboard reaches them.
       return player.link(moment, { class: `mark ${kind} ${look}`, title, "aria-label": title, style, tabindex: -1 });
     });
