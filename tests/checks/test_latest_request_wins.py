@@ -1,6 +1,7 @@
 import pytest
 
 from tests.checks.session import ESCAPE, TALL, TOGGLES, click, hover, move, page, resize, rule, scroll
+from trace_ui.checks.judge import judge
 
 WINS = {"kind": "latest-request-wins", "key": "panel"}
 STALE_TIMER = "show = (on) => on ? (panel.hidden = false) : setTimeout(() => (panel.hidden = true), 200)"
@@ -100,6 +101,14 @@ def test_ignoring_requests_in_mid_transition(judged, by_design, status):
 def test_a_toast_may_close_itself_but_not_early(judged, lifetime_ms, status):
     toast = page(f"show = () => {{ panel.hidden = false; setTimeout(() => (panel.hidden = true), {lifetime_ms}) }}")
     assert judged(toast, {**WINS, "mayCloseAfterMs": 1000}, click(), requests=TOGGLES).status == status
+
+
+def test_a_long_wait_for_another_requirement_does_not_blame_a_toast(record):
+    toast = page("show = () => { panel.hidden = false; setTimeout(() => (panel.hidden = true), 3000) }")
+    requirements = [WINS, {"kind": "comes-to-rest"}]
+    recording = record(toast, {"requests": TOGGLES, "actions": [click()], "requirements": requirements})
+    assert not recording.samples[-1].targets["panel"][0].visible
+    assert judge(recording.scenario.requirements[0], recording).status == "held"
 
 
 @pytest.mark.parametrize("away, status", [(move(500, 400), "broken"), (hover("panel"), "held")])

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.checks.session import TALL, click, page, resize, scroll
+from tests.checks.session import TALL, click, hover, move, page, resize, scroll
 
 FLICKER = {"kind": "no-flicker", "target": "panel"}
 JUMP = {"kind": "no-jump", "target": "panel", "maxPx": 20}
@@ -17,6 +17,16 @@ def opening_and(script, css=""):
 def test_blinks_are_reported_once_for_each_burst(judged, flips_ms, count):
     blinking = opening_and(f"for (const ms of {flips_ms}) setTimeout(() => (panel.hidden ^= 1), ms)")
     assert len(judged(blinking, FLICKER, click()).violations) == count
+
+
+@pytest.mark.parametrize("ms, status", [(20, "broken"), (100, "held")])
+def test_feedback_to_a_click_is_no_flicker_unless_it_is_too_short_to_see(judged, ms, status):
+    assert judged(opening_and(f"setTimeout(() => (panel.hidden = true), {ms})"), FLICKER, click()).status == status
+
+
+def test_idle_pointer_moves_do_not_excuse_a_later_blink(judged):
+    blinking = opening_and("for (const ms of [400, 420]) setTimeout(() => (panel.hidden ^= 1), ms)")
+    assert judged(blinking, FLICKER, hover(), click(), 50, move(5, 5), move(9, 9)).status == "broken"
 
 
 @pytest.mark.parametrize("script", ["", "show = (on) => setTimeout(() => (panel.hidden = !on), 200)"])

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 from trace_ui.checks.findings import at, longer_than, outcome, violation
 from trace_ui.checks.outcome import Outcome, Violation
-from trace_ui.recording.model import Recording
-from trace_ui.recording.motion import is_end, resting, transition_running
+from trace_ui.recording.model import Recording, frames_in
+from trace_ui.recording.motion import RUN_THROUGH_MS, is_end, moving, resting, transition_running
 from trace_ui.recording.requests import ANY, OPPOSITES, TOGGLE, VALUE, Request, requests, shows
-from trace_ui.recording.rest import settled
+from trace_ui.recording.rest import STILL_FRAMES, last_input, settled
 from trace_ui.recording.states import CLOSED, View, ever_matched, views
 from trace_ui.scenario.requirements import LatestRequestWins
 from trace_ui.scenario.words import quoted
@@ -36,6 +36,7 @@ def describe(spec: LatestRequestWins) -> str:
 def check(spec: LatestRequestWins, recording: Recording) -> Outcome:
     seen = views(recording, spec.key)
     asked = requests(recording, spec.key, seen, spec)
+    seen = seen[: _own_end(spec, recording, seen, asked) + 1]
     terminal = _terminal(spec, recording, asked)
     violations: list[Violation] = []
     exercised = False
@@ -49,6 +50,20 @@ def check(spec: LatestRequestWins, recording: Recording) -> Outcome:
     return outcome(
         violations, exercised=exercised and ever_matched(recording, spec.key), otherwise=_lack(spec, recording, asked)
     )
+
+
+def _own_end(spec: LatestRequestWins, recording: Recording, seen: list[View], asked: list[Request]) -> int:
+    """Another requirement may keep the recording going for so long that a toast dismisses itself. That is no fault."""
+    last = len(seen) - 1
+    wanted = asked[-1].state if asked else None
+    if wanted is None or all(other.horizon_ms() <= RUN_THROUGH_MS for other in recording.scenario.requirements):
+        return last
+    run_through = recording.actions[last_input(recording, last)].end_frame + frames_in(RUN_THROUGH_MS)
+    for frame in range(max(run_through, recording.actions[-1].end_frame, asked[-1].frame + 1), last):
+        loading = any(wait.kind == "request" for wait in recording.samples[frame - STILL_FRAMES].pending)
+        if shows(seen[frame].state, wanted) and not loading and not moving(recording, frame, spec.key):
+            return frame
+    return last
 
 
 def _windows(asked: list[Request], seen: list[View]) -> Iterator[Window]:
@@ -85,7 +100,7 @@ def _reached(
         if _answers(seen[frame].state, window, terminal):
             before = seen[frame - 1].state
             entered = before is not None and not _answers(before, window, terminal)
-            if entered or is_end(recording, frame) or _rests(spec, recording, window, frame):
+            if entered or frame == len(seen) - 1 or _rests(spec, recording, window, frame):
                 return frame
     return None
 

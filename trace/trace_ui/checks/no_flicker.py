@@ -4,7 +4,7 @@ from itertools import pairwise
 
 from trace_ui.checks.findings import at, lasting, longer_than, outcome, violation
 from trace_ui.checks.outcome import Outcome, Violation
-from trace_ui.recording.model import Match, Recording
+from trace_ui.recording.model import ActionRecord, Match, Recording
 from trace_ui.recording.motion import REACTION_FRAMES, inputs_between, resting, stretches, travels
 from trace_ui.recording.rest import LOAD, last_input
 from trace_ui.recording.states import View, views
@@ -13,6 +13,7 @@ from trace_ui.scenario.requirements import NoFlicker
 # A spring that bounces at the end of an exit brings back a sliver or a trace that nobody sees.
 FAINT_OPACITY = 0.05
 SLIVER_PX = 2
+GLITCH_FRAMES = 2
 
 
 def describe(spec: NoFlicker) -> str:
@@ -34,7 +35,8 @@ def check(spec: NoFlicker, recording: Recording) -> Outcome:
     for start, stop in pairwise(edges):
         if longer_than(stop - start, spec.max_ms) or stop in asked_for:
             continue
-        if start in asked_for and _follows_input(recording, start):
+        frames = range(start, stop)
+        if (start in asked_for and _is_feedback(recording, frames)) or _echoes_typing(recording, frames):
             continue
         if start != reported_until:
             appeared = bool(seen[start].visible or seen[start].away)
@@ -54,24 +56,55 @@ def _noticeable(view: View) -> bool:
 
 
 def _asked_for(spec: NoFlicker, recording: Recording, edges: list[int]) -> set[int]:
-    """Each input accounts for one coming or going, however late, until the target next rests with nothing pending."""
+    """Each input accounts for one coming or going, however late, until the target next rests with nothing pending.
+
+    A target answers either to commands or to the pointer's place, so a hover and a click do not add up to two.
+    """
     asked_for = set()
-    credit = since = 0
+    commands = moves = since = 0
     for edge in edges:
         for index in inputs_between(recording, since, edge):
             record = recording.actions[index]
             waiting = any(wait.action != LOAD for wait in recording.samples[record.frame].pending)
-            if credit and not waiting and resting(recording, record.frame, [spec.target]):
-                credit = 0
-            credit += max(len(record.keystrokes), 2 if record.kind == "dblclick" else 1)
-        action = last_input(recording, edge)
-        travelling = action != LOAD and travels(recording.scenario.actions[action])
-        if credit or (travelling and edge <= recording.actions[action].end_frame + REACTION_FRAMES):
+            if not waiting and resting(recording, record.frame, [spec.target]):
+                commands = moves = 0
+            if record.kind in ("hover", "move"):
+                moves += _crossings(recording, record)
+            else:
+                commands += 2 if record.kind == "dblclick" else 1
+        if commands or moves or _during_input(recording, edge):
             asked_for.add(edge)
-        credit, since = max(credit - 1, 0), edge
+        commands, moves, since = max(commands - 1, 0), max(moves - 1, 0), edge
     return asked_for
+
+
+def _crossings(recording: Recording, record: ActionRecord) -> int:
+    """One for leaving a target and one for entering another."""
+    before, after = (
+        {match.id for found in sample.targets.values() for match in found if match.hovered}
+        for sample in (recording.samples[record.frame], recording.samples[record.end_frame])
+    )
+    return bool(before - after) + bool(after - before)
+
+
+def _during_input(recording: Recording, frame: int) -> bool:
+    action = last_input(recording, frame)
+    return action != LOAD and travels(recording.scenario.actions[action]) and _follows_input(recording, frame)
 
 
 def _follows_input(recording: Recording, frame: int) -> bool:
     action = last_input(recording, frame)
     return action != LOAD and frame - recording.actions[action].end_frame < REACTION_FRAMES
+
+
+def _is_feedback(recording: Recording, frames: range) -> bool:
+    """Whether it answers an input at once, as a spinner does. Nobody designs that to last only a frame or two."""
+    loading = any(wait.kind == "request" for wait in recording.samples[frames.start].pending)
+    return _follows_input(recording, frames.start) and (loading or len(frames) > GLITCH_FRAMES)
+
+
+def _echoes_typing(recording: Recording, frames: range) -> bool:
+    """Whether it lasts exactly as long as one character did, as a list of matches may."""
+    action = last_input(recording, frames.stop)
+    keys = () if action == LOAD else recording.actions[action].keystrokes
+    return any(one.frame < frames.start and other.frame - one.frame == len(frames) for one, other in pairwise(keys))

@@ -9,6 +9,8 @@ from trace_ui.scenario.requirements import TRANSITION_MS
 
 # A page gets this long to show that it has noticed an input, a scroll or a resize.
 REACTION_FRAMES = 3
+# Timers due this soon after the last input still run. Any longer would take a toast's own dismissal for a bug.
+RUN_THROUGH_MS = 2000
 TRANSITION_FRAMES = frames_in(TRANSITION_MS)
 # These may rightly open or close anything.
 COMMAND_KINDS = frozenset({"click", "dblclick", "tap", "press", "type", "drag", "focus"})
