@@ -22,10 +22,13 @@ from trace_ui.errors import TraceError
 from trace_ui.version import VERSION
 
 COMMANDS = (
+    "init",
+    "record",
     "run",
     "reduce",
     "fuzz",
     "compare",
+    "calibrate",
     "demo",
     "fixtures",
     "validate",

@@ -68,20 +68,16 @@ def read_layout(recording: Recording, name: str) -> list[Element]:
     return msgspec.json.decode(read(recording, name), type=list[Element])
 
 
+def poses(sample: Sample) -> dict[str, list[object]]:
+    """The place, visibility and state of each target's matches."""
+    return {name: [(m.rect, m.shown, m.opacity, m.state) for m in found] for name, found in sample.targets.items()}
+
+
 def geometry_hash(recording: Recording) -> str:
-    """Covers the place, visibility and state of every target, and the focus, in every frame."""
+    """Covers the viewport, the targets' poses and the focus, in every frame."""
     return _digest(
         msgspec.json.encode(
-            (
-                sample.width,
-                sample.height,
-                {
-                    name: [(m.rect, m.shown, m.opacity, m.state) for m in found]
-                    for name, found in sample.targets.items()
-                },
-                (sample.focus.rect, sample.focus.problem),
-            ),
-            order="sorted",
+            (sample.width, sample.height, poses(sample), (sample.focus.rect, sample.focus.problem)), order="sorted"
         )
         for sample in recording.samples
     )

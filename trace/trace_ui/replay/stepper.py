@@ -50,7 +50,7 @@ class Stepper:
         self.now_ms = 0.0
         self.targets_changed = False
         """Set by whoever reads the samples, so that the page can tell which timers are idling."""
-        self.unheld: list[str] = []
+        self.unheld: list[str] = [] if options.hold_time else ["time and chance, since it was switched off"]
         self._tab = tab
         self._network = network
         self._options = options

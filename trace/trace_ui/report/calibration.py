@@ -44,7 +44,10 @@ def calibration_lines(calibration: Calibration) -> Iterator[tuple[str, str]]:
         stable = context.exact_matches == context.comparisons
         yield f"{'STABLE' if stable else 'UNSTABLE'} {context.name}", "bold green" if stable else "bold red"
         frames = context.replays[0].frame_count
-        yield f"  {context.exact_matches} of {context.comparisons} replays match the first exactly, in all {frames} frames.", ""
+        yield (
+            f"  {context.exact_matches} of {context.comparisons} replays match the first exactly, in all {frames} frames.",
+            "",
+        )
         for number, observation in enumerate(context.replays, 1):
             if (repeat := observation.against_first) and (first := repeat.first_difference):
                 # Significant digits, so that one changed pixel never reads as 0.
@@ -55,6 +58,9 @@ def calibration_lines(calibration: Calibration) -> Iterator[tuple[str, str]]:
                 )
                 region = first.region
                 where = f", in {region.width:g} x {region.height:g} px at {region.x:g},{region.y:g}" if region else ""
-                yield f"    First at {first.at_ms:.0f} ms (frame {first.frame}){where}. Likely cause: {first.cause}.", ""
+                yield (
+                    f"    First at {first.at_ms:.0f} ms (frame {first.frame}){where}. Likely cause: {first.cause}.",
+                    "",
+                )
         if stable and (unheld := sorted({source for replay in context.replays for source in replay.unheld})):
             yield f"  Not held by the clock: {'; '.join(unheld)}. Other replays may differ.", "yellow"
