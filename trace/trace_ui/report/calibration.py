@@ -45,7 +45,7 @@ def calibration_lines(calibration: Calibration) -> Iterator[tuple[str, str]]:
         yield f"{'STABLE' if stable else 'UNSTABLE'} {context.name}", "bold green" if stable else "bold red"
         frames = context.replays[0].frame_count
         yield (
-            f"  {context.exact_matches} of {context.comparisons} replays match the first exactly, in all {frames} frames.",
+            f"  {context.exact_matches} of {context.comparisons} replays match the first in all {frames} frames.",
             "",
         )
         for number, observation in enumerate(context.replays, 1):
@@ -53,7 +53,8 @@ def calibration_lines(calibration: Calibration) -> Iterator[tuple[str, str]]:
                 # Significant digits, so that one changed pixel never reads as 0.
                 yield (
                     f"  Replay {number}: {repeat.changed_pixels} pixels changed (ratio {repeat.changed_ratio:.3g}); "
-                    f"channel difference mean {repeat.mean_channel_difference:.3g}, max {repeat.max_channel_difference}.",
+                    f"channel difference mean {repeat.mean_channel_difference:.3g}, "
+                    f"max {repeat.max_channel_difference}.",
                     "",
                 )
                 region = first.region
