@@ -11,7 +11,10 @@ from PIL import Image, ImageDraw, ImageFont
 from trace_ui.diff.pixels import Box, Mask, Picture, Plane, bounds
 
 WIDTH, HEIGHT = 960, 600
-WORDS = ["north", "mill", "river", "park", "station", "market", "bridge", "church", "hill", "garden", "school", "harbour", "lane", "12", "305", "Queen", "Oak"]
+WORDS = [
+    *("north", "mill", "river", "park", "station", "market", "bridge", "church", "hill", "garden", "school"),
+    *("harbour", "lane", "12", "305", "Queen", "Oak"),
+]
 
 
 class Pair(NamedTuple):

@@ -49,12 +49,11 @@ def measure(tests: Tests, seeds: range) -> dict[tuple[str, int], dict[str, Plane
 def main() -> None:
     cv2.setNumThreads(1)
     tests: Tests = {"convolutional": (network.log_odds, [2, 4, 6, 8, 10, 13])}
-    tests["combined"] = (network.evidence, [6, 8, 10, 12, 14, 17])
     for share in (0.08, 0.25, 0.4, 0.6):
         tests[f"classical, forgiving {share}"] = (partial(window.excess, contrast_share=share), [4, 6, 9, 13, 18, 25])
     tuning = measure(tests, TUNING)
     chosen: Tests = {}
-    for kind in ("classical", "convolutional", "combined"):
+    for kind in ("classical", "convolutional"):
         tried = [key for key in tuning if key[0].startswith(kind)]
         name, threshold = max(tried, key=lambda key: sum(row[1] for row in tuning[key].values()))
         chosen[name] = (tests[name][0], [threshold])

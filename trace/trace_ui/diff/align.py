@@ -11,17 +11,19 @@ _BLOCK = 6
 _MOVING_LEVELS = 2
 _MOTION_WEIGHT = 0.5
 _HOLD_COST = 0.01
-_RESTLESS_COST = 0.05
+_REST_REWARD = 0.3
+_MOTION_MS = 60
 _DRIFT_COST_PER_S = 0.005
 _REST_CHOICES = 6
 _CHUNK = 64
+_FROM_CORNER, _FROM_ABOVE, _FROM_LEFT = range(3)
 
 
 def fingerprints(before: Reel, after: Reel) -> tuple[Plane, Plane]:
     """One vector for each shot. Alike shots have near vectors, whatever the page's colours."""
     greys = _greys(before), _greys(after)
     rests = _resting_pair(before, after, *greys)
-    return _fingerprint(greys[0], rests[0]), _fingerprint(greys[1], rests[1])
+    return _fingerprint(before, greys[0], rests[0]), _fingerprint(after, greys[1], rests[1])
 
 
 def _greys(reel: Reel) -> Plane:
@@ -46,12 +48,14 @@ def _resting_pair(before: Reel, after: Reel, old: Plane, new: Plane) -> tuple[in
     return int(choices[0][row]), int(choices[1][column])
 
 
-def _fingerprint(greys: Plane, rest: int) -> Plane:
+def _fingerprint(reel: Reel, greys: Plane, rest: int) -> Plane:
     height, width = greys.shape[1:]
     blocks = (-(-width // _BLOCK), -(-height // _BLOCK))
     motion = np.zeros((len(greys), blocks[1], blocks[0]), np.float32)
-    for shot in range(1, len(greys)):
-        step = cv2.absdiff(greys[shot], greys[shot - 1])
+    # Motion is measured over a fixed time, as the two sides may have different frame rates.
+    earlier = (np.searchsorted(reel.starts_ms, reel.starts_ms[:-1] - _MOTION_MS, "right") - 1).clip(0)
+    for shot in np.flatnonzero(~reel.holds):
+        step = cv2.absdiff(greys[shot], greys[earlier[shot]])
         # Each block has its own say on whether anything moves in it, so that grain elsewhere adds nothing.
         motion[shot] = cv2.resize(step * (step > _MOVING_LEVELS / 3), blocks, interpolation=cv2.INTER_AREA)
     look = np.abs(greys - greys[rest]).reshape(len(greys), -1)
@@ -70,8 +74,9 @@ def _levelled(vectors: Plane, share: float = 1) -> Plane:
 
 def apart(old: Plane, new: Plane) -> Plane:
     """The distance from each of some fingerprints to each of some others."""
-    squares = np.einsum("ij,ij->i", old, old)[:, None] + np.einsum("ij,ij->i", new, new) - 2 * old @ new.T
-    return np.asarray(np.sqrt(np.maximum(squares, 0)))
+    # The @ operator would wake a pool of threads, which costs more than it saves beside busy browsers.
+    squares = np.einsum("ij,ij->i", old, old)[:, None] + np.einsum("ij,ij->i", new, new)
+    return np.asarray(np.sqrt(np.maximum(squares - 2 * np.einsum("ik,jk->ij", old, new), 0)))
 
 
 def align(before: Reel, after: Reel, expected_ms: Plane, band_ms: float) -> Path:
@@ -83,39 +88,41 @@ def align(before: Reel, after: Reel, expected_ms: Plane, band_ms: float) -> Path
     highs = np.searchsorted(after.starts_ms[:-1], expected_ms[1:] + band_ms, "right").clip(lows + 1, len(after))
     lows[0], highs[-1] = 0, len(after)
     lows[1:] = np.minimum(lows[1:], highs[:-1])
-    totals: list[Plane] = []
+    total: Plane | None = None
+    ways: list[Plane] = []
     for first in range(0, len(before), _CHUNK):
         rows = slice(first, min(first + _CHUNK, len(before)))
         columns = slice(lows[first], highs[rows].max())
         costs = apart(old[rows], new[columns]).astype(float)
-        costs += _RESTLESS_COST * (before.holds[rows, None] != after.holds[columns])
+        costs -= _REST_REWARD * (before.holds[rows, None] & after.holds[columns]) * (costs < 2 * _REST_REWARD)
         costs += _DRIFT_COST_PER_S / 1000 * np.abs(expected_ms[rows, None] - after.starts_ms[columns]).clip(0, band_ms)
         for row, cost in enumerate(costs, first):
             cost = cost[lows[row] - columns.start : highs[row] - columns.start]
-            totals.append(_next_row(cost, totals[-1] if row else None, lows[row] - lows[row - 1]))
-    return _trace_back(totals, lows.tolist(), len(after))
-
-
-def _next_row(cost: Plane, above: Plane | None, offset: int) -> Plane:
-    """The least total to each cell. A running minimum does the steps along the row without a Python loop."""
-    entry = np.full(len(cost), np.inf)
-    if above is None:
-        entry[0] = 0
-    else:
-        padded = np.concatenate([[np.inf], above, np.full(len(cost) + 1, np.inf)])[offset:]
-        entry = np.minimum(padded[: len(cost)], padded[1 : len(cost) + 1] + _HOLD_COST)
-    along = np.cumsum(cost + _HOLD_COST)
-    return np.asarray(np.minimum.accumulate(entry + cost - along) + along)
-
-
-def _trace_back(totals: list[Plane], lows: list[int], columns: int) -> Path:
-    def total(row: int, column: int) -> float:
-        inside = row >= 0 and 0 <= column - lows[row] < len(totals[row])
-        return float(totals[row][column - lows[row]]) if inside else np.inf
-
-    path = [(len(totals) - 1, columns - 1)]
+            total, way = _next_row(cost, total, lows[row] - lows[row - 1])
+            ways.append(way)
+    path = [(len(before) - 1, len(after) - 1)]
     while path[-1] != (0, 0):
         row, column = path[-1]
-        ways = ((row - 1, column - 1, 0.0), (row - 1, column, _HOLD_COST), (row, column - 1, _HOLD_COST))
-        path.append(min(ways, key=lambda way: total(way[0], way[1]) + way[2])[:2])
+        came = ways[row][column - lows[row]]
+        path.append((row - int(came != _FROM_LEFT), column - int(came != _FROM_ABOVE)))
     return path[::-1]
+
+
+def _next_row(cost: Plane, above: Plane | None, offset: int) -> tuple[Plane, Plane]:
+    """The least total to each cell, and the way that it came.
+
+    A diagonal step counts its cell twice, or the path would cut corners wherever the frame rates differ. A running
+    minimum does the steps along the row without a Python loop.
+    """
+    way = np.full(len(cost), _FROM_ABOVE, np.uint8)
+    if above is None:
+        entry = np.where(np.arange(len(cost)), np.inf, cost)
+    else:
+        padded = np.concatenate([[np.inf], above, np.full(len(cost) + 1, np.inf)])[offset:]
+        diagonal, down = padded[: len(cost)] + 2 * cost, padded[1 : len(cost) + 1] + cost + _HOLD_COST
+        entry = np.minimum(diagonal, down)
+        way[diagonal <= down] = _FROM_CORNER
+    along = np.cumsum(cost + _HOLD_COST)
+    best = np.minimum.accumulate(entry - along)
+    way[best < entry - along] = _FROM_LEFT
+    return best + along, way

@@ -6,7 +6,7 @@ endless spinner doesn't keep the rest of the page from being at rest.
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 import cv2
@@ -20,7 +20,8 @@ from trace_ui.recording.model import FRAME_MS
 HOLD_MS = 3.5 * FRAME_MS
 _GAP_TILES = 6
 _GAP_STEPS = 3
-_RESTLESS_STEPS = 12
+_GLANCE_STEPS = 8
+_ENDLESS_STEPS = 54
 
 
 class Tiles(NamedTuple):
@@ -54,13 +55,16 @@ class Cutter:
         self.frames, self.steps = frames, frames.steps
         self.tile = tile_px(*frames.canvas)
         self._shape = tuple(-(-side // self.tile) for side in frames.canvas[::-1])
+        self._moving_on: dict[int, Mask] = {}
         self._thumbs: dict[str, Picture] = {}
         self._between: dict[tuple[object, ...], Tiles] = {}
 
     def clips(self) -> Iterator[Clip]:
         unequal = [index for index, step in enumerate(self.steps) if len(set(self.frames.key(step))) > 1]
         for episode in _runs(unequal):
-            differences = {index: self._scan(index) for index in _with_ends(episode, len(self.steps))}
+            differences = {
+                index: self._scan(index) for index in self.frames.ahead(_with_ends(episode, len(self.steps)))
+            }
             everywhere = np.zeros(self._shape, np.bool_)
             for tiles in differences.values():
                 everywhere[tiles.box.at] |= tiles.mask
@@ -84,29 +88,39 @@ class Cutter:
         step = self.steps[index]
         names = self.frames.key(step)
         for side, name in enumerate(names):
-            if name not in self._thumbs:
-                self._thumbs[name] = thumbnail(self.frames.picture(side, name), self.tile)
-            if index and self.frames.key(self.steps[index - 1])[side] in self._thumbs:
-                self._change(side, index)
+            earlier = self.frames.key(self.steps[index - 1])[side] if index else None
+            changed = self._change(side, index).box if earlier in self._thumbs else None
+            if name in self._thumbs:
+                continue
+            picture = self.frames.picture(side, name)
+            if earlier and changed:
+                self._thumbs[name] = self._thumbs[earlier].copy()
+                if changed.area:
+                    self._thumbs[name][changed.at] = thumbnail(picture[changed.times(self.tile).at], self.tile)
+            else:
+                self._thumbs[name] = thumbnail(picture, self.tile)
         key = (*names, *self.frames.masks(step))
         if key not in self._between:
             self._between[key] = self._differing(*self.frames.pair(*step))
-        tiles = self._between[key]
+        box, mask = self._between[key]
         for side in (0, 1):
             if index and step[side] == self.steps[index - 1][side] == len(self.frames.names[side]) - 1:
-                tiles = self._without_restless(tiles, side)
-        return tiles
+                mask = mask & ~self._endless(side)[box.at]
+        return Tiles(box, mask)
 
-    def _without_restless(self, tiles: Tiles, side: int) -> Tiles:
-        """One recording has ended. What was still moving in it would have moved on, so it can't be compared."""
-        names = self.frames.names[side][-_RESTLESS_STEPS:]
-        if names[-1] == names[0] == names[len(names) // 2]:
-            return tiles
-        restless = np.zeros(self._shape, np.bool_)
-        for name in dict.fromkeys(names):
-            moved = self._tiles_between(side, name, names[-1])
-            restless[moved.box.at] |= moved.mask
-        return Tiles(tiles.box, tiles.mask & ~grow(restless, _GAP_TILES // 2)[tiles.box.at])
+    def _endless(self, side: int) -> Mask:
+        """Where a recording that has ended was moving both then and well before. That would have moved on."""
+        if side not in self._moving_on:
+            names = self.frames.names[side]
+            early = max(len(names) - _ENDLESS_STEPS, 0)
+            self._moving_on[side] = np.ones(self._shape, np.bool_)
+            for window in (names[-_GLANCE_STEPS:], names[early : early + _GLANCE_STEPS]):
+                moving = np.zeros(self._shape, np.bool_)
+                for one, other in pairwise(window if self._moving_on[side].any() else ()):
+                    box, mask = self._tiles_between(side, one, other)
+                    moving[box.at] |= mask
+                self._moving_on[side] &= grow(moving, _GAP_TILES)
+        return self._moving_on[side]
 
     def _change(self, side: int, index: int) -> Tiles:
         """Where one side's picture changes on the way to this step."""

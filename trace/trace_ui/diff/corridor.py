@@ -79,7 +79,7 @@ def stray(thumb: Picture, around: Picture, level: float) -> Stray | None:
 def _in_transit(thumb: Picture, around: Picture, strays: Mask) -> bool:
     """Whether it is the same amount of ink at another place along a fast motion's way."""
     greys = np.stack([grey(each) for each in (thumb, *around)]).astype(np.int16)
-    ink = greys - np.median(greys[1:])
+    ink = greys - int(np.median(greys[1:, ::2, ::2]))
     dark, light = (-ink).clip(0).sum(axis=(1, 2)), ink.clip(0).sum(axis=(1, 2))
     slack = _STILL_LEVELS * count(strays)
     in_range = np.all(thumb[strays] >= around.min(axis=(0, 1, 2)) * 0.85 - 8) and np.all(

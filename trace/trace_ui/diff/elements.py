@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 from functools import cached_property
@@ -16,6 +16,7 @@ from trace_ui.scenario.words import quoted
 _SAME_PX = 0.05
 _SHADOW_PX = 32
 _MAX_HINTS = 24
+_MAX_CAUSES = 4
 _MAX_VALUE = 48
 _SHAPE = re.compile("text|font|letter|radius|width")
 _UNSET = {"opacity": "1", "background-color": "transparent", "border-top-width": "0px", "border-top-left-radius": "0px"}
@@ -43,6 +44,14 @@ class Twin:
     def shift(self) -> tuple[float, float]:
         old, new = (self.old or self.element).rect, self.element.rect
         return (new.x - old.x) * self.scale, (new.y - old.y) * self.scale
+
+    @cached_property
+    def travel(self) -> tuple[float, float]:
+        """How far both of its sides went the same way. Growing about its middle or from one side is no travel."""
+        old, new = (self.old or self.element).rect, self.element.rect
+        ends = (new.right - old.right) * self.scale, (new.bottom - old.bottom) * self.scale
+        dx, dy = (round(sorted([start, end, 0])[1], 2) for start, end in zip(self.shift, ends, strict=True))
+        return dx, dy
 
     @property
     def resized(self) -> bool:
@@ -91,16 +100,41 @@ class Layouts:
         shifts = Counter((round(each.shift[0]), round(each.shift[1])) for each in self.twins if not each.resized)
         return [shift for shift, _ in shifts.most_common(_MAX_HINTS) if shift != (0, 0)]
 
-    def name(self, differences: Iterable[Difference]) -> list[Difference]:
+    @property
+    def alike(self) -> bool:
+        """Whether the layouts know of no difference here, as for a canvas or an image."""
+        return all(t.old and t.new and not (t.facts or t.moved or t.resized) for t in self.twins)
+
+    def name(self, differences: list[Difference]) -> list[Difference]:
         """The same differences, with their causes. Those with one cause become one."""
+        parts = [part for difference in differences for part in self._named(difference)]
         named: dict[Hashable, Difference] = {}
-        for each in (part for difference in differences for part in self._named(difference)):
+        for each in sorted(parts + self._unseen_moves(parts), key=lambda each: -each.box.area):
             vector = round(each.dx or 0), round(each.dy or 0)
             key = (each.label, each.subject, each.facts, vector) if each.subject else each
-            known = named.get(key)
-            named[key] = replace(known, box=union([known.box, each.box])) if known and not each.was else known or each
+            if known := named.get(key):
+                named[key] = known if known.was else replace(known, box=union([known.box, each.box]))
+            elif not any(_repeats(each, larger) for larger in named.values()):
+                named[key] = each
         toned = {(each.subject, each.facts) for each in named.values() if each.gain is not None and each.facts}
         return [each for each in named.values() if each.label != "changed" or (each.subject, each.facts) not in toned]
+
+    def _unseen_moves(self, found: list[Difference]) -> list[Difference]:
+        """Something that changed as well as moved matches nowhere, so only the layouts know that it moved."""
+        changed = [each.box for each in found if each.label == "changed" and each.facts]
+        known = [(each.dx or 0, each.dy or 0) for each in found if each.label == "moved"]
+        moved = [
+            twin
+            for twin in self.twins
+            if twin.facts
+            and max(map(abs, twin.travel)) >= 1
+            and any(map(twin.near, changed))
+            and all(max(abs(twin.travel[0] - dx), abs(twin.travel[1] - dy)) >= 1 for dx, dy in known)
+        ]
+        return [
+            self._about(Difference("moved", twin.boxes[1], dx=twin.travel[0], dy=twin.travel[1]), [twin])
+            for twin in self._outermost(moved)[:_MAX_CAUSES]
+        ]
 
     def _named(self, difference: Difference) -> list[Difference]:
         near = [twin for twin in self.twins if twin.near(difference.box)]
@@ -131,14 +165,21 @@ class Layouts:
                 shown = whole.within(box.grown(_SHADOW_PX)) if whole.share_in(box.grown(_SHADOW_PX)) < 0.5 else whole
                 about = self._about(Difference(label, shown), outer)  # type: ignore[arg-type]
                 found.append(replace(about, facts=(quoted(text),) if text else ()))
-        restyled = [twin for twin in near if twin.facts]
-        if restyled:
-            facts = tuple(dict.fromkeys(fact for twin in restyled for fact in twin.facts))
-            tone = difference.gain is not None and not any(_SHAPE.search(fact.split()[0]) for fact in facts)
-            own = box if not found else union(twin.boxes[-1] for twin in restyled).within(box)
-            relabelled = replace(difference, facts=facts) if tone else Difference("changed", own, facts=facts)
-            if own.area:
-                found.append(self._about(relabelled, self._outermost(restyled)))
+        restyled: dict[tuple[str, ...], list[Twin]] = defaultdict(list)
+        for twin in near:
+            if twin.facts:
+                restyled[twin.facts].append(twin)
+        every = tuple(dict.fromkeys(fact for facts in restyled for fact in facts))
+        if every and difference.gain is not None and not any(_SHAPE.search(fact.split()[0]) for fact in every):
+            twins = [twin for twin in near if twin.facts]
+            return [*found, self._about(replace(difference, facts=every), self._outermost(twins))]
+        if len(restyled) > _MAX_CAUSES:
+            restyled = {every: [twin for twin in near if twin.facts]}
+        for facts, twins in restyled.items():
+            own = union(twin.boxes[-1] for twin in twins).within(box) if found or len(restyled) > 1 else box
+            found.append(
+                self._about(Difference("changed", own if own.area else box, facts=facts), self._outermost(twins))
+            )
         if found or (difference.gain is not None and not any(twin.moved or twin.resized for twin in near)):
             return found
         return self._displaced(difference, near)
@@ -211,6 +252,13 @@ class Layouts:
     def _names(self, element: Element) -> list[str]:
         """Its targets, the most general first: "toast" before "front", which passes from one toast to the next."""
         return sorted(element.targets, key=lambda name: (-self._name_counts[name], len(name), name))
+
+
+def _repeats(part: Difference, whole: Difference) -> bool:
+    """Whether it only says again, of a part, what has been said of the whole."""
+    if part.label != whole.label or part.label in ("moved", "resized") or part.box.share_in(whole.box) < 0.9:
+        return False
+    return part.label in ("added", "removed") or (bool(part.facts) and set(part.facts) <= set(whole.facts))
 
 
 def _paired(olds: list[Element], news: list[Element]) -> list[tuple[Element | None, Element | None]]:

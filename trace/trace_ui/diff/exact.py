@@ -44,7 +44,7 @@ class ClipJudge:
         found = self.judge.at_rest()
         for passage in self.judge.passages:
             beside = self.judge.stands_beside(passage)
-            timing = self._timing(passage, beside) if passage.mutual else None
+            timing = self._timing(passage, beside) if self.judge.is_same_motion(passage) else None
             strays = self.judge.in_motion(passage, retimed=bool(timing)) if timing or beside else self._strict(passage)
             # A flicker at the end of a motion also makes it end later. That is one fault.
             extra_ms = sum(each.to_ms - each.from_ms for each in strays)
@@ -82,7 +82,11 @@ class ClipJudge:
         return [each for run in runs for each in self._at_worst(range(run[0], run[-1] + 1))]
 
     def _at_worst(self, steps: range) -> list[Sighting]:
-        worst = max(filter(self.clip.differs_at, steps), key=self._gap)
+        def clarity(index: int) -> float:
+            named = all(self.frames.has_layout(side, frame) for side, frame in enumerate(self.frames.steps[index]))
+            return self._gap(index) * (2 if named else 1)
+
+        worst = max(filter(self.clip.differs_at, steps), key=clarity)
         old, new, differences = self._look(range(worst, worst + 1), range(worst, worst + 1), None)
         span = steps.start * FRAME_MS, steps.stop * FRAME_MS
         # Where a half-transparent thing is tinted, what shows through it takes another gain.
@@ -170,10 +174,10 @@ class ClipJudge:
             return []
         old_layout, new_layout = self.frames.layout(0, old), self.frames.layout(1, new)
         if old_layout is None or new_layout is None:
-            return [self._by_samples(each, [(old, new)]) for each in explain(before, after)]
+            return [self._by_samples(each, [(old, new)]) for each in explain(before, after, rigid=True)]
         layouts = Layouts(old_layout, new_layout, box, self.frames.scale)
         canvas = Box.of(after)
-        named = layouts.name(explain(before, after, hints=layouts.hints()))
+        named = layouts.name(explain(before, after, hints=layouts.hints(), rigid=not layouts.alike))
         return [each if each.was else replace(each, box=each.box.within(canvas)) for each in named]
 
     def _by_samples(self, difference: Difference, steps: list[tuple[int, int]]) -> Difference:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
+import cv2
 import numpy as np
 
 from trace_ui.diff import flow, network, window
@@ -46,8 +47,13 @@ def differing_area(before: Picture, after: Picture, noise: int) -> Box:
     return bounds(mask).shifted(box.left, box.top)
 
 
-def explain(before: Picture, after: Picture, noise: int = 0, hints: Sequence[Shift] = ()) -> list[Difference]:
-    """The pictures are of one size. `noise` is in levels, and 0 means that every differing pixel counts."""
+def explain(
+    before: Picture, after: Picture, noise: int = 0, hints: Sequence[Shift] = (), *, rigid: bool = False
+) -> list[Difference]:
+    """The pictures are of one size. `noise` is in levels, and 0 means that every differing pixel counts.
+
+    With `rigid`, no smooth warp is tried.
+    """
     changed = differing_area(before, after, noise)
     if not changed.area:
         return []
@@ -56,7 +62,7 @@ def explain(before: Picture, after: Picture, noise: int = 0, hints: Sequence[Shi
     before, after, frame = before[area.at], after[area.at], view.shifted(-area.left, -area.top)
     pair = Pair(before, after, noise, frame)
     found = _rigid(pair, hints)
-    if _may_be_warped(pair, found):
+    if not rigid and _may_be_warped(pair, found):
         found = _warped(pair, before, after) or found
     if len(found) > 1 and all(min(each.box.width, each.box.height) <= 2 for each in found):
         # A plain box that moves by part of a pixel changes only along two of its sides.
@@ -101,10 +107,14 @@ def _with_context(before: Picture, after: Picture, changed: Box, view: Box, nois
 
 
 def _rigid(pair: Pair, hints: Sequence[Shift]) -> list[Difference]:
-    resizes, moves = ([], []) if pair.same_shapes and not hints else (find_resizes(pair), find_moves(pair, hints))
+    resizes: list[Difference] = []
+    moves: list[Move] = []
+    if hints or not pair.same_shapes:
+        resizes, moves = find_resizes(pair), find_moves(pair, hints)
+    if any(_is_lost_line(each, move, pair.frame) for each in resizes for move in moves):
+        pair.reopen()
+        resizes, moves = [], find_moves(pair, hints)
     moves = [_with_faint_parts(pair, move) for move in moves]
-    for move in moves:
-        _close_unseen(pair, move)
     found = [Difference("moved", move.box, dx=move.dx, dy=move.dy) for move in moves if not _follows(move, resizes)]
     for move in sorted(moves, key=lambda move: move.box.area):
         floats = _has_backdrop(pair, move)
@@ -114,6 +124,13 @@ def _rigid(pair: Pair, hints: Sequence[Shift]) -> list[Difference]:
                 pair.open_before[box.grown(_SHADOW_PX).at] = pair.open_after[box.grown(_SHADOW_PX).at] = False
     found += label_patches(pair.before, pair.after, pair.rest, pair.noise, (pair.open_before, pair.open_after))
     return _tidied(resizes + found)
+
+
+def _is_lost_line(resize: Difference, move: Move, frame: Box) -> bool:
+    """A box in a layout pushes its neighbours. One that grows a little amid a picture that moved as one lost a line."""
+    was = resize.was or resize.box
+    growth = max(abs(resize.box.width - was.width), abs(resize.box.height - was.height))
+    return move.box.area > 0.9 * frame.area and growth <= _SHADOW_PX
 
 
 def _follows(move: Move, resizes: list[Difference]) -> bool:
@@ -142,18 +159,6 @@ def _with_faint_parts(pair: Pair, move: Move) -> Move:
             pair.open_after[box.at] &= ~own
             move = move._replace(box=union([move.box, box]))
     return move
-
-
-def _close_unseen(pair: Pair, move: Move) -> None:
-    """Close what the move took out of view or brought into it."""
-    for still_open, here, sign in ((pair.open_after, move.box, 1), (pair.open_before, move.source, -1)):
-        dx, dy = sign * move.dx, sign * move.dy
-        beyond = np.ones_like(still_open)
-        beyond[pair.frame.shifted(dx, dy).grown(-2 if pair.noise else -1).at] = False
-        wake = union([here, here.shifted(-dx, -dy)]).grown(4 * GAP_PX)
-        for box, own in clusters(still_open & beyond, GAP_PX):
-            if box.within(wake).area:
-                still_open[box.at] &= ~own
 
 
 def _has_backdrop(pair: Pair, move: Move) -> bool:
@@ -257,6 +262,11 @@ def _warped(pair: Pair, before: Picture, after: Picture) -> list[Difference]:
     displaced = pair.edges_after & pair.differs & meeting.seen
     vectors = meeting.flow[displaced]
     if not len(vectors) or (reach := float(np.quantile(np.linalg.norm(vectors, axis=1), 0.99))) < 0.2:
+        return []
+    apart, warped_apart = (
+        distance(*(cv2.blur(each, (3, 3)) for each in two)) for two in ((before, after), meeting[:2])
+    )
+    if warped_apart[meeting.seen].sum() > 0.6 * apart[meeting.seen].sum():
         return []
     threshold = _WARPED_LEVELS + pair.noise / 2
     left = count(window.unlike(meeting.before, meeting.after, threshold) & meeting.seen)

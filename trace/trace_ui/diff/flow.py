@@ -10,7 +10,8 @@ from trace_ui.diff.pixels import Mask, Picture, Plane, grey
 MIN_SIDE_PX = 96
 _STIFFNESS_PX = 24
 # Shrinking factor, window in shrunk pixels, and steps. Wide windows keep the field from closing up over a removed line.
-_STAGES = ((8, 4.0, 8), (4, 6.0, 12), (2, 9.0, 8), (1, 14.0, 2))
+_COARSE_STAGES = ((8, 4.0, 8), (4, 6.0, 10))
+_FINE_STAGES = ((4, 6.0, 5), (2, 9.0, 8), (1, 14.0, 2))
 
 
 class Meeting(NamedTuple):
@@ -24,13 +25,11 @@ class Meeting(NamedTuple):
 
 def meet(before: Picture, after: Picture) -> Meeting:
     one, other = _levelled(before, after)
-    flow = _rough(one, other)
-    for factor, window, steps in _STAGES:
-        small, other_small = _shrunk(one, factor), _shrunk(other, factor)
-        flow = _resized(flow, small)
-        for _ in range(steps):
-            flow = _stiffened(flow, factor) if factor > 1 else flow
-            flow = flow + _step(small, other_small, flow, window)
+    # A regular pattern can lure one search into the wrong period. Two seldom go wrong in the same place.
+    guesses = [_refined(one, other, _rough(one, other, factor), _COARSE_STAGES) for factor in (2, 4)]
+    small, other_small = _shrunk(one, _COARSE_STAGES[-1][0]), _shrunk(other, _COARSE_STAGES[-1][0])
+    first, second = (_blur(np.abs(_sample(small, b) - _sample(other_small, f)), 8) for b, f in map(_maps, guesses))
+    flow = _refined(one, other, np.where((first <= second)[..., None], *guesses), _FINE_STAGES)
     back, forth = _maps(flow)
     return Meeting(
         cv2.remap(before, back, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE),  # type: ignore[call-overload]
@@ -38,6 +37,16 @@ def meet(before: Picture, after: Picture) -> Meeting:
         flow,
         _inside(back, 2) & _inside(forth, 2),
     )
+
+
+def _refined(one: Plane, other: Plane, flow: Plane, stages: tuple[tuple[int, float, int], ...]) -> Plane:
+    for factor, window, steps in stages:
+        small, other_small = _shrunk(one, factor), _shrunk(other, factor)
+        flow = _resized(flow, small)
+        for _ in range(steps):
+            flow = _stiffened(flow, factor) if factor > 1 else flow
+            flow = flow + _step(small, other_small, flow, window)
+    return flow
 
 
 def _levelled(before: Picture, after: Picture) -> tuple[Plane, Plane]:
@@ -48,19 +57,19 @@ def _levelled(before: Picture, after: Picture) -> tuple[Plane, Plane]:
     return (one.astype(np.float32) - mean) * gain + 128, (other.astype(np.float32) - mean) * gain + 128
 
 
-def _rough(one: Plane, other: Plane) -> Plane:
+def _rough(one: Plane, other: Plane, factor: int) -> Plane:
     """Patch search finds long displacements. Only what both directions agree on is kept, and spread over the rest."""
-    first, second = (np.clip(_shrunk(plane, 2), 0, 255).astype(np.uint8) for plane in (one, other))
+    first, second = (np.clip(_shrunk(plane, factor), 0, 255).astype(np.uint8) for plane in (one, other))
     search = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_MEDIUM)
-    search.setFinestScale(1)
-    search.setPatchSize(12)
+    search.setFinestScale(1 if factor == 2 else 0)
+    search.setPatchSize(12 if factor == 2 else 16)
     search.setPatchStride(4)
     forth, back = search.calc(first, second, None), search.calc(second, first, None)  # type: ignore[call-overload]
     arrival = _grid(forth) + forth
     disagreement = np.linalg.norm(forth + _sample(back, arrival), axis=2)
-    error = cv2.GaussianBlur(np.abs(_sample(second, arrival).astype(np.float32) - first), (0, 0), 5)
+    error = cv2.GaussianBlur(np.abs(_sample(second, arrival).astype(np.float32) - first), (0, 0), 10 / factor)
     trust = (1 / (1 + disagreement**2) / (1 + (error / (np.median(error) + 1)) ** 4)) ** 2 * _inside(arrival, 0) + 1e-6
-    flow = _blur(forth * trust[..., None], 8) / _blur(trust, 8)[..., None]
+    flow = _blur(forth * trust[..., None], 16 / factor) / _blur(trust, 16 / factor)[..., None]
     middle = flow
     for _ in range(3):
         middle = _sample(flow, _grid(flow) - middle / 2)

@@ -1,6 +1,8 @@
 """The pictures of two recordings, paired by what the user had done, and decoded only when asked for."""
 
 import io
+from collections.abc import Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cached_property, lru_cache
 
 import cv2
@@ -14,7 +16,8 @@ from trace_ui.recording import store
 from trace_ui.recording.model import Element, Recording
 
 Step = tuple[int, int]
-_DECODED_KEPT = 6
+_STEPS_AHEAD = 3
+_DECODED_KEPT = 4 * _STEPS_AHEAD + 2
 _CANVAS_GREY = (128, 128, 128)
 
 
@@ -46,6 +49,21 @@ class Frames:
             while (here := steps[-1])[0] < old_end or here[1] < new_end:
                 steps.append((here[0] + (here[0] < old_end), here[1] + (here[1] < new_end)))
         return steps
+
+    def ahead(self, indexes: range) -> Iterator[int]:
+        """The same indexes into `steps`, while other threads decode the pictures of the next few."""
+        wanted = [list(enumerate(self.key(self.steps[index]))) for index in indexes]
+        decoding: dict[tuple[int, str], Future[Picture]] = {}
+        _ = self.canvas
+        with ThreadPoolExecutor(2) as pool:
+            for at, index in enumerate(indexes):
+                soon = [each for step in wanted[at : at + _STEPS_AHEAD] for each in step]
+                decoding = {
+                    each: decoding.get(each) or pool.submit(self.picture, *each) for each in dict.fromkeys(soon)
+                }
+                for each in wanted[at]:
+                    decoding[each].result()
+                yield index
 
     def key(self, step: Step) -> tuple[str, str]:
         return self.names[0][step[0]], self.names[1][step[1]]

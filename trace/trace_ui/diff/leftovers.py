@@ -12,9 +12,11 @@ from trace_ui.diff.pixels import Box, Mask, Picture, bounds, clusters, contrast,
 
 GAP_PX = 24
 _MIN_NOISY_PX = 8
+_SPECK_PX = 64
 _MAX_PATCHES = 60
 _MAX_SAMPLES = 20_000
 _MAX_REFIT_PX = 250_000
+_LINE_PX = 10
 _TINT_LEVELS = 48
 
 
@@ -25,6 +27,13 @@ def label_patches(
     gap = GAP_PX
     while len(patches := clusters(mask, gap)) > _MAX_PATCHES:
         gap *= 2
+    if len(patches) > 1 and len(wider := clusters(mask, 4 * gap)) < len(patches):
+        # A line is in pieces where other lines hide it.
+        lines = [(box, pixels) for box, pixels in wider if _is_line(pixels)]
+        rest = mask.copy()
+        for box, pixels in lines:
+            rest[box.at] &= ~pixels
+        patches = lines + clusters(rest, gap)
     found = []
     for box, pixels in patches:
         if noise and count(pixels) < _MIN_NOISY_PX:
@@ -32,7 +41,7 @@ def label_patches(
         area = box.grown(4).within(Box.of(mask))
         patch = np.zeros((area.height, area.width), np.bool_)
         patch[box.shifted(-area.left, -area.top).at] = pixels
-        if noise and not _beyond_resampling(before[area.at], after[area.at], noise):
+        if noise and not _beyond_noise(before[area.at], after[area.at], count(pixels), noise):
             continue
         old, new = (patch & own[0][area.at], patch & own[1][area.at]) if own else (patch, patch)
         found += [
@@ -41,9 +50,14 @@ def label_patches(
     return found
 
 
-def _beyond_resampling(before: Picture, after: Picture, noise: int) -> bool:
-    """A browser running in real time draws a layer that has been animated a little sharper or softer each time."""
-    return bool((window.excess(before, after) > 0.7 * noise).any())
+def _is_line(pixels: Mask) -> bool:
+    _, sides, _ = cv2.minAreaRect(cv2.findNonZero(pixels.view(np.uint8)))
+    return min(sides) <= _LINE_PX and count(pixels) >= 0.5 * max(sides)
+
+
+def _beyond_noise(before: Picture, after: Picture, size_px: int, noise: int) -> bool:
+    """A codec leaves faint specks, and a browser in real time draws a layer a little sharper or softer each time."""
+    return bool((window.excess(before, after) > noise * (2.5 if size_px < _SPECK_PX else 0.7)).any())
 
 
 def placed(difference: Difference, dx: int, dy: int) -> Difference:
@@ -56,10 +70,14 @@ def _label(before: Picture, after: Picture, old: Mask, new: Mask, noise: int) ->
     both, box = old & new, bounds(old | new)
     detail_old, detail_new = _detail(before, old, noise), _detail(after, new, noise)
     # A faint, broad patch on plain ground is a tint. A strong or a thin one is a thing.
-    tint = shrink(both, 7).any() and np.median(distance(before, after)[both]) <= _TINT_LEVELS
-    one_sided = min(detail_old, detail_new) * 4 < max(detail_old, detail_new)
-    if count(both) >= 0.6 * count(old | new) and (tint or not one_sided):
-        if toned := _tone(before, after, both, noise, box):
+    broad = shrink(both, 7).any()
+    tint = broad and np.median(distance(before, after)[both]) <= _TINT_LEVELS
+    one_sided = min(detail_old, detail_new) * 3 < max(detail_old, detail_new)
+    edges_old, edges_new = (both & (contrast(picture) > max(noise, ROUNDING_LEVELS)) for picture in (before, after))
+    fewer, more = sorted([count(edges_old), count(edges_new)])
+    edges_stay = count(edges_old & edges_new) >= (0.5 * fewer if broad else (0.7 if noise else 0.92) * more)
+    if count(both) >= 0.6 * count(old | new):
+        if (tint or (edges_stay and not one_sided)) and (toned := _tone(before, after, both, noise, box)):
             return toned
         if not one_sided and (refitted := refit(before, after, box, noise)):
             return [refitted]

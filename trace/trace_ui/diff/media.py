@@ -18,7 +18,7 @@ MAX_IMAGE_PIXELS = 64_000_000
 MAX_SIDE_PX = 32_000
 MAX_VIDEO_PIXELS = 7680 * 4320
 MAX_VIDEO_MS = 30 * 60_000
-MAX_VIDEO_FRAMES = 110_000
+MAX_VIDEO_FRAMES = 54_000
 _IMAGE_FORMATS = ("PNG", "JPEG", "WEBP", "BMP", "GIF", "TIFF")
 # Playlists and the like would make the decoder open other files and addresses.
 _CONTAINERS = {

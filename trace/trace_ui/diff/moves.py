@@ -16,9 +16,10 @@ _MAX_ROUNDS = 24
 _MAX_LOCAL_SEARCHES = 12
 _PEAKS = 8
 _PROBES = 400
-_MIN_EVIDENCE_PX = 10
+_MIN_EVIDENCE_PX = 16
 _AMPLE_EVIDENCE_PX = 300
 _GAP_PX = 20
+_WAKE_PX = 96
 
 
 class Move(NamedTuple):
@@ -101,7 +102,7 @@ def _take_best(pair: Pair, shifts: list[Shift], area: Box) -> list[Move]:
     points = cv2.findNonZero(pair.ink_after[area.at].view(np.uint8)) if shifts else None
     if points is None:
         return []
-    xs, ys = (points.reshape(-1, 2)[:: len(points) // _PROBES + 1] + (area.left, area.top)).T
+    xs, ys = (points.reshape(-1, 2)[:: len(points) // _PROBES + 1] + np.array(area[:2])).T
     votes = {shift: _votes(pair, xs, ys, shift) for shift in dict.fromkeys(shifts) if shift != (0, 0)}
     ranked = sorted(votes, key=lambda shift: (-votes[shift], abs(shift[0]) + abs(shift[1])))
     for shift in ranked[:3]:
@@ -157,6 +158,11 @@ def _apply(pair: Pair, dx: int, dy: int) -> list[Move]:
         # A copy of something that stayed where it was has been added, not moved.
         if count(evidence & left_near[box.at]) < 0.3 * amount:
             continue
+        # Beside a changed line, scraps of other lines stay open. They fit any crossing, but are part of something more.
+        if amount < _AMPLE_EVIDENCE_PX and count(ink[box.at]) < 0.3 * count(
+            pair.edges_after[box.at] & pair.differs[box.at]
+        ):
+            continue
         # A changed word shares strokes with the old one, so a small patch must fit entirely.
         ample = amount >= _AMPLE_EVIDENCE_PX
         around = box.grown(0 if ample else 3).at
@@ -175,7 +181,23 @@ def _apply(pair: Pair, dx: int, dy: int) -> list[Move]:
         box = move.box.grown(_GAP_PX).within(Box.of(fits)).within(Box.of(fits).shifted(dx, dy))
         pair.open_after[box.at] &= ~fits[box.at]
         pair.open_before[box.shifted(-dx, -dy).at] &= ~fits[box.at]
+        _close_unseen(pair, move)
     return moves
+
+
+def _close_unseen(pair: Pair, move: Move) -> None:
+    """Close what the move took out of view or brought into it."""
+    for still_open, here, sign in ((pair.open_after, move.box, 1), (pair.open_before, move.source, -1)):
+        dx, dy = sign * move.dx, sign * move.dy
+        beyond = np.ones_like(still_open)
+        beyond[pair.frame.shifted(dx, dy).grown(-3 if pair.noise else -1).at] = False
+        if not beyond[here.grown(_WAKE_PX).at].any():
+            continue
+        # When much of the view moves, the page has scrolled. Otherwise only what lies in the wake belongs to it.
+        wake = pair.frame if here.area > pair.frame.area / 3 else union([here, here.shifted(-dx, -dy)]).grown(_GAP_PX)
+        for box, own in clusters(still_open & beyond, _GAP_PX):
+            if box.within(wake).area:
+                still_open[box.at] &= ~own
 
 
 def _trimmed(box: Box, own: Mask, evidence: Mask) -> Box:

@@ -12,7 +12,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from trace_ui.diff import window
 from trace_ui.diff.flow import Meeting
-from trace_ui.diff.pixels import Mask, Picture, Plane, clusters, count, distance, grow
+from trace_ui.diff.pixels import Mask, Picture, Plane, clusters, contrast, count, distance, grow
 
 RADIUS = 4
 MIN_LEVELS = 6
@@ -20,6 +20,8 @@ THRESHOLD = 10
 MIN_PIXELS = 6
 _GAP_PX = 24
 _EXTENT = 2
+_BOLD_LEVELS = 90
+_MAX_GAIN = 3
 _TILE = 8
 _BATCH = 64
 _NEVER = -99
@@ -51,14 +53,19 @@ def _run(patches: Plane) -> Plane:
     return patches[..., 0]
 
 
+def _gain(picture: Picture) -> float:
+    """How much to stretch a pale picture's contrast: what is slight in a bold picture is plain in a pale one."""
+    return float(np.clip(_BOLD_LEVELS / (np.quantile(contrast(picture)[::3, ::3], 0.99) + 1), 1, _MAX_GAIN))
+
+
 def log_odds(one: Picture, other: Picture) -> Plane:
-    """For each pixel, the log odds that it really changed. Only tiles that the classical test doubts are looked at."""
+    """For each pixel, the log odds that it really changed. Only tiles that the classical test doubts at all are looked at."""
     height, width = one.shape[:2]
     eligible = distance(one, other) > MIN_LEVELS
     doubted: Mask = np.pad(eligible & (window.excess(one, other, 0) > 0), [(0, -height % _TILE), (0, -width % _TILE)])
     odds = np.full((len(doubted) // _TILE, _TILE, doubted.shape[1] // _TILE, _TILE), _NEVER, np.float32)
     rows, columns = np.nonzero(doubted.reshape(odds.shape).any(axis=(1, 3)))
-    source = np.pad(features(one, other), [(RADIUS, RADIUS + _TILE)] * 2 + [(0, 0)], "edge")
+    source = np.pad(features(one, other) * _gain(one) ** 0.5, [(RADIUS, RADIUS + _TILE)] * 2 + [(0, 0)], "edge")
     patches = sliding_window_view(source, (_TILE + 2 * RADIUS,) * 2, axis=(0, 1))[::_TILE, ::_TILE]
     for first in range(0, len(rows), _BATCH):
         down, across = rows[first : first + _BATCH], columns[first : first + _BATCH]
@@ -66,14 +73,9 @@ def log_odds(one: Picture, other: Picture) -> Plane:
     return np.where(eligible, odds.reshape(doubted.shape)[:height, :width], np.float32(_NEVER))
 
 
-def evidence(one: Picture, other: Picture) -> Plane:
-    """The network's odds, raised where the classical test agrees. Alone, it overlooks one word put for another."""
-    return log_odds(one, other) + np.minimum(window.excess(one, other, 0.4), 40) * np.float32(0.2)
-
-
 def changed(meeting: Meeting) -> Mask:
     """Patches with enough sure pixels, each with all the likely pixels that it touches."""
-    odds = np.where(meeting.seen, evidence(meeting.before, meeting.after), _NEVER)
+    odds = np.where(meeting.seen, log_odds(meeting.before, meeting.after), _NEVER)
     sure = odds > THRESHOLD
     for box, own in clusters(sure, _GAP_PX):
         if count(own) < MIN_PIXELS:

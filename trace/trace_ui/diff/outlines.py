@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from trace_ui.diff.pair import ROUNDING_LEVELS, Difference, Pair
-from trace_ui.diff.pixels import Box, Mask, Picture, Plane, contrast, grow
+from trace_ui.diff.pixels import Box, Mask, Picture, Plane, contrast, count, grow
 
 _MIN_SIDE_PX = 4
 _MIN_AREA_PX = 150
@@ -21,13 +21,11 @@ class _Fill(NamedTuple):
     box: Box
     colour: Plane
     contour: Plane
-    regular: bool
-    """It is a rectangle, perhaps with round corners, or an ellipse."""
 
 
 def find_resizes(pair: Pair) -> list[Difference]:
     """Closes the outlines of the boxes that it returns."""
-    near = grow(pair.differs, 2)
+    near = grow(pair.differs, _BORDER_PX)
     olds, news = _without_twins(
         _fills(pair.before, pair.edges_before, near), _fills(pair.after, pair.edges_after, near), pair.noise
     )
@@ -41,8 +39,10 @@ def find_resizes(pair: Pair) -> list[Difference]:
         old = max(alike, key=lambda old: old.box.overlap(new.box))
         if _absorbs(new, old, olds) or _absorbs(old, new, news) or _nudged(old.box, new.box, pair.differs):
             continue
-        _close(old, pair.before, pair.edges_before, pair.open_before)
-        _close(new, pair.after, pair.edges_after, pair.open_after)
+        if not (_is_regular(old) and _is_regular(new)):
+            continue
+        _close(old, pair.before, pair.edges_before, pair.open_before, bool(pair.noise))
+        _close(new, pair.after, pair.edges_after, pair.open_after, bool(pair.noise))
         # An edge is one pixel wide on each side, two when softened.
         edge = 2 if pair.noise else 1
         found.append(Difference("resized", new.box.grown(edge), was=old.box.grown(edge)))
@@ -58,12 +58,23 @@ def _fills(picture: Picture, edges: Mask, near: Mask) -> list[_Fill]:
             continue
         box = Box(left, top, left + width, top + height)
         if near[box.at].any():
-            area, (x, y) = cv2.contourArea(contour), contour[0, 0]
-            regular = area >= 0.74 * (width - 1) * (height - 1) and area >= 0.95 * cv2.contourArea(
-                cv2.convexHull(contour)
-            )
-            fills.append(_Fill(box, picture[y, x].astype(int), contour, regular))
+            stride = max(min(width, height) // 8, 1)
+            sampled = picture[box.at][::stride, ::stride].reshape(-1, 3)
+            fills.append(_Fill(box, np.median(sampled, axis=0).astype(int), contour))
     return fills
+
+
+def _shape(fill: _Fill, area: Box) -> Mask:
+    shape = np.zeros((area.height, area.width), np.uint8)
+    cv2.drawContours(shape, [fill.contour], 0, [1], cv2.FILLED, offset=(-area.left, -area.top))
+    return shape.view(np.bool_)
+
+
+def _is_regular(fill: _Fill) -> bool:
+    """Whether it is a rectangle, perhaps with round corners, or an ellipse."""
+    shape = _shape(fill, fill.box)
+    lopsided = max(count(shape & ~shape[::-1]), count(shape & ~shape[:, ::-1]))
+    return count(shape) >= 0.74 * fill.box.area and lopsided <= 0.02 * fill.box.area
 
 
 def _without_twins(olds: list[_Fill], news: list[_Fill], noise: int) -> tuple[list[_Fill], list[_Fill]]:
@@ -89,14 +100,14 @@ def _without_twins(olds: list[_Fill], news: list[_Fill], noise: int) -> tuple[li
 
 
 def _could_become(old: _Fill, new: _Fill, pair: Pair) -> bool:
-    if not (old.regular and new.regular) or max(old.box.share_in(new.box), new.box.share_in(old.box)) < 0.5:
+    if max(old.box.share_in(new.box), new.box.share_in(old.box)) < 0.5:
         return False
     if np.abs(old.colour - new.colour).max() > max(2 * pair.noise, 3 * ROUNDING_LEVELS):
         return False
     # A box that the picture's edge cuts has no known size in that direction.
-    whole = Box.of(pair.after)
-    cut_across = min(old.box.left, new.box.left) == 0 or max(old.box.right, new.box.right) == whole.right
-    cut_down = min(old.box.top, new.box.top) == 0 or max(old.box.bottom, new.box.bottom) == whole.bottom
+    whole = Box.of(pair.after).grown(-2 if pair.noise else 0)
+    cut_across = min(old.box.left, new.box.left) <= whole.left or max(old.box.right, new.box.right) >= whole.right
+    cut_down = min(old.box.top, new.box.top) <= whole.top or max(old.box.bottom, new.box.bottom) >= whole.bottom
     return not (cut_across and old.box.width != new.box.width) and not (cut_down and old.box.height != new.box.height)
 
 
@@ -122,11 +133,9 @@ def _absorbs(large: _Fill, small: _Fill, others: list[_Fill]) -> bool:
     )
 
 
-def _close(fill: _Fill, picture: Picture, edges: Mask, still_open: Mask) -> None:
+def _close(fill: _Fill, picture: Picture, edges: Mask, still_open: Mask, lossy: bool) -> None:
     area = fill.box.grown(_SHADOW_PX).within(Box.of(picture))
-    shape = np.zeros((area.height, area.width), np.uint8)
-    cv2.drawContours(shape, [fill.contour], 0, [1], cv2.FILLED, offset=(-area.left, -area.top))
-    inside = shape.view(np.bool_)
-    rim = grow(inside, _BORDER_PX) | (contrast(picture[area.at]) <= _SHADOW_CONTRAST) & edges[area.at]
+    inside = _shape(fill, area)
+    rim = grow(inside, _BORDER_PX + 2 * lossy) | (contrast(picture[area.at]) <= _SHADOW_CONTRAST) & edges[area.at]
     plain = ~edges[area.at] & (np.abs(picture[area.at] - fill.colour).max(axis=2) <= 3 * ROUNDING_LEVELS)
     still_open[area.at] &= ~np.where(inside, plain, rim)

@@ -61,6 +61,9 @@ class Pair:
         self.differs = differing(self.before, self.after, noise)
         self.edges_before: Mask = contrast(self.before) > max(noise, ROUNDING_LEVELS)
         self.edges_after: Mask = contrast(self.after) > max(noise, ROUNDING_LEVELS)
+        self.reopen()
+
+    def reopen(self) -> None:
         self.open_before, self.open_after = self.differs.copy(), self.differs.copy()
 
     @cached_property

@@ -121,11 +121,19 @@ def grey(picture: Picture) -> Plane:
 
 def differing_box(one: Picture, other: Picture, level: int = 0) -> Box:
     """The bounds of the pixels that differ by more than a level. This is several times quicker than `distance`."""
-    channels = cv2.absdiff(one, other).reshape(one.shape[0], -1)
-    left, top, width, height = cv2.boundingRect(
-        cv2.threshold(channels, level, 1, cv2.THRESH_BINARY)[1] if level else channels
-    )
-    return Box(left // 3, top, -(-(left + width) // 3), top + height)
+    first = 0
+    if one.flags.c_contiguous and other.flags.c_contiguous and one.shape[1] % 8 == 0:
+        # Eight bytes at a time finds the rows that differ for a fraction of the cost.
+        words = [picture.reshape(len(picture), -1).view(np.uint64) for picture in (one, other)]
+        rows = np.flatnonzero((words[0] != words[1]).any(axis=1))
+        if not len(rows):
+            return Box(0, 0, 0, 0)
+        first, one, other = int(rows[0]), one[rows[0] : rows[-1] + 1], other[rows[0] : rows[-1] + 1]
+    channels = cv2.absdiff(one, other).reshape(len(one), -1)
+    if level:
+        channels = cv2.threshold(channels, level, 1, cv2.THRESH_BINARY)[1]
+    left, top, width, height = cv2.boundingRect(channels)
+    return Box(left // 3, first + top, -(-(left + width) // 3), first + top + height)
 
 
 def shifted(array: NDArray[Any], dx: int, dy: int) -> NDArray[Any]:

@@ -46,7 +46,8 @@ def diff_recordings(baseline: Recording, candidate: Recording, out_folder: Path)
     )
     checkpoints = diff_checkpoints(baseline, candidate)
     stops = [
-        f"The {side} stopped at {action_words(each.scenario.actions[len(each.actions) - 1])}, so later frames were not compared."
+        f"The {side} stopped at {action_words(each.scenario.actions[len(each.actions) - 1])}."
+        " Later frames were not compared."
         for side, each in (("baseline", baseline), ("candidate", candidate))
         if each.undone
     ]

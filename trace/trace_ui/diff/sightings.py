@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
+from functools import cache
 from itertools import groupby, pairwise
 
 import cv2
@@ -58,15 +59,16 @@ class Judge:
 
     def __post_init__(self) -> None:
         before, after, path = self.before, self.after, self.path
-        self.passages = passages(before, after, path)
         self._partners = partners(path, 0), partners(path, 1)
+        self.rests = self._rests()
+        self.passages = passages(before, after, path, self.rests)
         self._standing: dict[tuple[int, int], list[Sighting]] = {}
 
     def at_rest(self) -> list[Sighting]:
         """Differences between pictures at rest. Each takes in the motion that leads to it and away from it."""
         arriving = {passage.steps[-1]: passage for passage in self.passages}
         leaving = {passage.steps[0]: passage for passage in self.passages}
-        for step in self.rests():
+        for step in self.rests:
             old, new, differences = self.look(self.before.frames(step[0]), self.after.frames(step[1]), None)
             start, end = self.shown_ms(step)
             if differences and step in arriving:
@@ -90,20 +92,45 @@ class Judge:
         return steps[-1]
 
     def is_rest(self, step: tuple[int, int]) -> bool:
-        return bool(self.before.holds[step[0]] and self.after.holds[step[1]])
+        return step in self.rests
 
-    def rests(self) -> Path:
-        """The pairs at rest, less those in which either picture also has an equal at rest: those are only a pause."""
-        pairs = list(filter(self.is_rest, self.path))
-        gaps = {step: cv2.norm(self.before.thumbs[step[0]], self.after.thumbs[step[1]], cv2.NORM_INF) for step in pairs}
-        best: dict[tuple[int, int], float] = {}
-        for step, gap in gaps.items():
-            for side in (0, 1):
-                best[side, step[side]] = min(best.get((side, step[side]), gap), gap)
-        return [step for step, gap in gaps.items() if gap == best[0, step[0]] or gap == best[1, step[1]]]
+    def _rests(self) -> dict[tuple[int, int], None]:
+        """The pairs at rest, in order. A pair that only links two better matches is left out: one side paused."""
+        held = [(old, new) for old, new in self.path if self.before.holds[old] and self.after.holds[new]]
+
+        @cache
+        def gap(step: tuple[int, int]) -> float:
+            return cv2.norm(self.before.thumbs[step[0]], self.after.thumbs[step[1]], cv2.NORM_INF)
+
+        def bettered(step: tuple[int, int], side: int) -> bool:
+            for partner in self._partners[side][step[side]]:
+                other = (partner, step[1]) if side else (step[0], partner)
+                at_rest = (self.after, self.before)[side].holds[partner]
+                if gap(other) < gap(step) if at_rest else gap(other) <= min(self.level, gap(step) / 2 - 1):
+                    return True
+            return False
+
+        return dict.fromkeys(step for step in held if not (gap(step) and bettered(step, 0) and bettered(step, 1)))
 
     def stands_beside(self, passage: Passage) -> bool:
         return passage.steps[0] in self._standing or passage.steps[-1] in self._standing
+
+    def is_same_motion(self, passage: Passage) -> bool:
+        """Whether both sides do the same thing in it. If only one shows or hides something, timing means nothing."""
+        if not passage.mutual:
+            return False
+        way = self.swept(passage.steps)
+        first, last = (
+            {
+                each.difference.label
+                for each in self._standing.get(step, ())
+                if each.difference.label in ("added", "removed")
+                and each.difference.box.share_in(way.grown(16)) > 0.5
+                and each.difference.box.area > 0.1 * way.area
+            }
+            for step in (passage.steps[0], passage.steps[-1])
+        )
+        return first == last
 
     def shown_ms(self, step: tuple[int, int]) -> tuple[float, float]:
         """When a pair is on screen, by the candidate's clock. A long shot is shared out among its partners."""
@@ -120,7 +147,9 @@ class Judge:
         When motions are `retimed`, one interrupts another at a different point. That gives new arrangements of the
         same things, so then only a flash, or something where the other side is still, counts.
         """
-        strays = [self.strays_at(step) for step in passage.steps]
+        strays = [
+            each if each and each.mass > self.min_mass / 2 else None for each in map(self.strays_at, passage.steps)
+        ]
         ends = [step for step in (passage.steps[0], passage.steps[-1]) if step in self._standing]
         gaps = [distance(self.before.thumbs[old], self.after.thumbs[new]) for old, new in ends]
         carried = max((float(gap[gap > self.level / 2].sum()) for gap in gaps), default=0.0)

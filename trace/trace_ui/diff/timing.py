@@ -1,5 +1,6 @@
 """How the timing of two sides differs on the way from one picture at rest to the next."""
 
+from collections.abc import Container
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple
@@ -11,7 +12,7 @@ from trace_ui.diff.reel import Path, Reel
 
 _MIN_RUN_STEPS = 4
 _BRISK_SHARE = 0.2
-_PAUSE_SHARE = 0.55
+_PAUSE_SHARE = 0.6
 
 
 class Pace(NamedTuple):
@@ -65,14 +66,16 @@ class Passage:
         """The slope of the path in each unbroken run of brisk motion."""
         reels, brisk = (self.before, self.after), (self._brisk(0), self._brisk(1))
         runs: list[Path] = [[]]
-        for last, step in pairwise(self.steps):
+        for step in self.steps:
+            if step[0] not in brisk[0] or step[1] not in brisk[1]:
+                continue
+            last = runs[-1][-1] if runs[-1] else step
             if any(
-                step[side] > last[side] and reel.lengths_ms[last[side]] > _PAUSE_SHARE * reel.hold_ms
+                reel.starts_ms[step[side]] - reel.starts_ms[last[side]] > _PAUSE_SHARE * reel.hold_ms
                 for side, reel in enumerate(reels)
             ):
                 runs.append([])
-            if step[0] in brisk[0] and step[1] in brisk[1]:
-                runs[-1].append(step)
+            runs[-1].append(step)
         return [pace for run in runs if len(run) >= _MIN_RUN_STEPS and (pace := self._pace(run))]
 
     def _pace(self, run: Path) -> Pace | None:
@@ -98,10 +101,6 @@ class Passage:
         return {shot for shot, change in zip(shots, changes, strict=True) if change >= floor}
 
 
-def passages(before: Reel, after: Reel, path: Path) -> list[Passage]:
-    stops = [
-        index
-        for index, (old, new) in enumerate(path)
-        if (before.holds[old] and after.holds[new]) or index in (0, len(path) - 1)
-    ]
+def passages(before: Reel, after: Reel, path: Path, rests: Container[tuple[int, int]]) -> list[Passage]:
+    stops = [index for index, step in enumerate(path) if step in rests or index in (0, len(path) - 1)]
     return [Passage(before, after, path[first : last + 1]) for first, last in pairwise(stops)]

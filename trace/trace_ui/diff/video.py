@@ -1,7 +1,9 @@
 """A screen recording, decoded once into a reel."""
 
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from threading import Event
 
 import cv2
 import numpy as np
@@ -11,6 +13,7 @@ from av.video.reformatter import VideoReformatter
 from trace_ui.diff.media import video_frames
 from trace_ui.diff.pixels import Box, Picture, blanked
 from trace_ui.diff.reel import Reel, thumbnail, tile_px
+from trace_ui.errors import TraceError
 
 HOLD_MS = 190
 # A tile that changes by less is the codec refining the same picture.
@@ -23,22 +26,22 @@ _LETTERBOX_GREY = 128
 class Video:
     """Keeps a thumbnail of each shot, and whole frames up to a budget. Others are decoded again when asked for."""
 
-    def __init__(self, path: Path, masks: Sequence[Box] = (), size: tuple[int, int] | None = None) -> None:
-        """With a size, frames are scaled to it."""
-        self.path, self.masks = path, masks
+    def __init__(self, path: Path, masks: Sequence[Box], size: tuple[int, int], stop: Event) -> None:
+        """Frames are scaled to the size. Decoding gives up once `stop` is set."""
+        self.size, self.tile = size, tile_px(*size)
+        self.path, self.masks, self.own_size = path, masks, _size(path)
         self.times_ms: list[float] = []
         self._converter, self._thumb_converter = VideoReformatter(), VideoReformatter()
         self._kept: dict[int, VideoFrame] = {}
         self._cursor: Iterator[tuple[int, tuple[float, VideoFrame]]] = iter(())
         self._cursor_at = -1
+        self._latest: tuple[Picture, Picture] | None = None
         self._firsts: list[int] = []
         self._thumbs: list[Picture] = []
         last, first_thumb = None, np.empty(0)
         for number, (time_ms, frame) in enumerate(video_frames(path)):
-            if not number:
-                self.own_size = (frame.width, frame.height)
-                self.size = size or self.own_size
-                self.tile = tile_px(*self.size)
+            if stop.is_set():
+                return
             thumb = self._thumbnail(frame)
             if last is None or cv2.norm(thumb, first_thumb, cv2.NORM_INF) > _NEW_SHOT_LEVELS:
                 self._keep(number - 1, last)
@@ -64,9 +67,12 @@ class Video:
         for index, plane in enumerate(frame.planes):
             rows = np.frombuffer(plane, np.uint8).reshape(-1, plane.line_size)[: plane.height, : plane.width]
             planes[index] = thumbnail(rows, self.tile // 2 if index else self.tile)
+        if self._latest and cv2.norm(planes, self._latest[0], cv2.NORM_INF) <= 1:
+            return self._latest[1]
         small = VideoFrame.from_ndarray(planes, format="yuv444p")
         small.colorspace, small.color_range = frame.colorspace, frame.color_range
-        return self._thumb_converter.reformat(small, format="bgr24", threads=1).to_ndarray().copy()
+        self._latest = planes, self._thumb_converter.reformat(small, format="bgr24", threads=1).to_ndarray().copy()
+        return self._latest[1]
 
     def _converted(self, frame: VideoFrame) -> Picture:
         converted = self._converter.reformat(frame, *self.size, format="bgr24", threads=1)
@@ -109,3 +115,25 @@ class Video:
     def _ends_still(self, firsts: list[int], hold_ms: float) -> bool:
         """Whether the last frame follows a picture at rest, so that it is no moment of a motion that was cut off."""
         return len(firsts) == 1 or self.times_ms[firsts[-1]] - self.times_ms[firsts[-2]] >= hold_ms
+
+
+def _size(path: Path) -> tuple[int, int]:
+    _, frame = next(video_frames(path))
+    return frame.width, frame.height
+
+
+def open_videos(paths: Sequence[Path], masks: Sequence[Box] = ()) -> list[Video]:
+    """Decoded side by side, all at the size of the first."""
+    (width, height), *others = map(_size, paths)
+    for path, (own_width, own_height) in zip(paths[1:], others, strict=True):
+        if abs(own_width / own_height * height / width - 1) > 0.01:
+            raise TraceError(
+                f"{path} is {own_width} x {own_height} px and {paths[0]} is {width} x {height}, which is another shape."
+                " Record both with the same viewport."
+            )
+    stop = Event()
+    with ThreadPoolExecutor(2) as pool:
+        try:
+            return list(pool.map(lambda path: Video(path, masks, (width, height), stop), paths))
+        finally:
+            stop.set()

@@ -21,14 +21,14 @@ from trace_ui.diff.reel import Reel, frame_path, pixels_of
 from trace_ui.diff.sightings import Judge, Sighting, merged
 from trace_ui.diff.timing import Passage
 from trace_ui.diff.video import Video
-from trace_ui.errors import TraceError
 from trace_ui.scenario.changes import Change
 
 _BAND_MS = 3000
 _LOGGED_BAND_MS = 1500
 _MAX_BAND_MS = 30_000
 _MIN_LOST_MS = 70
-_ONE_FRAME_MS = 60
+# A recorder's clock starts a little after the log's.
+_LOG_SLACK_MS = 200
 _STRAY_LEVELS = 7
 _MARGIN = 1.25
 _MAX_POOLED_LEVELS = 40
@@ -97,13 +97,14 @@ class _Comparison:
     def sightings(self) -> list[Sighting]:
         found = self.judge.at_rest()
         for passage, (lag_ms, logged) in zip(self.judge.passages, self.start_lags(), strict=True):
-            paced = self._paced(passage) if passage.mutual else []
+            same = self.judge.is_same_motion(passage)
+            paced = self._paced(passage) if same else []
             strays = self.judge.in_motion(passage, retimed=bool(paced))
             found += paced + strays
-            if abs(lag_ms) > (self.noise.logged_lag_ms if logged else self.noise.lag_ms):
+            if same and abs(lag_ms) > (self.noise.logged_lag_ms if logged else self.noise.lag_ms):
                 late = self._timing(passage.steps, lag_ms, f"starts {words.later(lag_ms)}")
                 found.append(replace(late, from_ms=max(late.from_ms - max(lag_ms, 0), 0)))
-            if passage.mutual and not paced and not strays:
+            if same and not paced and not strays:
                 found += self._sudden(passage)
         return merged(found)
 
@@ -114,7 +115,7 @@ class _Comparison:
             if not passage.mutual:
                 lags.append((0.0, False))
                 continue
-            action = bisect_right(self.log.before_ms, passage.span_ms(0)[0] + _ONE_FRAME_MS) - 1 if self.log else -1
+            action = bisect_right(self.log.before_ms, passage.span_ms(0)[0] + _LOG_SLACK_MS) - 1 if self.log else -1
             if self.log and action >= 0:
                 earlier = [self.log.after_ms[action] - self.log.before_ms[action]]
             lags.append((min((passage.start_lag_ms - offset for offset in earlier), key=abs), action >= 0))
@@ -160,7 +161,7 @@ def pooled_noise(same_build: Sequence[Sequence[Video]]) -> Noise:
     levels, mass, lag_ms, pace = floor.levels, 0.0, 0.0, 1.0
     for one, other in (pair for videos in same_build for pair in combinations(videos, 2)):
         comparison = _Comparison(one, other, floor, None)
-        for old, new in comparison.judge.rests():
+        for old, new in comparison.judge.rests:
             pictures = comparison.pictures(comparison.old.frames(old)[-1], comparison.new.frames(new)[-1])
             quiet = (n for n in range(levels, _MAX_POOLED_LEVELS, 2) if not differing_area(*pictures, n).area)
             # More than a codec can account for is content that varies. Raising the level would not hide it.
@@ -177,18 +178,6 @@ def pooled_noise(same_build: Sequence[Sequence[Video]]) -> Noise:
     )
 
 
-def open_like(path: Path, first: Video) -> Video:
-    """A video to compare with another, scaled to its size."""
-    video = Video(path, first.masks, first.size)
-    (width, height), (own_width, own_height) = first.size, video.own_size
-    if abs(own_width / own_height * height / width - 1) > 0.01:
-        raise TraceError(
-            f"{path} is {own_width} x {own_height} px and {first.path} is {width} x {height}, which is another shape."
-            " Record both with the same viewport."
-        )
-    return video
-
-
 def diff_videos(
     before: Video,
     after: Video,
@@ -202,7 +191,7 @@ def diff_videos(
     findings = []
     for sighting in comparison.sightings():
         period = words.period(sighting.from_ms, min(sighting.to_ms, after.times_ms[-1]))
-        action = bisect_right(log.after_ms, sighting.from_ms + _ONE_FRAME_MS) - 1 if log else -1
+        action = bisect_right(log.after_ms, sighting.from_ms + _LOG_SLACK_MS) - 1 if log else -1
         when = f"After {log.words[action]} ({period})" if log and action >= 0 else f"At {period}"
         findings.append(finding(sighting, when, comparison.pictures, out_folder, changes=changes))
     timed = any(each.label == "timing" for each in findings)

@@ -117,8 +117,8 @@ def _images(job: Compare, intent: Intent, draft: Path) -> Comparison:
 
 
 def _videos(job: Compare, intent: Intent, draft: Path) -> Comparison:
-    from trace_ui.diff.video import Video
-    from trace_ui.diff.videos import Log, diff_videos, open_like, pooled_noise
+    from trace_ui.diff.video import open_videos
+    from trace_ui.diff.videos import Log, diff_videos, pooled_noise
 
     log = None
     if job.logs[0] and job.logs[1]:
@@ -127,18 +127,14 @@ def _videos(job: Compare, intent: Intent, draft: Path) -> Comparison:
         )
         if len(olds) != len(news):
             raise TraceError(
-                f"{job.logs[0]} has {len(olds)} actions and {job.logs[1]} has {len(news)}. Log the same session in both."
+                f"{job.logs[0]} has {len(olds)} actions and {job.logs[1]} has {len(news)}. Log the same session."
             )
         spoken = [f"{each.kind} {each.target}" if each.target else each.kind for each in news]
         log = Log(spoken, [each.at_ms for each in olds], [each.at_ms for each in news])
     elif any(job.logs):
         raise TraceError("Give both --before-log and --after-log. If the times are the same, name one file twice.")
-    before = Video(job.before, _boxes(intent))
-    after = open_like(job.after, before)
-    builds = [
-        [video, *(open_like(path, before) for path in more)]
-        for video, more in zip((before, after), job.same_as, strict=True)
-    ]
+    before, after, *more = open_videos([job.before, job.after, *job.same_as[0], *job.same_as[1]], _boxes(intent))
+    builds = [[before, *more[: len(job.same_as[0])]], [after, *more[len(job.same_as[0]) :]]]
     diff = diff_videos(before, after, draft, noise=pooled_noise(builds), log=log, changes=intent.changes)
     old, new = (Footage(video.times_ms, video.pictures(), lossy=True) for video in (before, after))
     return Comparison(job.after.name, old, new, diff, bool(diff.unclaimed))
