@@ -118,6 +118,12 @@ def test_leaving_is_a_request_unless_the_pointer_goes_onto_the_key(judged, away,
     assert judged(sticky, WINS, hover(), 300, away, requests=requests).status == status
 
 
+def test_a_hover_may_reopen_what_a_move_has_closed(judged):
+    tooltip = page("trigger.onpointerenter = () => show(true); trigger.onpointerleave = () => show(false)")
+    steps = hover(), 200, move(500, 400), 200, hover()
+    assert judged(tooltip, WINS, *steps, requests=[rule({"kind": "move"}, "closed")]).status == "held"
+
+
 def test_a_hover_that_does_not_move_the_pointer_requests_nothing(judged):
     tooltip = page("trigger.onpointerenter = () => show(on = true)")
     assert judged(tooltip, WINS, hover(), 300, click(), 300, hover(), requests=[rule(hover(), "open")]).status == "held"

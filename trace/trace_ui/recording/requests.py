@@ -116,14 +116,18 @@ def _asked(recording: Recording, rules: list[RequestRule]) -> Iterator[Request]:
 
 
 def _lapses(recording: Recording, rules: list[RequestRule], seen: list[View]) -> Iterator[Request]:
-    """What a hover has opened may close once the pointer is elsewhere."""
+    """A request that the pointer's place has made lasts only until the pointer goes to something else."""
     trigger: int | None = None
+    moved_off = False
     for index, rule in _ruled(recording, rules):
         record = recording.actions[index]
         if rule:
             trigger = record.element if record.kind == "hover" and rule.state == OPEN else None
-        elif trigger is not None and _pointer_off(recording, record, trigger, seen):
-            trigger = None
+            moved_off = record.kind == "move"
+        elif (moved_off and record.kind == "hover") or (
+            trigger is not None and _pointer_off(recording, record, trigger, seen)
+        ):
+            trigger, moved_off = None, False
             yield Request(record.frame, None, index)
 
 
