@@ -54,8 +54,8 @@ def main() -> None:
         if not have_browser():
             sys.exit("No browser could be installed. Install Chromium or Chrome, then run make again.")
     if "--with-window" in sys.argv:
-        if sys.platform == "linux" and not shutil.which("Xvfb"):
-            apt_install("xvfb")
+        if sys.platform == "linux" and not (shutil.which("Xvfb") and shutil.which("xdotool")):
+            apt_install("xvfb", "xdotool")
         if not shutil.which("chromium") and not (downloads and playwright_install("chromium")):
             apt_install("chromium")
 

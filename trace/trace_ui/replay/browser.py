@@ -60,14 +60,9 @@ class Browser:
         self._folder = Path(tempfile.mkdtemp(prefix="trace-browser-"))
         self._closing = threading.Lock()
         self._closed = False
-        profile = self._folder / "profile"
-        command = [str(self.path), *self._flags(), f"--user-data-dir={profile}"]
-        with (self._folder / "log").open("wb") as log:
-            piped = not portable and sys.platform != "win32"
-            self._transport: Transport = (
-                PipeTransport(command, log) if piped else SocketTransport(command, log, profile)
-            )
-        self.connection = Connection(self._transport, self._explain_exit)
+        self._piped = not portable and sys.platform != "win32"
+        # Chromium's sandbox does not start as root.
+        self._launch(sandbox=sys.platform != "linux" or os.geteuid() != 0)
 
     def __enter__(self) -> Self:
         return self
@@ -81,7 +76,17 @@ class Browser:
 
     @cached_property
     def version(self) -> str:
-        return str(self.call("Browser.getVersion")["product"])
+        """Reading it connects, so it comes before any other use."""
+        try:
+            return str(self.call("Browser.getVersion")["product"])
+        except BrowserGoneError:
+            with self._closing:
+                # Most containers and recent Ubuntu deny the namespaces that the sandbox needs.
+                if self._closed or not self._sandboxed or "sandbox" not in self._log().lower():
+                    raise
+                self._stop()
+                self._launch(sandbox=False)
+            return self.version
 
     def call(self, method: str, **params: object) -> Json:
         call = self.connection.send(method, params)
@@ -90,17 +95,32 @@ class Browser:
             raise BrowserGoneError(f"The browser ({self.path}) did not answer in {_CALL_LIMIT_S} s.")
         return self.connection.take(call)
 
+    def log(self) -> str:
+        """What the browser has printed."""
+        return (self._folder / "log").read_text("utf-8", errors="replace")
+
     def close(self) -> None:
         with self._closing:
             if self._closed:
                 return
             self._closed = True
-            self._kill()
-            self._transport.process.wait()
-            self._transport.release()
+            self._stop()
             shutil.rmtree(self._folder, ignore_errors=True)
 
-    def _kill(self) -> None:
+    def _launch(self, *, sandbox: bool) -> None:
+        self._sandboxed = sandbox
+        profile = self._folder / "profile"
+        command = [str(self.path), *self._flags(), f"--user-data-dir={profile}", *["--no-sandbox"] * (not sandbox)]
+        with (self._folder / "log").open("wb") as log:
+            self._transport: Transport = (
+                PipeTransport(command, log) if self._piped else SocketTransport(command, log, profile)
+            )
+        self.connection = Connection(self._transport, self._explain_exit)
+
+    def _log(self) -> str:
+        return (self._folder / "log").read_text("utf-8", errors="replace").strip()
+
+    def _stop(self) -> None:
         if sys.platform == "win32":
             import psutil
 
@@ -112,6 +132,8 @@ class Browser:
         else:
             with contextlib.suppress(ProcessLookupError, PermissionError):
                 os.killpg(self.pid, signal.SIGKILL)
+        self._transport.process.wait()
+        self._transport.release()
 
     def _flags(self) -> list[str]:
         flags = [*_QUIET.split(), *_EXACT.split(), f"--disable-features={','.join(_FEATURES_OFF.split())}"]
@@ -122,9 +144,6 @@ class Browser:
             flags.remove("--headless")
         else:
             flags.append("--disable-frame-rate-limit")
-        # As in Playwright: the sandbox won't start as root, in most containers, or on recent Ubuntu.
-        if sys.platform == "linux":
-            flags.append("--no-sandbox")
         return flags
 
     def _explain_exit(self) -> str:
@@ -132,9 +151,7 @@ class Browser:
             return "The browser was closed."
         if "version" in self.__dict__:
             return "The browser stopped in the middle of the replay: it crashed or was killed. Run again."
-        lines = (self._folder / "log").read_text("utf-8", errors="replace").strip().splitlines() or [
-            "it gave no reason"
-        ]
+        lines = self._log().splitlines() or ["it gave no reason"]
         return (
             f"The browser {self.path} stopped as it started ({lines[-1][-300:]}). Set TRACE_BROWSER to a working one."
         )

@@ -86,7 +86,8 @@ class Performer:
             case kinds.Scroll():
                 self._scroll(action)
             case _:
-                if aim := self._aim(action.target, action.nth, on_screen=action.kind not in ("focus", "type")):
+                at = action.at if isinstance(action, kinds.Pointed) else None
+                if aim := self._aim(action.target, action.nth, at, on_screen=isinstance(action, kinds.Pointed)):
                     self._act_on(action, aim)
         return ActionRecord(
             kind=action.kind,
@@ -125,7 +126,7 @@ class Performer:
                 self._devices.up(2)
         self._recorder.step()
 
-    def _aim(self, name: str, nth: int, *, on_screen: bool) -> _Aim | None:
+    def _aim(self, name: str, nth: int, at: kinds.Point | None = None, *, on_screen: bool) -> _Aim | None:
         """Wait for the target to be rendered and, if input must reach it by position, for part of it to show."""
         attempt, samples = self._attempt, self._recorder.recording.samples
         found = None
@@ -133,7 +134,7 @@ class Performer:
             if waited:
                 self._recorder.step()
             if (waited == 0 or samples[-1] is not samples[-2]) and (home := self._targets.home(name)):
-                found = self._realms.ask(home[0], "aim", name, nth, home[1])
+                found = self._realms.ask(home[0], "aim", name, nth, home[1], at and at.as_written())
                 if found and (found["point"] or not on_screen):
                     attempt.frame = self._recorder.frame
                     attempt.element = self._targets.element_id(home[0], found["id"])

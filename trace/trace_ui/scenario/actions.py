@@ -18,19 +18,31 @@ class Aimed(Model):
     """Go on if the target is missing or covered."""
 
 
-class Click(Aimed):
+class Point(Model):
+    x: Offset
+    y: Offset
+
+
+class Pointed(Aimed):
+    """An action of the pointer on a target."""
+
+    at: Point | None = None
+    """Where to aim, from the target's top left corner. By default, at its centre."""
+
+
+class Click(Pointed):
     """Press and release the left mouse button on a target."""
 
     kind: Literal["click"] = "click"
 
 
-class DoubleClick(Aimed):
+class DoubleClick(Pointed):
     """Click a target twice."""
 
     kind: Literal["dblclick"] = "dblclick"
 
 
-class Hover(Aimed):
+class Hover(Pointed):
     """Move the pointer onto a target."""
 
     kind: Literal["hover"] = "hover"
@@ -44,7 +56,7 @@ class Focus(Aimed):
     kind: Literal["focus"] = "focus"
 
 
-class Tap(Aimed):
+class Tap(Pointed):
     """Touch a target."""
 
     kind: Literal["tap"] = "tap"
@@ -59,7 +71,7 @@ class Type(Aimed):
     """The time that each character takes. With 0, the whole text takes one frame."""
 
 
-class Drag(Aimed):
+class Drag(Pointed):
     """Press on a target, move by dx and dy, and release."""
 
     kind: Literal["drag"] = "drag"
@@ -85,11 +97,6 @@ class Press(Model):
     def _known(cls, key: str) -> str:
         parse_chord(key)
         return key
-
-
-class Point(Model):
-    x: Offset
-    y: Offset
 
 
 class Move(Point):

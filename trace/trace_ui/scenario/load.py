@@ -96,7 +96,9 @@ def scenario_text(scenario: Scenario) -> str:
     """The scenario as a person would lay out its file: one action, rule or requirement on each line."""
 
     def compact(value: object) -> str:
-        return json.dumps(value, ensure_ascii=False)
+        # Nobody writes 400.0 ms.
+        whole = json.loads(json.dumps(value), parse_float=lambda text: json.loads(text.removesuffix(".0")))
+        return json.dumps(whole, ensure_ascii=False)
 
     def field(value: object) -> str:
         if isinstance(value, list) and value:

@@ -1,0 +1,50 @@
+"""Replays a draft, so that what is written is known to run."""
+
+from dataclasses import dataclass
+
+from trace_ui.checks.judge import describe, judge
+from trace_ui.replay.browser import Browser
+from trace_ui.replay.session import replay
+from trace_ui.scenario.model import Scenario
+from trace_ui.scenario.requirements import LatestRequestWins
+from trace_ui.scenario.words import action_words
+from trace_ui.starter.drafts import Draft
+from trace_ui.starter.probe import Page
+
+
+@dataclass(frozen=True)
+class Verified:
+    scenario: Scenario
+    held: int
+    broken: tuple[str, ...]
+    """For each requirement that the page breaks, what it says and how it broke. They stay in the scenario."""
+    notes: tuple[str, ...]
+
+
+def verify(browser: Browser, page: Page, draft: Draft) -> Verified:
+    scenario, notes = draft.scenario, list(draft.notes)
+    while True:
+        recording = replay(
+            browser, scenario, page.url, scenario_folder=page.folder, stay_on_origin=True, block_writes=True
+        )
+        if not recording.undone:
+            break
+        done = len(recording.actions) - 1
+        notes.append(f"It ends before {action_words(scenario.actions[done])}, because {recording.undone.problem}")
+        scenario = scenario.model_copy(update={"actions": scenario.actions[:done]})
+    kept, broken = [], []
+    for requirement in scenario.requirements:
+        outcome = judge(requirement, recording)
+        if outcome.status == "not-exercised":
+            notes.append(f"{requirement.kind} is left out: {outcome.note}")
+        else:
+            kept.append(requirement)
+        for violation in outcome.violations[:1]:
+            after = f", after {violation.after}" if violation.after else ""
+            broken.append(f"{requirement.kind} ({describe(requirement)}): {violation.message}{after}")
+            if isinstance(requirement, LatestRequestWins):
+                lenient = requirement.model_copy(update={"ignores_mid_transition": True})
+                if judge(lenient, recording).status == "held":
+                    notes.append('If it drops requests in mid-transition by design, add "ignoresMidTransition": true.')
+    scenario = scenario.model_copy(update={"requirements": tuple(kept)})
+    return Verified(scenario, len(kept) - len(broken), tuple(broken), tuple(notes))
