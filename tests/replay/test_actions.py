@@ -1,6 +1,6 @@
 import pytest
 
-from tests.replay.pages import CLICK, match, notes, page, picture, wait
+from tests.replay.pages import CLICK, match, notes, page, picture
 from trace_ui.errors import ReplayError
 
 PAD = "<div id=pad data-trace-id=pad tabindex=0 style='position:absolute;left:100px;top:100px;width:200px;height:100px'></div>"

@@ -48,6 +48,19 @@ def test_a_browser_that_cannot_start_says_why(tmp_path, monkeypatch, record, por
         record(page(), {}, browser=broken)
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux withholds the sandbox")
+def test_a_user_gets_the_sandbox_unless_the_system_denies_it(tmp_path, monkeypatch, record):
+    script = f"""#!/bin/sh
+    echo "$*" >> {tmp_path}/launches
+    case "$*" in *--no-sandbox*) exec {find_browser()} "$@";; esac
+    echo "No usable sandbox!" >&2"""
+    monkeypatch.setenv("TRACE_BROWSER", str(program(tmp_path / "headless", script)))
+    monkeypatch.setattr("os.geteuid", lambda: 1000)
+    with Browser() as denied:
+        assert notes(record(page("note(1)"), clicked(0), browser=denied)) == [1]
+    assert ["--no-sandbox" in line for line in (tmp_path / "launches").read_text().splitlines()] == [False, True]
+
+
 @pytest.mark.parametrize("portable", [False, True])
 def test_closing_from_another_thread_ends_the_replay_and_every_process(record, portable):
     with Browser(portable=portable) as doomed:

@@ -1,6 +1,7 @@
 import pytest
 
 from tests.replay.pages import CLICK, clicked, hashes, match, notes, page, server, times, wait
+from trace_ui.errors import ReplayError
 
 WORKER = "onmessage = ({data}) => setTimeout(() => postMessage([data, Math.random(), Date.now()]), 130)"
 
@@ -44,6 +45,17 @@ def test_a_port_handed_to_a_worker_stays_on_the_clock(record):
     assert times(record({"index.html": page(code), "w.js": worker}, clicked(200))) == {"it": 75}
 
 
+def test_a_port_listener_added_before_its_start_hears_each_message_once(record):
+    code = """const c = new MessageChannel(); c.port1.addEventListener('message', ({data}) => note(data));
+    c.port2.postMessage('early'); c.port1.start(); setTimeout(() => c.port2.postMessage('late'), 20)"""
+    assert notes(record(page(code), clicked(50))) == ["early", "late"]
+
+
+def test_a_page_that_reloads_for_ever_is_an_error(record):
+    with pytest.raises(ReplayError, match="loop of reloads"):
+        record("<script>location.reload()</script>", {})
+
+
 CHILD = """<!doctype html><body style="margin:0"><button id=inner style="position:absolute;left:0;top:0;width:40px;height:20px;
 transition:left 400ms linear">In</button><script>
 inner.onclick = () => { inner.style.left = '400px'; setTimeout(() => parent.postMessage('timer', '*'), 120) };
@@ -73,6 +85,7 @@ def test_an_iframe_added_late_is_held_and_its_targets_are_reached(record, origin
         (205, 55),
     ]
     assert recording.samples[-1].focus.element == "button#inner"
+    assert [recording.samples[frame].fresh_animation for frame in (6, 13, -1)] == [False, True, False]
     assert recording.unheld == []
 
 

@@ -161,6 +161,13 @@ def test_a_strict_content_security_policy_stays_on_and_stops_nothing(record):
         ("new SharedWorker('data:text/javascript,')", "", "SharedWorker"),
         ("new AudioContext().currentTime", "", "Web Audio's clock"),
         ("new PerformanceObserver(() => {}).observe({type: 'longtask'})", "", "PerformanceObserver"),
+        ("performance.getEntriesByType('navigation')[0].responseEnd", "", "the browser's performance entries"),
+        ("", "<meta http-equiv=Refresh content=99>", "<meta> refresh"),
+        (
+            "document.body.style.fontFamily = 'Late'",
+            "text<style>@font-face{font-family:Late;src:url(a.woff2);font-display:optional}</style>",
+            "the deadline of font-display: optional",
+        ),
         ("", "<progress></progress>", "an indeterminate <progress>"),
     ],
 )
@@ -184,6 +191,17 @@ def test_idling_timers_and_spinners_do_not_keep_a_page_from_resting(record):
     assert recording.ending == "rest"
     assert len(recording.samples) < 130
     assert recording.samples[-1].pending == ()
+
+
+def test_a_poll_that_re_arms_through_the_network_is_idling(record):
+    code = "(function poll() { setTimeout(() => fetch('/').then((r) => r.text()).then(poll), 300) })()"
+    assert record(page(code), {"actions": [CLICK]}).ending == "rest"
+
+
+def test_timers_that_each_click_starts_anew_are_never_idling(record):
+    code = "setTimeout(() => setTimeout(() => {}, 100), 100)"
+    recording = record(page(code), {"actions": [CLICK, CLICK, CLICK, wait(50), CLICK, wait(300)]})
+    assert [(pending.action, pending.due_ms) for pending in recording.samples[17].pending] == [(4, 300)]
 
 
 def test_a_page_that_never_rests_gets_five_more_seconds(record):

@@ -21,7 +21,7 @@ class Answer:
     body: bytes = b""
 
     def fulfilment(self, request_headers: dict[str, str]) -> Json:
-        """The parameters of Fetch.fulfillRequest. Another origin may read the answer, unless its headers say otherwise."""
+        """For Fetch.fulfillRequest. Another origin may read the answer, unless its headers say otherwise."""
         headers = list(self.headers)
         if (origin := header(request_headers, "origin")) and not header(dict(headers), "access-control-allow-origin"):
             headers += [("Access-Control-Allow-Origin", origin), ("Access-Control-Allow-Credentials", "true")]

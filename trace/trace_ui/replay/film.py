@@ -8,6 +8,7 @@ from pathlib import Path
 
 import msgspec
 
+from trace_ui.errors import ReplayError
 from trace_ui.geometry import Rect
 from trace_ui.recording import store
 from trace_ui.recording.model import Element, Sample
@@ -32,6 +33,8 @@ class Film:
 
     def add(self, png: bytes | None, sample: Sample) -> None:
         """Add a frame. Without a PNG, its pixels are those of the frame before."""
+        if png is None and not self.pictures:
+            raise ReplayError("The page had painted nothing after 5 s. Is a stylesheet or script delayed for longer?")
         masks = self._masked(sample)
         if png is None and masks == self._masks:
             self.pictures.append(self.pictures[-1])

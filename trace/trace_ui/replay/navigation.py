@@ -12,6 +12,7 @@ from trace_ui.replay.tab import Tab
 _START_LIMIT_S = 1
 # A development server may compile the whole app before its first answer.
 _FIRST_ANSWER_PATIENCES = 3
+_MAX_COMMITS = 20
 
 
 def start_url(build_url: str, path: str) -> str:
@@ -43,6 +44,8 @@ class Navigation:
         self._requested: set[str] = set()
         """Frames whose navigation has been asked for and has neither reached the network nor ended."""
         self._top_under_way = False
+        self.commits = 0
+        """How often the page has been replaced in this frame."""
         tab.on("Page.frameRequestedNavigation", self._asked)
         tab.on("Network.requestWillBeSent", self._sent)
         tab.on("Page.frameNavigated", self._committed)
@@ -92,6 +95,11 @@ class Navigation:
         frame = params["frame"]
         if frame["id"] == self._tab.frame_id:
             self._network.forget_page()
+            self.commits += 1
+            if self.commits > _MAX_COMMITS:
+                self._tab.failure = ReplayError(
+                    f"The page is in a loop of reloads or redirects, through {frame['url']}"
+                )
         if frame["url"] != "about:blank":
             self._over({"frameId": frame["id"]}, session)
 

@@ -17,7 +17,8 @@ _HELD_KINDS = _DATA_KINDS | {"Document", "Stylesheet", "Script", "Image", "Font"
 _PRIORITIES = ("VeryHigh", "High", "Medium", "Low", "VeryLow")
 # Answers fetched ahead of their turn. Each may keep one of the six connections that a host gets.
 _FETCH_AHEAD = 4
-_START_LIMIT_S = 1
+_START_LIMIT_S = 2
+_MAX_ROUNDS = 100
 # How long a body of unknown length may stay open before it counts as a stream.
 _STREAM_LIMIT_S = 2
 _EVENT_STREAM_LIMIT_S = 0.1
@@ -65,6 +66,8 @@ class Network:
         self._fresh: list[Request] = []
         self._streams: set[str] = set()
         self._blocking_xhr_next = False
+        self._loading = True
+        self._rounds = 0
         self.waiting: list[Request] = []
         """Held until their due time."""
         self.log: list[Request] = []
@@ -101,12 +104,15 @@ class Network:
     def admit(self, now_ms: float, cause: int, frame_end_ms: Callable[[float], float], *, loading: bool) -> bool:
         """Give the requests made since the last call their due time. True if any was answered meanwhile."""
         fresh, self._fresh = self._fresh, []
+        self._loading = loading
+        # A page that asks for one asset after another for ever must not stop the clock with them.
+        instant = loading and self._rounds < _MAX_ROUNDS
         for request in fresh:
             request.start_ms, request.cause = now_ms, cause
             if request.route.delay_ms:
                 request.due_ms = now_ms + request.route.delay_ms
             else:
-                request.due_ms = now_ms if loading and request.kind not in _DATA_KINDS else frame_end_ms(now_ms)
+                request.due_ms = now_ms if instant and request.kind not in _DATA_KINDS else frame_end_ms(now_ms)
         self.waiting += [request for request in fresh if request.held and not request.finished]
         passed = [request for request in fresh if not request.held or request.finished]
         for request in passed:
@@ -117,7 +123,9 @@ class Network:
 
     def land(self, now_ms: float, next_frame_ms: float, settle: Callable[[], None]) -> None:
         """Let through what is due. `settle` lets the page take each answer in before the next comes."""
+        self._rounds = 0
         while due := sorted((request for request in self.waiting if request.due_ms <= now_ms), key=_landing_order):
+            self._rounds += 1
             for index, request in enumerate(due):
                 if request.finished:
                     continue
@@ -136,7 +144,8 @@ class Network:
 
     def _land_one(self, request: Request, now_ms: float) -> bool:
         """False if the browser has yet to start the request, because it lets others go first."""
-        limit_s = 0.02 if request.stalled else _START_LIMIT_S if len(self.waiting) > 1 else self._tab.patience_s
+        queued = self._loading and len(self.waiting) > 1
+        limit_s = 0.02 if request.stalled else _START_LIMIT_S if queued else self._tab.patience_s
         if not self._tab.until(lambda: request.pause or request.started or request.finished, limit_s):
             request.stalled = True
             return False

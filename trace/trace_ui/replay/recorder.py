@@ -34,6 +34,7 @@ class Recorder:
         self._first_frame = stepper.frame + 1
         self._started = False
         self._top_sample: Sample | None = None
+        self._scroll_events = self._scrolled_frames = 0
         self._errors: dict[tuple[str, int], PageError] = {}
         tab.on("Runtime.exceptionThrown", self._thrown)
         tab.on("Runtime.exceptionRevoked", self._handled_after_all)
@@ -88,7 +89,16 @@ class Recorder:
             for action, due_ms in status.timers
         ]
         pending += [Pending(one.cause, "request", self.since_start_ms(one.due_ms)) for one in self._network.waiting]
-        return replace(self._targets.complete(self._top_sample), pending=tuple(pending), pointer=self.pointer)
+        scrolls = sum(status.scrolls for status in self._stepper.statuses)
+        self._scrolled_frames += scrolls > self._scroll_events
+        self._scroll_events = scrolls
+        return replace(
+            self._targets.complete(self._top_sample),
+            pending=tuple(pending),
+            fresh_animation=any(status.fresh_animation for status in self._stepper.statuses),
+            scrolls=self._scrolled_frames,
+            pointer=self.pointer,
+        )
 
     def _exchange(self, request: Request) -> Exchange:
         answer = request.route.answer

@@ -61,7 +61,7 @@ class Redactor:
         return HIDDEN if text in self._states else self._secrets.hide(text)
 
     def _state(self, state: str) -> str:
-        """States are compared, so different ones stay different, and those that Trace itself derives stay as they are."""
+        """States are compared, so different ones stay different, and those that Trace derives are left alone."""
         if state in ("open", "closed", "toggle", "$value"):
             return state
         return self._hidden_state(state) if state in self._states or self._secrets.hide(state) != state else state

@@ -12,6 +12,7 @@ from msgspec import Struct, convert, structs
 from trace_ui.errors import ReplayError
 from trace_ui.geometry import Rect
 from trace_ui.recording.model import ActionRecord, Capture, Ending, Recording, frame_ms, frames_in
+from trace_ui.recording.motion import RUN_THROUGH_MS
 from trace_ui.recording.requests import unanswered
 from trace_ui.recording.rest import LOAD, STILL_FRAMES, at_rest, is_input
 from trace_ui.replay import script
@@ -36,8 +37,6 @@ from trace_ui.scenario.actions import Action, Type
 from trace_ui.scenario.model import Scenario
 from trace_ui.version import VERSION
 
-# Timers due this soon after the last input still run. Any longer would take a toast's own dismissal for a bug.
-RUN_THROUGH_MS = 2000
 PATIENCE_FRAMES = frames_in(5000)
 
 
@@ -66,7 +65,7 @@ class Control(Struct, frozen=True):
 def replay(
     browser: Browser, scenario: Scenario, url: str, *, progress: Callable[[int], None] | None = None, **options: Any
 ) -> Recording:
-    """Replay a scenario on the build at `url`. `progress` hears how many actions are done. See `Options` for the rest."""
+    """Replay a scenario on the build at `url`. `progress` hears how many actions are done; `Options` has the rest."""
     with Session(browser, scenario, url, Options(**options)) as session:
         for count, action in enumerate(scenario.actions, 1):
             if session.perform(action).problem:
@@ -211,7 +210,7 @@ class Session:
             self._come_to_rest()
         folder = self._options.frames_folder
         self._gate.recording = True
-        self._recorder.start(folder and Film(folder, self._scenario, lambda: self.ask("listLayout")))
+        self._recorder.start(Film(folder, self._scenario, lambda: self.ask("listLayout")) if folder else None)
 
     def _raise_shield(self) -> None:
         def heard(message: dict[str, Any]) -> None:

@@ -19,7 +19,7 @@ _SCREENSHOT = {"format": "png", "optimizeForSpeed": True}
 # Realms that keep answering each other get this many turns in a frame. The rest of their mail waits for the next.
 _MAX_DELIVERIES = 100
 # A message that has not arrived by then went to a port that nobody listens on.
-_MAIL_LIMIT_S = 0.5
+_MAIL_LIMIT_S = 2
 _CAPTURE_LIMIT_S = 2
 # After this many frames that ran and changed no pixel, ask whether a frame changed any before capturing it.
 _DULL_FRAMES = 6
@@ -92,7 +92,7 @@ class Stepper:
     def step(self, *, picture: bool) -> Painted | None:
         """Run the next frame. None means that nothing could change in it, so it was skipped."""
         self.frame += 1
-        self._deliveries = 0
+        self._deliveries = self.navigation.commits = 0
         frame_ms = frame_time_ms(self.frame)
         if not self._options.hold_time:
             time.sleep(FRAME_MS / 1000)
@@ -192,7 +192,7 @@ class Stepper:
                 interrupted = realm.status.interrupted
                 self.realms.run(realm, "status").interrupted |= interrupted
         if self.realms.mail > 0:
-            self._mail_limit_s = max(self._mail_limit_s / 2, 0.02)
+            self._mail_limit_s = max(self._mail_limit_s / 4, 0.02)
         self.realms.mail = 0
 
     def _await_page(self) -> bool:

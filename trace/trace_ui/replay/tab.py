@@ -17,13 +17,13 @@ class Tab:
     def __init__(self, browser: Browser, viewport: Viewport, patience_s: float) -> None:
         self.browser = browser
         self.patience_s = patience_s
+        self.version = browser.version
         self.connection = browser.connection
         self.failure: ReplayError | None = None
         """Set by an event to end the replay at the next wait."""
         self.scale = 1.0
         """The window's pixels for each CSS pixel."""
         self._handlers: defaultdict[str, list[Handler]] = defaultdict(list)
-        self.version = browser.version
         self.context_id: str = browser.call("Target.createBrowserContext")["browserContextId"]
         self.frame_id: str = browser.call(
             "Target.createTarget",

@@ -64,18 +64,25 @@ function aim(targetName, nth, host, at) {
   const element = elementsOf(targetName).filter((one) => survey.of(one).rendered)[nth];
   Object.assign(aiming, { element: element ?? null, press: null, dragStart: null, touches: [] });
   if (!element) return null;
-  /** @param {Placement} placement */
-  const boxOf = (placement) => (at ? { x: placement.box.x + at.x - 1, y: placement.box.y + at.y - 1, width: 2, height: 2 } : aimBox(placement));
-  // The root takes the clicks on all of the viewport, however small its own box is.
-  const isRoot = element === document.documentElement;
-  if (!(at && contains(isRoot ? viewportBox() : survey.of(element).shown, centreOf(boxOf(survey.of(element)))))) revealCentre(element);
+  if (at) return aimAtPlace(element, at, host);
+  revealCentre(element);
   const measurer = new Measurer(host);
-  const { id, shown: ownShown } = measurer.match(element);
-  const shown = at && isRoot ? measurer.toPage(viewportBox()) : ownShown;
-  const wanted = measurer.toPage(boxOf(measurer.survey.of(element)));
-  const whole = at && !intersect(wanted, shown) ? measurer.toPage(aimBox(measurer.survey.of(element))) : wanted;
+  const whole = measurer.toPage(aimBox(measurer.survey.of(element)));
+  const { id, shown } = measurer.match(element);
   const part = intersect(whole, shown);
   return { id, point: part && centreOf(contains(part, centreOf(whole)) ? whole : part) };
+}
+
+/** The place may lie outside the element's box, as a native dialog's backdrop does. @param {Element} element @param {Position} at @param {Host | null} host */
+function aimAtPlace(element, at, host) {
+  const reachablePlace = () => {
+    const { box, shown } = new Survey().of(element);
+    const place = { x: box.x + at.x, y: box.y + at.y, width: 0, height: 0 };
+    return contains(contains(box, place) ? shown : viewportBox(), place) ? place : null;
+  };
+  if (!reachablePlace()) revealCentre(element);
+  const place = reachablePlace();
+  return { id: idOf(element), point: place && centreOf(new Measurer(host).toPage(place)) };
 }
 
 /**

@@ -60,14 +60,18 @@ function findAnimations(now) {
   justStarted.clear();
 }
 
+/** Whether it is finite, and began since the last input. @param {Animation} animation */
+function isFresh(animation) {
+  return begunAfter.get(animation) === clock.lastInput && endOf(animation) < Infinity;
+}
+
 /** Which elements the running animations move. */
 function animatedElements() {
-  const found = { finite: new Set(), endless: new Set(), fresh: false };
+  const found = { finite: new Set(), endless: new Set() };
   for (const animation of playing.keys()) {
     /** @type {Loose} */
     const effect = animation.effect;
     const finite = endOf(animation) < Infinity;
-    found.fresh ||= finite && begunAfter.get(animation) === clock.lastInput;
     // A pseudo-element's animation moves only itself, but a view transition's stands for the whole page.
     if (!effect?.pseudoElement || effect.pseudoElement.startsWith("::view-transition")) {
       (finite ? found.finite : found.endless).add(effect?.target);

@@ -33,8 +33,8 @@ const clock = {
   /** @type {Task | null} */
   running: null,
   lastInput: birth.cause,
-  /** The action that the code now running stems from. */
-  cause: birth.cause,
+  /** Of the code now running. @type {Cause} */
+  cause: { action: birth.cause },
   readings: 0,
   /** The page's code has run, or something happened, since the last frame. */
   stirred: true,

@@ -13,6 +13,7 @@ const frame = {
   awaited: /** @type {{now: number, begun: boolean} | null} */ (null),
   lastSample: "",
   paintedVersion: -1,
+  freshAnimation: false,
 };
 
 const escapingElements = untilMutation(() => inAllRoots(Object.keys(ESCAPING_ELEMENTS).join()));
@@ -70,6 +71,7 @@ function surveyMotion(now) {
     if (found && new Survey().of(element).shown) unheld(found[1]);
   }
   frame.paintedVersion = treeVersion;
+  frame.freshAnimation = glides.size > 0 || [...playing.keys()].some(isFresh);
 }
 
 async function endFrame() {
@@ -113,6 +115,8 @@ realm.step = stepDocument;
 if (isTop) realm.paint = awaitRealFrame;
 realm.status = () => ({
   moving: isMoving(),
+  freshAnimation: frame.freshAnimation,
+  scrolls: scrollCount,
   mutated: frame.paintedVersion !== treeVersion,
   loading: document.readyState !== "complete",
   capturing: capturingTransitions > 0,

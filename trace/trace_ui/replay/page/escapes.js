@@ -17,6 +17,20 @@ const ESCAPING_CLASSES = ["SharedWorker", "RTCPeerConnection", "WebTransport", "
 // Painted by the browser itself, on real time.
 const ESCAPING_ELEMENTS = { marquee: "<marquee>", "progress:indeterminate": "an indeterminate <progress>" };
 
+/** The browser's own measurements of loading and painting are in real time. */
+function watchTimings() {
+  for (const { prototype } of [PerformanceEntry, PerformanceResourceTiming, scope.PerformanceNavigationTiming].filter(Boolean)) {
+    for (const key of Object.keys(prototype).filter((name) => /^(startTime|duration)$|(Start|End|Complete|Interactive)$/.test(name))) {
+      wrapProperty(prototype, key, {
+        get: (entry, read) => {
+          if (entry.entryType !== "mark" && entry.entryType !== "measure") unheld("the browser's performance entries");
+          return read();
+        },
+      });
+    }
+  }
+}
+
 function watchEscapes() {
   for (const [path, source] of Object.entries(ESCAPING_CALLS)) {
     const [owner, key] = path.split(".");
@@ -31,6 +45,16 @@ function watchEscapes() {
     if (types.some((/** @type {string} */ type) => type !== "mark" && type !== "measure")) unheld("PerformanceObserver");
     return original.apply(self, args);
   });
+  watchTimings();
+  if (inWindow) {
+    listen(document.fonts, "loading", () => {
+      const timed = [...document.fonts].find(({ status, display }) => status === "loading" && /optional|fallback/.test(display));
+      if (timed) unheld(`the deadline of font-display: ${timed.display}`);
+    });
+    listen(document, "DOMContentLoaded", () => document.querySelector('meta[http-equiv="refresh" i]') && unheld("<meta> refresh"));
+    // Only the document's own timeline is frozen.
+    wrapClass("DocumentTimeline", (_, [options]) => (options?.originTime && unheld("a timeline's originTime"), document.timeline));
+  }
   // A service worker would answer requests on real time. A refusal would be an error in the page, so it just waits.
   wrap(scope.ServiceWorkerContainer?.prototype, "register", () => new native.Promise(() => {}));
 }

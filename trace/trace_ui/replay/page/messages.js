@@ -53,11 +53,17 @@ function sendCounted(original, self, args) {
 
 function holdPorts() {
   const ports = MessagePort.prototype;
-  /** @param {MessagePort} port */
-  const start = (port) => {
-    if (!startedPorts.has(port)) intercept(port, true);
-    startedPorts.add(port);
+  /** @type {WeakSet<MessagePort>} */
+  const intercepted = new WeakSet();
+  /** A port calls its listeners in the order in which they were added, so ours goes in first. @param {MessagePort} port */
+  const watch = (port) => {
+    if (!intercepted.has(port)) intercept(port, true);
+    intercepted.add(port);
   };
+  /** @param {MessagePort} port */
+  const start = (port) => (watch(port), startedPorts.add(port));
+  // The method is looked up at each call, since Zone.js and error trackers replace it later.
+  wrap(ports, "addEventListener", (_, port, args) => (watch(port), Reflect.apply(EventTarget.prototype.addEventListener, port, args)));
   wrapClass("MessageChannel", (make) => {
     const channel = make();
     peers.set(channel.port1, channel.port2).set(channel.port2, channel.port1);

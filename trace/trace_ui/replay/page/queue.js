@@ -4,10 +4,18 @@
  * @typedef {object} Task
  * @property {number} due
  * @property {() => unknown} run
- * @property {number} cause The action that started it, directly or through other tasks.
+ * @property {Cause} cause
  * @property {number} depth How many tasks led to it with no time passing.
  * @property {number} [rank] Among tasks due together, lower runs first.
- * @property {{nesting: number, site: string, chain: number}} [timer] Set for those that the page waits on.
+ * @property {number} [nesting] Set for timers, which are what the page waits on: how many timers deep it is.
+ */
+
+/**
+ * What some code stems from, through any timers, messages, frames and requests between.
+ * @typedef {object} Cause
+ * @property {number} action
+ * @property {{site: string, repeats: number, length: number, since: number}} [chain] The timers on the way, counted
+ *   since a target last changed: the latest one's call site, how often that has re-armed itself, and how many in all.
  */
 
 class TaskQueue {

@@ -18,7 +18,7 @@ async function runFrameCallbacks(now) {
 function realmStatus() {
   const report = {
     now: clock.now,
-    cause: clock.cause,
+    cause: clock.cause.action,
     nextDue: clock.queue.nextDue,
     timers: pendingTimers(),
     mail: mail.balance,
@@ -44,11 +44,11 @@ const commands = {
   async advance(from, until, { deliver, paint, targetsChanged }) {
     joinClock(from);
     clock.now = Math.max(clock.now, from);
-    if (targetsChanged) forgetIdling();
+    if (targetsChanged) targetChanges++;
     if (deliver) deliverMail();
     await runTasks(until);
     if (!paint || clock.interrupted) return realmStatus();
-    clock.cause = clock.lastInput;
+    clock.cause = { action: clock.lastInput };
     await realm.step(until);
     await realm.paint(until);
     return { ...realmStatus(), painted: true };
@@ -66,8 +66,7 @@ const commands = {
 
   /** An input of this action is about to arrive. @param {number} now @param {number} action */
   beginInput(now, action) {
-    Object.assign(clock, { now: Math.max(clock.now, now), lastInput: action, cause: action, stirred: true });
-    forgetIdling();
+    Object.assign(clock, { now: Math.max(clock.now, now), lastInput: action, cause: { action }, stirred: true });
   },
 };
 
@@ -85,7 +84,7 @@ Object.defineProperty(scope, "__trace", {
     /** @param {string} command @param {unknown[]} args */
     call: async (command, args) => toJson(await commands[command](...args)),
     /** @returns {Birth} */
-    child: () => ({ now: clock.now, seed: nextChildSeed(), cause: clock.cause }),
+    child: () => ({ now: clock.now, seed: nextChildSeed(), cause: clock.cause.action }),
     /** Elements go back as handles, not as JSON. @param {string} command @param {unknown[]} args */
     handle: (command, args) => commands[command](...args),
   },

@@ -160,8 +160,6 @@ function sampleTop() {
     height: innerHeight,
     targets: Object.fromEntries([...names].map((targetName) => [targetName, inFrame.has(targetName) ? [] : measurer.matches(targetName)])),
     focus: focusState(),
-    freshAnimation: measurer.animated.fresh || glides.size > 0,
-    scrolls: scrollCount,
     values: expressions.map(evaluateExpression),
   };
 }

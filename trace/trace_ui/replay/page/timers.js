@@ -1,15 +1,14 @@
 // Timers, posted tasks, idle callbacks and animation frames, on the virtual clock.
 
-// A timer is taken to be idling once it has fired this often, or its chain is this long, with no target changing.
-const IDLE_FIRINGS = 2;
+// A timer is idling once it has re-armed itself this often, or its chain is this long, with no target changing.
+const IDLE_REPEATS = 2;
 const IDLE_CHAIN = 6;
 const MAX_DELAY_MS = 2 ** 31 - 1;
 const TASK_RANKS = { "user-blocking": -1, "user-visible": 0, background: 1 };
 
 /** @type {Map<number, Task>} */
 const timersById = new Map();
-/** How often each call site's timer has fired since a target last changed. @type {Map<string, number>} */
-const firings = new Map();
+let targetChanges = 0;
 let lastTimerId = 0;
 
 /**
@@ -19,30 +18,27 @@ let lastTimerId = 0;
  * @param {number} [rank]
  */
 function startTimer(run, delayMs, callback, rank = 0) {
-  const parent = clock.running?.timer;
-  const nesting = (parent?.nesting ?? 0) + 1;
+  const nesting = (clock.running?.nesting ?? 0) + 1;
   const site = `${delayMs} ${typeof callback === "function" ? Function.prototype.toString.call(callback) : callback}`;
-  const fire = () => {
-    firings.set(site, (firings.get(site) ?? 0) + 1);
-    run();
-  };
+  const before = currentChain(clock.cause);
+  const repeats = before?.site === site ? before.repeats + 1 : 0;
+  const chain = { site, repeats, length: (before?.length ?? 0) + 1, since: targetChanges };
   // HTML clamps deeply nested timers to 4 ms.
-  const clampedMs = nesting > 5 ? Math.max(delayMs, 4) : delayMs;
-  return schedule(fire, clampedMs, { rank, timer: { nesting, site, chain: (parent?.chain ?? 0) + 1 } });
+  return schedule(run, nesting > 5 ? Math.max(delayMs, 4) : delayMs, { rank, nesting, cause: { ...clock.cause, chain } });
 }
 
-/** A target changed or the user acted, so timers that had been idling may matter again. */
-function forgetIdling() {
-  firings.clear();
-  for (const { timer } of clock.queue.tasks) if (timer) timer.chain = 0;
+/** @param {Cause} cause */
+function currentChain({ chain }) {
+  return chain?.since === targetChanges ? chain : undefined;
 }
 
-/** For each action, when its soonest timer is due. */
+/** For each action, when its soonest timer is due, leaving out those that are idling. */
 function pendingTimers() {
   /** @type {Map<number, number>} */
   const soonest = new Map();
-  for (const { timer, cause, due } of clock.queue.tasks) {
-    if (timer && timer.chain <= IDLE_CHAIN && (firings.get(timer.site) ?? 0) < IDLE_FIRINGS) soonest.set(cause, due);
+  for (const { nesting, cause, due } of clock.queue.tasks) {
+    const { repeats = 0, length = 0 } = currentChain(cause) ?? {};
+    if (nesting && repeats < IDLE_REPEATS && length <= IDLE_CHAIN) soonest.set(cause.action, due);
   }
   return [...soonest];
 }
@@ -91,7 +87,7 @@ function postTask(callback, options = {}) {
 
 /** Callbacks that wait for the next frame, or for the idle time after it. */
 class FrameCallbacks {
-  /** @type {Map<number, {callback: Function, cause: number}>} */
+  /** @type {Map<number, {callback: Function, cause: Cause}>} */
   waiting = new Map();
   lastId = 0;
 
