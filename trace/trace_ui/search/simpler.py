@@ -119,7 +119,7 @@ class Simplifier:
             return
         if isinstance(action, kinds.DoubleClick | kinds.Tap | kinds.Drag):
             yield kinds.Click.model_validate(
-                action.model_dump(include={"target", "nth", "may_miss"}, exclude_unset=True)
+                action.model_dump(include={"target", "nth", "may_miss", "at"}, exclude_unset=True)
             )
         for field in ("may_miss", "nth", "via", "ms", "delay_ms", "dx", "dy"):
             if getattr(action, field, None):
