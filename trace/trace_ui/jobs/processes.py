@@ -132,11 +132,12 @@ class _Worker:
         self._inbox: SimpleQueue[bytes] = SimpleQueue()
 
     def serve(self) -> NoReturn:
-        # Whatever prints must not get into the answers.
-        output = os.fdopen(os.dup(1), "wb")
+        # Whatever prints must not get into the answers. On Windows, whatever touches a stream that is being read hangs.
+        source, output = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+        os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
         os.dup2(2, 1)
         signal.signal(signal.SIGTERM, lambda *_: threading.Thread(target=self._end).start())
-        threading.Thread(target=self._listen, args=[sys.stdin.buffer], daemon=True).start()
+        threading.Thread(target=self._listen, args=[source], daemon=True).start()
         with suppress(TraceError):
             self._launched()
         # It loads while the browser starts.

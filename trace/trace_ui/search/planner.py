@@ -17,6 +17,7 @@ MAX_STATES = 50_000
 MAX_STARTS = 500
 MAX_URLS = 200
 _MAX_DELAYED = 8
+_MAX_HINTS = 200
 
 RuleFinder = Callable[[Sequence[NetworkRule], str], NetworkRule | None]
 """The rule that answers a GET of this URL."""
@@ -43,6 +44,7 @@ class Planner:
         """`hints` are those of the scenario's own actions that can be done. `words` are what to type."""
         self.scenario = scenario
         self._hints = tuple(hints)
+        self._distinct_hints = tuple(dict.fromkeys(hints))[:_MAX_HINTS]
         self._seed = seed
         self._rule_for = rule_for
         self._aimed = aimed
@@ -60,7 +62,7 @@ class Planner:
             start, inputs = _Start(Path(self._hints), ()), 0
         elif self._aimed:
             if self._hints and random.random() < 0.25:
-                start = _Start(Path(self._hints[: random.randint(1, len(self._hints))]), ())
+                start = _Start(Path(self._hints[: random.randint(1, min(len(self._hints), 2 * most))]), ())
             elif self._starts and random.random() < 0.5:
                 rarity = [1 / self._visits[state] ** 2 for state in self._starts]
                 [start] = random.choices(list(self._starts.values()), rarity)
@@ -74,7 +76,7 @@ class Planner:
             else self.scenario.model_copy(update={"network": rules}),
             start=start.path,
             inputs=inputs,
-            hints=self._hints,
+            hints=self._distinct_hints,
             words=self._words,
             aimed=self._aimed,
         )
