@@ -13,7 +13,7 @@ BIRTH_PROMPT = "__traceBirth"
 
 _CLOCK = "natives queue clock timers time chance messages work escapes realm"
 _DOCUMENT = (
-    "tree animations scrolling media images observers locate boxes focus sample layout aim hover pickers document"
+    "tree animations scrolling media images observers locate boxes focus sample layout aim hover pickers calm document"
 )
 
 

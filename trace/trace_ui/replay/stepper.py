@@ -58,7 +58,7 @@ class Stepper:
         self._births = 0
         self._last_input = LOAD
         self._stirred = True
-        self._must_draw = False
+        self._must_draw = self._unseen = False
         self._deliveries = 0
         self._mail_limit_s = _MAIL_LIMIT_S
         self._ended_frame: Json | None = None
@@ -100,6 +100,8 @@ class Stepper:
             self.now_ms = frame_ms
             return None
         expected = self._stirred
+        self._unseen = self._options.skip_frames and self._options.hold_time
+        self._unseen &= not (picture or self._stirred or self._network.stirred)
         self._stirred = self._network.stirred = False
         while True:
             self._run_to_frame(frame_ms)
@@ -131,6 +133,7 @@ class Stepper:
         """Run the tasks and land the answers that come before the frame, and leave the top document ready for it."""
         self._ended_frame = None
         while True:
+            self._unseen &= self._network.next_due_ms > frame_ms
             self._network.land(self.now_ms, frame_end_ms(self.now_ms), self.settle)
             realms = self.realms.all
             alone = len(realms) == 1
@@ -161,7 +164,7 @@ class Stepper:
         self._await_mail()
         deliver = self._deliveries < _MAX_DELIVERIES
         self._deliveries += deliver and any(status.inbox for status in self.statuses)
-        options = {"deliver": deliver, "paint": paint, "targetsChanged": self.targets_changed}
+        options = {"deliver": deliver, "paint": paint, "unseen": self._unseen, "targetsChanged": self.targets_changed}
         self.targets_changed = False
         from_ms, answered = self.now_ms, False
         for realm in self.realms.all:
@@ -221,7 +224,7 @@ class Stepper:
         """Run the real frame that the top document waits for. None if that document went away instead."""
         top = self.realms.top
         expected = expected or self._dull_frames < _DULL_FRAMES or not self._options.skip_frames
-        if self._tab.browser.controls_frames:
+        if self._tab.browser.controls_frames and self._ended_frame is None:
             data = self._controlled_frame(picture, expected)
         else:
             self._await_frame_end(0.2 if top.status.loading else self._tab.patience_s)

@@ -30,15 +30,23 @@ function endOf(animation) {
   return Number(animation.effect?.getComputedTiming().endTime ?? 0);
 }
 
+/** Which part of its timing an animation is in. The browser sends an event when that changes. @param {Animation} animation */
+function stageOf(animation) {
+  const { localTime = 0, delay = 0, activeDuration = 0, currentIteration } = /** @type {Loose} */ (animation.effect?.getComputedTiming() ?? {});
+  return localTime < delay ? "before" : localTime >= delay + activeDuration ? "after" : currentIteration;
+}
+
 /** @param {number} now */
 function stepAnimations(now) {
   for (const [animation, since] of playing) {
     if (!runsOnTime(animation)) continue;
-    const rate = animation.playbackRate;
+    const [rate, stage] = [animation.playbackRate, stageOf(animation)];
     const time = realAnimations.currentTime.get(animation) + Math.max(now - since, 0) * rate;
     // The browser keeps these times in whole microseconds, and the rounding must not cost a frame.
-    if (rate > 0 ? time >= endOf(animation) - 0.05 : time <= 0.05) animation.finish();
+    const over = rate > 0 ? time >= endOf(animation) - 0.05 : time <= 0.05;
+    if (over) animation.finish();
     else realAnimations.currentTime.set(animation, time);
+    clock.stirred ||= over || stageOf(animation) !== stage;
     playing.set(animation, Math.max(now, since));
   }
 }

@@ -18,15 +18,20 @@ const frame = {
 
 const escapingElements = untilMutation(() => inAllRoots(Object.keys(ESCAPING_ELEMENTS).join()));
 
+/** Whether anything moves by itself, other than animations. */
+function playsOtherwise() {
+  return glides.size + smilRoots().size + reelUses.length + liveTransitions > 0 || [...players.keys()].some(isPlaying);
+}
+
 function isMoving() {
-  return playing.size + glides.size + smilRoots().size + reelUses.length + liveTransitions > 0 || [...players.keys()].some(isPlaying);
+  return playing.size > 0 || playsOtherwise();
 }
 
 /** @param {number} now */
 async function stepDocument(now) {
   if (!config.holdTime) return;
   const moving = isMoving();
-  clock.stirred ||= moving;
+  clock.stirred ||= playsOtherwise();
   if (players.size || mediaElements().length) await stepMedia(now);
   if (earlyEvents.length) await dispatchEarlyEvents();
   stepGlides(now);
@@ -79,12 +84,18 @@ async function endFrame() {
   const { now } = frame.awaited;
   frame.awaited = null;
   onFrameRequested = () => {};
+  await reportFrame(now, true);
+}
+
+/** @param {number} now @param {boolean} real */
+async function reportFrame(now, real) {
   try {
     surveyMotion(now);
     const sample = toJson(sampleTop());
     const fresh = sample === frame.lastSample ? null : (frame.lastSample = sample);
     // What the frame left for the browser to do, such as telling intersection observers, belongs to its status.
-    await nativeTasksDone();
+    if (real) await nativeTasksDone();
+    stirredBefore = clock.stirred;
     emit({ frame: { sample: fresh, status: concludeRealm(now) } });
   } catch (error) {
     emit({ refusal: `The page could not be measured: ${error}` });
@@ -112,7 +123,7 @@ function holdHistory() {
 
 const concludeRealm = commands.conclude;
 realm.step = stepDocument;
-if (isTop) realm.paint = awaitRealFrame;
+if (isTop) realm.paint = (now, unseen) => (unseen && isCalm() ? reportFrame(now, false) : awaitRealFrame(now));
 realm.status = () => ({
   moving: isMoving(),
   freshAnimation: frame.freshAnimation,
@@ -169,7 +180,8 @@ watchTree();
 watchFocus();
 watchInput();
 watchPointer();
-keepPickersShut();
+watchSkippedContent();
+if (!config.live) keepPickersShut();
 watchRoots((root) => {
   listen(root, STIRRING_EVENTS, () => (clock.stirred = true));
   listen(root, "scroll", () => scrollCount++);

@@ -10,6 +10,7 @@ let restingPointer = null;
 function refreshHover() {
   const hit = restingPointer && elementAt(restingPointer.x, restingPointer.y);
   if (!hit || (isHovered(hit) && ![...paintedChildren(hit)].some((child) => child instanceof Element && isHovered(child)))) return;
+  clock.stirred = true;
   const root = document.documentElement;
   const nudge = realAnimations.animate.call(root, { marginBottom: ["1px", "1px"] }, { duration: 1, composite: "add" });
   root.getBoundingClientRect();

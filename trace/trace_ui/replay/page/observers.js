@@ -10,6 +10,8 @@ let painting = false;
 /** What resize observers were told in other real frames. @type {(() => void)[]} */
 const earlyResizes = [];
 
+/** What each intersection observer is watching. @type {Map<IntersectionObserver, Set<Element>>} */
+const intersectionTargets = new Map();
 /** What other real frames dispatched. @type {{target: EventTarget, copy: Event}[]} */
 const earlyEvents = [];
 
@@ -94,7 +96,17 @@ function holdObservers() {
     undelivered.set(observer, tasks);
     return observer;
   });
+  wrap(IntersectionObserver.prototype, "observe", (original, observer, [target]) => {
+    original.call(observer, target);
+    intersectionTargets.set(observer, (intersectionTargets.get(observer) ?? new Set()).add(target));
+  });
+  wrap(IntersectionObserver.prototype, "unobserve", (original, observer, [target]) => {
+    original.call(observer, target);
+    intersectionTargets.get(observer)?.delete(target);
+    if (!intersectionTargets.get(observer)?.size) intersectionTargets.delete(observer);
+  });
   wrap(IntersectionObserver.prototype, "disconnect", (original, observer) => {
+    intersectionTargets.delete(observer);
     for (const task of undelivered.get(observer) ?? []) clock.queue.remove(task);
     undelivered.get(observer)?.clear();
     original.call(observer);

@@ -4,7 +4,8 @@
 const realm = {
   /** Bring what moves by itself to this time. @type {(now: number) => Promise<void> | void} */
   step: () => {},
-  /** Run the animation frame callbacks. @type {(now: number) => Promise<void> | void} */
+  /** Run the animation frame callbacks. Of an `unseen` frame, no pixels are wanted.
+   * @type {(now: number, unseen: boolean) => Promise<void> | void} */
   paint: runFrameCallbacks,
   /** @type {() => object} */
   status: () => ({}),
@@ -39,9 +40,9 @@ const commands = {
    * Run the tasks due by `until`, unless one of them needs the driver. Then, if asked, get that frame ready.
    * @param {number} from The driver's time, to which an idle realm was not stepped.
    * @param {number} until
-   * @param {{deliver: boolean, paint: boolean, targetsChanged: boolean}} options
+   * @param {{deliver: boolean, paint: boolean, unseen: boolean, targetsChanged: boolean}} options
    */
-  async advance(from, until, { deliver, paint, targetsChanged }) {
+  async advance(from, until, { deliver, paint, unseen, targetsChanged }) {
     joinClock(from);
     clock.now = Math.max(clock.now, from);
     if (targetsChanged) targetChanges++;
@@ -50,7 +51,7 @@ const commands = {
     if (!paint || clock.interrupted) return realmStatus();
     clock.cause = { action: clock.lastInput };
     await realm.step(until);
-    await realm.paint(until);
+    await realm.paint(until, unseen);
     return { ...realmStatus(), painted: true };
   },
 
