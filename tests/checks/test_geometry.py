@@ -64,6 +64,15 @@ def test_an_opening_that_began_at_the_anchor_holds_even_if_cut_short(judged):
     assert judged(entering("translate(-50px, -75px) scale(0.5, 0.3)"), ORIGIN, click(), 50, ESCAPE).status == "held"
 
 
+def test_an_input_before_the_first_visible_frame_may_send_the_opening_elsewhere(judged):
+    restacks = page(
+        """show = () => { panel.hidden = false; panel.animate({opacity: [0, 1]}, 200) };
+        other.onclick = () => (panel.style.top = "300px")""",
+        "#panel { transition: top 300ms }",
+    )
+    assert judged(restacks, ORIGIN, click(), click("other")).status == "not-exercised"
+
+
 def test_scrolling_back_is_no_opening(judged):
     outcome = judged(page(css=TALL), ORIGIN, click(), 300, scroll(900), 500, scroll(-700), 20, scroll(-200))
     assert (outcome.status, outcome.note) == ("held", None)

@@ -8,7 +8,7 @@ from trace_ui.checks.findings import at, outcome, px, violation
 from trace_ui.checks.outcome import Outcome, Violation
 from trace_ui.geometry import Rect
 from trace_ui.recording.model import Match, Recording, Sample
-from trace_ui.recording.motion import inputs_between, resized, resting
+from trace_ui.recording.motion import REACTION_FRAMES, TRANSITION_FRAMES, inputs_between, resized, resting
 from trace_ui.recording.rest import LOAD, last_input
 from trace_ui.recording.states import Appearance, View, appearances, views
 from trace_ui.scenario.requirements import Edge, GeometryOrigin, listed
@@ -93,7 +93,8 @@ def _judge(
     # What clipping hides cannot look wrong, but the size of the mistake is that of the whole box.
     if any(best_fit(shown, way.rect, home.rect).offset_px <= allowed for way in ways):
         return True
-    if (spec.anchor and not origins) or _redirected(spec, recording, names, owners, frame, rest_frame):
+    began = _began(spec, recording, opening)
+    if (spec.anchor and not origins) or _redirected(spec, recording, names, owners, began, rest_frame):
         return None
     fit, way = min(((best_fit(first.rect, way.rect, home.rect), way) for way in ways), key=lambda f: f[0].offset_px)
     name = origins[0].name if origins and way not in origins else way.name
@@ -163,6 +164,22 @@ def _view_changed(
     then, now = anchors(before, names), anchors(after, names)
     pairs = [(first, home), *((then[element][1], now[element][1]) for element in then.keys() & now.keys())]
     return not now or any((one.scroll_x, one.scroll_y) != (other.scroll_x, other.scroll_y) for one, other in pairs)
+
+
+def _began(spec: GeometryOrigin, recording: Recording, opening: Appearance) -> int:
+    """An opening may be under way for some frames, transparent or off screen, before it can be seen."""
+
+    def rendered(frame: int) -> Match | None:
+        matches = recording.samples[max(frame, 0)].targets.get(spec.target, ())
+        return next((match for match in matches if match.id == opening.element and match.rendered), None)
+
+    frame = opening.frames.start
+    earliest = max(frame - TRANSITION_FRAMES, 0)
+    while frame > earliest and (before := rendered(frame - 1)) and not before.visible:
+        if not before.animating and rendered(frame - 1 - REACTION_FRAMES):
+            break
+        frame -= 1
+    return frame
 
 
 def _redirected(
