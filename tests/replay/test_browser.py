@@ -90,7 +90,7 @@ def test_a_page_stuck_in_a_loop_ends_its_replay_and_not_the_next(record):
 def test_a_server_that_refuses_or_never_answers_is_named(record):
     with socket.create_server(("127.0.0.1", 0)) as silent:
         url = f"http://127.0.0.1:{silent.getsockname()[1]}/"
-        with pytest.raises(ReplayError, match="did not answer in 3 s"):
+        with pytest.raises(ReplayError, match="did not answer in 2 s"):
             record(url, {}, patience_s=1)
     with pytest.raises(ReplayError, match=r"did not load \(net::ERR_CONNECTION_REFUSED\)"):
         record(url, {})

@@ -43,7 +43,7 @@ APP = f"""<!doctype html>{STYLE}
     onclick="log('shadow')">Like</button>`;
   knob.onpointerdown = (event) => {{ from = event.x; knob.setPointerCapture(event.pointerId); }};
   knob.onpointerup = (event) => log(`dragged ${{event.x - from}}`);
-  onkeydown = (event) => event.key === "k" && event.ctrlKey && (event.preventDefault(), log("shortcut"));
+  onkeydown = (event) => {{ if (event.key === "k" && event.ctrlKey) event.preventDefault(), log("shortcut"); }};
 </script>"""
 
 

@@ -105,7 +105,19 @@ def align(before: Reel, after: Reel, expected_ms: Plane, band_ms: float) -> Path
         row, column = path[-1]
         came = ways[row][column - lows[row]]
         path.append((row - int(came != _FROM_LEFT), column - int(came != _FROM_ABOVE)))
-    return path[::-1]
+    return _without_corners(path[::-1], old, new)
+
+
+def _without_corners(path: Path, old: Plane, new: Plane) -> Path:
+    """Where both sides go on to unlike pictures, the cheapest way is one side first. That pair never was on screen."""
+    costs = [cv2.norm(old[row], new[column]) for row, column in path]
+    kept = [0]
+    for at in range(1, len(path) - 1):
+        last, following = path[kept[-1]], path[at + 1]
+        is_corner = (following[0] - last[0], following[1] - last[1]) == (1, 1)
+        if not is_corner or costs[at] < min(costs[kept[-1]], costs[at + 1]):
+            kept.append(at)
+    return [*(path[at] for at in kept), path[-1]]
 
 
 def _next_row(cost: Plane, above: Plane | None, offset: int) -> tuple[Plane, Plane]:

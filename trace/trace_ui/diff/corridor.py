@@ -9,12 +9,13 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from trace_ui.diff.pixels import Mask, Picture, Plane, bounds, count, distance, grey, grow, square, strongest
+from trace_ui.diff.pixels import Mask, Picture, Plane, bounds, clusters, count, distance, grey, grow, square, strongest
 from trace_ui.diff.reel import Reel
 
 _STILL_LEVELS = 3
 _REACH_TILES = 2
 _NEARBY_SHOTS = 2
+_PATCH_GAP_TILES = 4
 _INK_SLACK = 1.3
 
 
@@ -68,12 +69,14 @@ def stray(thumb: Picture, around: Picture, level: float) -> Stray | None:
         swept = bounds(moving).at
         if excess[swept].max() > level and _in_transit(thumb[swept], around[:, *swept], excess[swept] > level):
             excess[swept] = 0
-    tiles = excess > level
-    return (
-        Stray(tiles, float(excess[tiles].sum()), float(excess[tiles & ~moving].sum()), len(around) == 1)
-        if tiles.any()
-        else None
-    )
+    # A codec's errors are scattered, and something real is in one place. So only the heaviest patch counts.
+    patches = clusters(excess > level, _PATCH_GAP_TILES)
+    if not patches:
+        return None
+    box, own = max(patches, key=lambda patch: int(excess[patch[0].at][patch[1]].sum()))
+    tiles = np.zeros_like(moving)
+    tiles[box.at] = own
+    return Stray(tiles, float(excess[tiles].sum()), float(excess[tiles & ~moving].sum()), len(around) == 1)
 
 
 def _in_transit(thumb: Picture, around: Picture, strays: Mask) -> bool:

@@ -147,7 +147,7 @@ class Layouts:
         if caused:
             return caused
         inner = [twin for twin in near if difference.box.share_in(twin.boxes[-1].grown(2)) > 0.9]
-        if not inner or not (owner := inner[-1]).element.parent:
+        if not inner or (owner := inner[-1]).element.parent is None:
             return [difference]
         part = owner.boxes[-1].share_in(difference.box) < 0.5 or difference.label in ("added", "removed")
         about = self._about(difference, [owner])
@@ -176,7 +176,9 @@ class Layouts:
         if len(restyled) > _MAX_CAUSES:
             restyled = {every: [twin for twin in near if twin.facts]}
         for facts, twins in restyled.items():
-            own = union(twin.boxes[-1] for twin in twins).within(box) if found or len(restyled) > 1 else box
+            # The body's background fills the viewport, whatever its box.
+            shares = (found or len(restyled) > 1) and all(twin.element.parent is not None for twin in twins)
+            own = union(twin.boxes[-1] for twin in twins).within(box) if shares else box
             found.append(
                 self._about(Difference("changed", own if own.area else box, facts=facts), self._outermost(twins))
             )
@@ -187,7 +189,7 @@ class Layouts:
     def _displaced(self, difference: Difference, near: list[Twin]) -> list[Difference]:
         """A patch that is only the doing of something that grew, or moved by part of a pixel or over other things."""
         box = difference.box
-        grown = [twin for twin in near if twin.resized and twin.element.parent and self._is_rim_of(twin, difference)]
+        grown = [twin for twin in near if twin.resized and twin.element.parent is not None and self._is_rim_of(twin, difference)]
         if grown:
             twin = max(grown, key=lambda twin: max(own.overlap(box) for own in twin.boxes))
             old, new = (Box.covering(each.rect, self.scale) for each in (twin.old, twin.new) if each)

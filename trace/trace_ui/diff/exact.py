@@ -14,7 +14,7 @@ from trace_ui.diff.corridor import outside
 from trace_ui.diff.elements import Layouts
 from trace_ui.diff.explain import explain
 from trace_ui.diff.frames import Frames
-from trace_ui.diff.pair import Difference
+from trace_ui.diff.pair import ROUNDING_LEVELS, Difference
 from trace_ui.diff.pixels import Box, Mask, bounds, differing_box, distance, keeping_to, union
 from trace_ui.diff.reel import Reel, partners, pixels_of
 from trace_ui.diff.sightings import Judge, Sighting
@@ -117,8 +117,7 @@ class ClipJudge:
             # An easing's first steps are too small to see, so a motion that follows its input is timed from that.
             if not parts and passage.span_ms(0)[0] - input_ms < _CLEAR_START_MS and input_ms <= min(ends):
                 old_ms, new_ms = (end - input_ms for end in ends)
-            parts.append(f"moves {'more slowly' if new_ms > old_ms else 'faster'}")
-            parts[-1] += f", taking {words.duration(new_ms)} instead of {words.duration(old_ms)}"
+            parts.append(words.pace(old_ms, new_ms))
             lag_ms = end_lag or start_lag
         else:
             lag_ms = passage.widest_lag_ms
@@ -174,11 +173,15 @@ class ClipJudge:
             return []
         old_layout, new_layout = self.frames.layout(0, old), self.frames.layout(1, new)
         if old_layout is None or new_layout is None:
-            return [self._by_samples(each, [(old, new)]) for each in explain(before, after, rigid=True)]
-        layouts = Layouts(old_layout, new_layout, box, self.frames.scale)
-        canvas = Box.of(after)
-        named = layouts.name(explain(before, after, hints=layouts.hints(), rigid=not layouts.alike))
-        return [each if each.was else replace(each, box=each.box.within(canvas)) for each in named]
+            found = [self._by_samples(each, [(old, new)]) for each in explain(before, after, rigid=True)]
+        else:
+            layouts = Layouts(old_layout, new_layout, box, self.frames.scale)
+            found = layouts.name(explain(before, after, hints=layouts.hints(), rigid=not layouts.alike))
+        faint = not differing_box(before, after, ROUNDING_LEVELS).area
+        return [
+            replace(each, box=each.box if each.was else each.box.within(Box.of(after)), faint=faint and not each.facts)
+            for each in found
+        ]
 
     def _by_samples(self, difference: Difference, steps: list[tuple[int, int]]) -> Difference:
         """Named after the target that it fits best. Targets are measured in every frame, unlike layouts."""

@@ -64,8 +64,8 @@ def explain(
     found = _rigid(pair, hints)
     if not rigid and _may_be_warped(pair, found):
         found = _warped(pair, before, after) or found
-    if len(found) > 1 and all(min(each.box.width, each.box.height) <= 2 for each in found):
-        # A plain box that moves by part of a pixel changes only along two of its sides.
+    if 1 < len(found) <= _FEW and all(each.label not in ("moved", "resized") for each in found):
+        # A plain box that moves by part of a pixel changes only along its sides, which are separate patches.
         nudged = refit(pair.before, pair.after, bounds(pair.differs), noise)
         found = [nudged] if nudged else found
     if not found and not noise:

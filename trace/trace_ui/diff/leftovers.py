@@ -77,7 +77,9 @@ def _label(before: Picture, after: Picture, old: Mask, new: Mask, noise: int) ->
     fewer, more = sorted([count(edges_old), count(edges_new)])
     edges_stay = count(edges_old & edges_new) >= (0.5 * fewer if broad else (0.7 if noise else 0.92) * more)
     if count(both) >= 0.6 * count(old | new):
-        if (tint or (edges_stay and not one_sided)) and (toned := _tone(before, after, both, noise, box)):
+        toned = _tone(before, after, both, noise, box) if tint or (edges_stay and not one_sided) else []
+        # A faint patch that brings its own detail is a thing after all.
+        if toned and not (one_sided and len(toned) > 1):
             return toned
         if not one_sided and (refitted := refit(before, after, box, noise)):
             return [refitted]

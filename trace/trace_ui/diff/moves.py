@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from trace_ui.diff.pair import ROUNDING_LEVELS, Pair, differing
-from trace_ui.diff.pixels import Box, Mask, Picture, Plane, bounds, clusters, count, grey, grow, shifted, shrink, union
+from trace_ui.diff.pixels import Box, Mask, Picture, Plane, bounds, clusters, count, grey, grow, shifted, shrink, touching, union
 
 Shift = tuple[int, int]
 
@@ -163,10 +163,7 @@ def _apply(pair: Pair, dx: int, dy: int) -> list[Move]:
             pair.edges_after[box.at] & pair.differs[box.at]
         ):
             continue
-        # A changed word shares strokes with the old one, so a small patch must fit entirely.
-        ample = amount >= _AMPLE_EVIDENCE_PX
-        around = box.grown(0 if ample else 3).at
-        if count(ink[around] & grow(fits[around], 1)) < (0.35 if ample else 0.9) * count(ink[around]):
+        if not _mostly_fits(box, ink, fits, amount):
             continue
         box = _trimmed(box, own, evidence)
         # Staying put must fit clearly worse, or a changed corner would pass for a box that slid along its own side.
@@ -200,12 +197,22 @@ def _close_unseen(pair: Pair, move: Move) -> None:
                 still_open[box.at] &= ~own
 
 
+def _mostly_fits(box: Box, ink: Mask, fits: Mask, evidence_px: int) -> bool:
+    """A changed word shares strokes with the old one, so a small patch must fit entirely. An outline may hold anything."""
+    ample = evidence_px >= _AMPLE_EVIDENCE_PX
+    around = box.grown(0 if ample else 3).at
+    wrong = ink[around] & ~grow(fits[around], 1)
+    if count(wrong) <= (0.65 if ample else 0.1) * count(ink[around]):
+        return True
+    inner = wrong[Box.of(wrong).grown(-8).at]
+    return min(box.width, box.height) > 2 * _GAP_PX and count(wrong) - count(inner) <= 0.1 * evidence_px
+
+
 def _trimmed(box: Box, own: Mask, evidence: Mask) -> Box:
     """Without the long rules that fit only because they run along the shift."""
     near = bounds(evidence).grown(2 * _GAP_PX).within(Box.of(own))
-    _, labels = cv2.connectedComponents(grow(own[near.at], 1).view(np.uint8))
-    telling = np.bincount(labels[evidence[near.at]], minlength=labels.max() + 1) > 0
-    return bounds(telling[labels] & own[near.at]).shifted(box.left + near.left, box.top + near.top)
+    telling = touching(grow(own[near.at], 1), evidence[near.at]) & own[near.at]
+    return bounds(telling).shifted(box.left + near.left, box.top + near.top)
 
 
 def _joined(boxes: list[Box], edges: Mask, fits: Mask) -> list[Box]:

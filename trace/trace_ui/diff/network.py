@@ -12,7 +12,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from trace_ui.diff import window
 from trace_ui.diff.flow import Meeting
-from trace_ui.diff.pixels import Mask, Picture, Plane, clusters, contrast, count, distance, grow
+from trace_ui.diff.pixels import Mask, Picture, Plane, clusters, contrast, count, distance, grow, touching
 
 RADIUS = 4
 MIN_LEVELS = 6
@@ -59,7 +59,7 @@ def _gain(picture: Picture) -> float:
 
 
 def log_odds(one: Picture, other: Picture) -> Plane:
-    """For each pixel, the log odds that it really changed. Only tiles that the classical test doubts at all are looked at."""
+    """For each pixel, the log odds that it changed. Tiles that the classical test has no doubt of are skipped."""
     height, width = one.shape[:2]
     eligible = distance(one, other) > MIN_LEVELS
     doubted: Mask = np.pad(eligible & (window.excess(one, other, 0) > 0), [(0, -height % _TILE), (0, -width % _TILE)])
@@ -81,5 +81,4 @@ def changed(meeting: Meeting) -> Mask:
         if count(own) < MIN_PIXELS:
             sure[box.at] &= ~own
     likely = grow(odds > _EXTENT, 1)
-    total, labels = cv2.connectedComponents(grow(likely, 3).view(np.uint8))
-    return np.asarray((np.bincount(labels[sure], minlength=total) > 0)[labels] & likely)
+    return touching(grow(likely, 3), sure) & likely

@@ -31,6 +31,8 @@ class Difference:
     """The targets that it is part of, innermost first."""
     facts: tuple[str, ...] = ()
     """Such as "font-weight 500 → 700"."""
+    faint: bool = False
+    """It is no more than rounding, and the layout knows of no cause."""
 
 
 def soften(picture: Picture, noise: int) -> Picture:

@@ -100,6 +100,12 @@ def shrink(mask: Mask, radius: int) -> Mask:
     return cv2.erode(mask.view(np.uint8), square(radius)).view(np.bool_)
 
 
+def touching(mask: Mask, seeds: Mask) -> Mask:
+    """The connected parts of a mask that hold a seed."""
+    total, labels = cv2.connectedComponents(mask.view(np.uint8))
+    return np.asarray((np.bincount(labels[seeds], minlength=total) > 0)[labels] & mask)
+
+
 def strongest(picture: Picture) -> Plane:
     """The largest of each pixel's three channels."""
     blue, green, red = cv2.split(picture)

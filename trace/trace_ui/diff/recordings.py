@@ -13,12 +13,15 @@ from trace_ui.diff.exact import ClipJudge, Explained
 from trace_ui.diff.findings import finding
 from trace_ui.diff.frames import Frames, Step
 from trace_ui.diff.model import Alignment, Diff
+from trace_ui.diff.pair import ROUNDING_LEVELS
 from trace_ui.diff.proof import save_similarity
 from trace_ui.diff.reel import Reel, frame_path
 from trace_ui.diff.sightings import Sighting, merged
 from trace_ui.recording.model import FRAME_MS, Recording, frame_ms
 from trace_ui.recording.rest import LOAD, is_input, last_input
 from trace_ui.scenario.words import action_words
+
+_ROUNDING_NOTE = f"Some other pixels differ by at most {ROUNDING_LEVELS} levels of 255, which is rounding."
 
 
 def diff_recordings(baseline: Recording, candidate: Recording, out_folder: Path) -> Diff:
@@ -33,6 +36,9 @@ def diff_recordings(baseline: Recording, candidate: Recording, out_folder: Path)
             judge = ClipJudge(frames, clip, cutter.tile, explained)
             sightings += judge.sightings()
             retimed += [judge] if judge.retimed else []
+    # One real change can make the browser composite a layer another way, which then rounds differently for a while.
+    plain = [each for each in sightings if not each.difference.faint]
+    rounding = [_ROUNDING_NOTE] if 0 < len(plain) < len(sightings) else []
     findings = tuple(
         finding(
             sighting,
@@ -42,7 +48,7 @@ def diff_recordings(baseline: Recording, candidate: Recording, out_folder: Path)
             scale=frames.scale,
             changes=candidate.scenario.diff.changes,
         )
-        for sighting in (_by_candidate_clock(each, frames.steps) for each in merged(sightings))
+        for sighting in (_by_candidate_clock(each, frames.steps) for each in merged(plain or sightings))
     )
     checkpoints = diff_checkpoints(baseline, candidate)
     stops = [
@@ -58,7 +64,7 @@ def diff_recordings(baseline: Recording, candidate: Recording, out_folder: Path)
         findings=findings,
         checkpoints=checkpoints,
         alignment=_alignment(frames, retimed, out_folder),
-        notes=(*capture_notes(baseline, candidate), *stops),
+        notes=(*capture_notes(baseline, candidate), *stops, *rounding),
     )
 
 

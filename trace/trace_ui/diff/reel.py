@@ -47,6 +47,8 @@ class Reel:
     """A shot that lasts this long is a picture at rest, not a moment of some motion."""
     rests: tuple[int, ...] = ()
     """Shots that are at rest however short."""
+    stalls: tuple[int, ...] = ()
+    """Shots that are not at rest however long."""
 
     def __len__(self) -> int:
         return len(self.thumbs)
@@ -65,6 +67,7 @@ class Reel:
     def holds(self) -> Mask:
         holds: Mask = self.lengths_ms >= self.hold_ms
         holds[list(self.rests)] = True
+        holds[list(self.stalls)] = False
         return holds
 
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from trace_ui.diff.corridor import Stray, stray, surroundings
 from trace_ui.diff.pair import Difference
-from trace_ui.diff.pixels import Box, Mask, Plane, bounds, distance, grow, union
+from trace_ui.diff.pixels import Box, Mask, Plane, bounds, distance, grow, touching, union
 from trace_ui.diff.reel import Path, Reel, partners
 from trace_ui.diff.timing import Passage, passages
 
@@ -166,17 +166,17 @@ class Judge:
             old, new, differences = self.look(self.before.frames(old), self.after.frames(new), tiles)
             plain = worst.still_mass > self.min_mass or worst.mass > _REARRANGED_MASS + self.min_mass
             if retimed and not any(each.from_rest for _, each in run):
-                plain = bounds(worst.tiles).share_in(self._shared_way(passage)) < 0.5
+                plain = not (worst.tiles & self._shared_way(passage)).any()
             # The two frames are not of one instant, so what is left beside the main difference means nothing.
             main = max(differences, key=lambda each: each.box.area, default=None)
             if main and (plain or (main.gain and min(main.box.width, main.box.height) >= 3 * self.tile)):
                 found.append(Sighting(main, start, end, old, new))
         return found
 
-    def _shared_way(self, passage: Passage) -> Box:
-        """The tiles within which both sides move."""
-        old, new = (bounds(spread > self.level / 2) for spread in self._spreads(passage.steps))
-        return old.within(new).grown(_REGION_TILES)
+    def _shared_way(self, passage: Passage) -> Mask:
+        """The tiles of each motion that both sides have a part in."""
+        old, new = (grow(spread > self.level / 2, _REGION_TILES) for spread in self._spreads(passage.steps))
+        return touching(old | new, old & new)
 
     def _spreads(self, steps: Path) -> list[Plane]:
         runs = (
@@ -189,8 +189,7 @@ class Judge:
         differs = grow(
             (distance(self.before.thumbs[old], self.after.thumbs[new]) > self.level / 2) | tiles, _REGION_TILES
         )
-        total, labels = cv2.connectedComponents(differs.view(np.uint8))
-        return np.asarray((np.bincount(labels[tiles], minlength=total) > 0)[labels])
+        return touching(differs, tiles)
 
     def strays_at(self, step: tuple[int, int]) -> Stray | None:
         reels = self.before, self.after

@@ -19,8 +19,6 @@ HOLD_MS = 190
 # A tile that changes by less is the codec refining the same picture.
 _NEW_SHOT_LEVELS = 4
 _KEPT_BYTES = 256 * 2**20
-_MAX_LEAD_IN_MS = 1500
-_LETTERBOX_GREY = 128
 
 
 class Video:
@@ -90,27 +88,15 @@ class Video:
     def pictures(self) -> Iterator[Picture]:
         return (self._converted(frame) for _, frame in video_frames(self.path))
 
-    def blank_shots(self, letterboxed_only: bool) -> int:
-        """How many shots at the start show a recorder that has no page yet."""
-        for shot, thumb in enumerate(self._thumbs[:-1]):
-            plain = np.abs(thumb.astype(int) - thumb[0, 0]).max(axis=2) <= _NEW_SHOT_LEVELS
-            padding = np.abs(thumb.astype(int) - _LETTERBOX_GREY).max(axis=2) <= _NEW_SHOT_LEVELS
-            letterboxed = padding[-1].all() or padding[:, -1].all()
-            letterboxed &= np.abs(self._thumbs[-1][-1, -1].astype(int) - _LETTERBOX_GREY).max() > _NEW_SHOT_LEVELS
-            blank = letterboxed or (plain.all() and not letterboxed_only)
-            if not blank or self.times_ms[self._firsts[shot + 1]] > _MAX_LEAD_IN_MS:
-                return shot
-        return len(self._thumbs) - 1
-
-    def reel(self, skipped_shots: int = 0) -> Reel:
+    def reel(self) -> Reel:
         times = self.times_ms
-        firsts = self._firsts[skipped_shots:]
+        firsts = self._firsts
         # At a low frame rate, every moment of a motion lasts long.
         hold_ms = max(HOLD_MS, 2.5 * float(np.quantile(np.diff(times), 0.25))) if len(times) > 8 else HOLD_MS
         # The last picture stays on screen, so it counts as at rest if it lasted more than a moment.
         end_ms = times[-1] + (hold_ms if len(times) - firsts[-1] > 1 or self._ends_still(firsts, hold_ms) else 1)
         starts_ms = np.array([*(times[first] for first in firsts), end_ms])
-        return Reel(np.array([*firsts, len(times)]), starts_ms, np.stack(self._thumbs[skipped_shots:]), hold_ms)
+        return Reel(np.array([*firsts, len(times)]), starts_ms, np.stack(self._thumbs), hold_ms)
 
     def _ends_still(self, firsts: list[int], hold_ms: float) -> bool:
         """Whether the last frame follows a picture at rest, so that it is no moment of a motion that was cut off."""

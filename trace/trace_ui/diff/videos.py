@@ -8,13 +8,13 @@ from pathlib import Path
 
 import numpy as np
 
-from trace_ui.diff import words
+from trace_ui.diff import realtime, words
 from trace_ui.diff.align import align
 from trace_ui.diff.explain import differing_area, explain
 from trace_ui.diff.findings import finding
 from trace_ui.diff.model import Alignment, Diff
 from trace_ui.diff.pair import Difference
-from trace_ui.diff.pixels import Box, Mask, Picture, keeping_to
+from trace_ui.diff.pixels import Box, Mask, Picture, clusters, keeping_to
 from trace_ui.diff.proof import save_similarity
 from trace_ui.diff.reel import Path as ShotPath
 from trace_ui.diff.reel import Reel, frame_path, pixels_of
@@ -61,10 +61,10 @@ class Log:
 class _Comparison:
     def __init__(self, before: Video, after: Video, noise: Noise, log: Log | None) -> None:
         self.videos, self.noise, self.log = (before, after), noise, log
-        # A blank start is compared like any picture if both have one. If only one caught it, it is left out.
-        boxed, blank = ([video.blank_shots(only) for video in self.videos] for only in (True, False))
-        skipped = boxed if all(end > start for start, end in zip(boxed, blank, strict=True)) else blank
-        self.old, self.new = before.reel(skipped[0]), after.reel(skipped[1])
+        old, new = realtime.after_loading(before.reel(), after.reel())
+        self.endless = realtime.endless_tiles(old, new)
+        self.old, self.new = (realtime.with_stalls(realtime.without(reel, self.endless)) for reel in (old, new))
+        self.stalls_ms = [float(reel.lengths_ms[shot]) for reel in (self.old, self.new) for shot in reel.stalls]
         self.path = align(self.old, self.new, *self._band(self.old, self.new))
         self.judge = Judge(
             self.old,
@@ -90,29 +90,38 @@ class _Comparison:
 
     def _look(self, olds: range, news: range, tiles: Mask | None) -> tuple[int, int, list[Difference]]:
         before, after = self.pictures(olds[-1], news[-1])
-        if tiles is not None:
-            after = keeping_to(pixels_of(tiles, self.videos[0].tile, *self.videos[0].size), before, after)
+        tile = self.videos[0].tile
+        if tiles is not None or self.endless.any():
+            judged = ~self.endless if tiles is None else tiles & ~self.endless
+            after = keeping_to(pixels_of(judged, tile, *self.videos[0].size), before, after)
+        after = realtime.without_carets(before, after, self.noise.levels, tile)
         return olds[-1], news[-1], explain(before, after, self.noise.levels)
 
     def sightings(self) -> list[Sighting]:
         found = self.judge.at_rest()
+        # A machine that stalls the page also sends the input late.
+        stalled_ms = 2 * max(self.stalls_ms, default=0)
         for passage, (lag_ms, logged) in zip(self.judge.passages, self.start_lags(), strict=True):
-            same = self.judge.is_same_motion(passage)
+            same = self.judge.is_same_motion(passage) and not self._is_blink(passage)
             paced = self._paced(passage) if same else []
             strays = self.judge.in_motion(passage, retimed=bool(paced))
             found += paced + strays
-            if same and abs(lag_ms) > (self.noise.logged_lag_ms if logged else self.noise.lag_ms):
+            if same and abs(lag_ms) > (self.noise.logged_lag_ms if logged else self.noise.lag_ms) + stalled_ms:
                 late = self._timing(passage.steps, lag_ms, f"starts {words.later(lag_ms)}")
                 found.append(replace(late, from_ms=max(late.from_ms - max(lag_ms, 0), 0)))
             if same and not paced and not strays:
                 found += self._sudden(passage)
         return merged(found)
 
+    def _is_blink(self, passage: Passage) -> bool:
+        way, tile = self.judge.swept(passage.steps), self.videos[0].tile
+        return way.width <= 2 * tile and way.height <= 6 * tile
+
     def start_lags(self) -> list[tuple[float, bool]]:
         """For each passage, how much later it starts, counted from its input or else from the motion before it."""
         lags, earlier = [], [0.0, float(self.new.starts_ms[0] - self.old.starts_ms[0])]
         for passage in self.judge.passages:
-            if not passage.mutual:
+            if not passage.mutual or self._is_blink(passage):
                 lags.append((0.0, False))
                 continue
             action = bisect_right(self.log.before_ms, passage.span_ms(0)[0] + _LOG_SLACK_MS) - 1 if self.log else -1
@@ -139,9 +148,11 @@ class _Comparison:
         if max(old_ms, new_ms) <= 2 * min(old_ms, new_ms) + self.noise.logged_lag_ms:
             return []
         side = int(new_ms > old_ms)
-        if (self.old, self.new)[side].holds[passage.steps[0][side] + 1 : passage.steps[-1][side]].any():
+        reel = (self.old, self.new)[side]
+        lengths_ms = reel.lengths_ms[passage.steps[0][side] + 1 : passage.steps[-1][side]]
+        if self.stalls_ms or lengths_ms.max() > reel.hold_ms / 2:
             return []
-        how = f"takes about {words.duration(new_ms)} instead of {words.duration(old_ms)}"
+        how = words.pace(old_ms, new_ms)
         return [self._timing(passage.steps, new_ms - old_ms, how)]
 
     def _timing(self, steps: ShotPath, lag_ms: float, how: str) -> Sighting:
@@ -195,7 +206,15 @@ def diff_videos(
         when = f"After {log.words[action]} ({period})" if log and action >= 0 else f"At {period}"
         findings.append(finding(sighting, when, comparison.pictures, out_folder, changes=changes))
     timed = any(each.label == "timing" for each in findings)
-    scaled = "The candidate was scaled from {} x {} px to {} x {}.".format(*after.own_size, *after.size)
+    notes = [
+        f"The {words.size(box, 1)} px area at ({box.left}, {box.top}) never stops moving in either, and was left out."
+        for box in (tiles.times(before.tile) for tiles, _ in clusters(comparison.endless, 1))
+    ]
+    if after.own_size != after.size:
+        notes.append("The candidate was scaled from {} x {} px to {} x {}.".format(*after.own_size, *after.size))
+    if comparison.stalls_ms:
+        longest = words.duration(max(comparison.stalls_ms))
+        notes.append(f"The picture freezes in mid-motion, for up to {longest}. A busy machine makes timing unreliable.")
     return Diff(
         summary=words.summary(findings, (), "Same pictures at the same pace, apart from the noise of recording."),
         findings=tuple(findings),
@@ -203,5 +222,5 @@ def diff_videos(
             path=tuple(frame_path(comparison.old, comparison.new, comparison.path)),
             similarity=save_similarity(comparison.old, comparison.new, out_folder) if timed else None,
         ),
-        notes=() if after.own_size == after.size else (scaled,),
+        notes=tuple(notes),
     )

@@ -21,6 +21,14 @@ def later(lag_ms: float) -> str:
     return f"{duration(lag_ms)} {'later' if lag_ms > 0 else 'earlier'}"
 
 
+def pace(old_ms: float, new_ms: float) -> str:
+    if not new_ms:
+        return f"changes at once instead of over {duration(old_ms)}"
+    if not old_ms:
+        return f"changes over {duration(new_ms)} instead of at once"
+    return f"moves {'more slowly' if new_ms > old_ms else 'faster'}, taking {duration(new_ms)} instead of {duration(old_ms)}"
+
+
 def period(from_ms: float, to_ms: float) -> str:
     digits = 2 if to_ms - from_ms < 500 else 1
     return f"{from_ms / 1000:.{digits}f}-{to_ms / 1000:.{digits}f} s"
@@ -34,7 +42,7 @@ def direction(dx: float, dy: float) -> str:
     parts = [
         f"{number(abs(amount))} px {forth if amount > 0 else back}"
         for amount, forth, back in ((dy, "lower", "higher"), (dx, "to the right", "to the left"))
-        if round(amount, 1)
+        if round(amount, 1) and abs(amount) > 0.02 * max(abs(dx), abs(dy)) or abs(amount) >= 0.5
     ]
     return " and ".join(parts) or "in the same place"
 

@@ -11,7 +11,7 @@ from trace_ui.replay.tab import Tab
 # A navigation that has not reached the network by then never will: it was a mailto: link, or the page cancelled it.
 _START_LIMIT_S = 1
 # A development server may compile the whole app before its first answer.
-_FIRST_ANSWER_PATIENCES = 3
+_FIRST_ANSWER_PATIENCES = 2
 _MAX_COMMITS = 20
 
 

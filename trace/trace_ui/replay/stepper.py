@@ -20,7 +20,9 @@ _SCREENSHOT = {"format": "png", "optimizeForSpeed": True}
 _MAX_DELIVERIES = 100
 # A message that has not arrived by then went to a port that nobody listens on.
 _MAIL_LIMIT_S = 2
-_CAPTURE_LIMIT_S = 2
+_CAPTURE_LIMIT_S = 5
+_LOADING_FRAME_LIMIT_S = 1
+_TRIES, _LOADING_TRIES = 100, 4
 # After this many frames that ran and changed no pixel, ask whether a frame changed any before capturing it.
 _DULL_FRAMES = 6
 
@@ -227,7 +229,7 @@ class Stepper:
         if self._tab.browser.controls_frames and self._ended_frame is None:
             data = self._controlled_frame(picture, expected)
         else:
-            self._await_frame_end(0.2 if top.status.loading else self._tab.patience_s)
+            self._await_frame_end(_LOADING_FRAME_LIMIT_S if top.status.loading else self._tab.patience_s)
             data = None
         if self._ended_frame is None:
             self.realms.ask(top, "endFrame")
@@ -252,17 +254,18 @@ class Stepper:
         shot = {"screenshot": _SCREENSHOT}
         drawn = picture or self._must_draw or any(status.needs_display for status in self.statuses)
         self._must_draw = False
-        deadline = time.monotonic() + (0.2 if top.status.loading else self._tab.patience_s)
-        while True:
+        # A document that is still waiting for a stylesheet gets no frame, however often one is asked for.
+        for _ in range(_LOADING_TRIES if top.status.loading else _TRIES):
             result = self._begin_frame(shot if picture and expected else {} if drawn else {"noDisplayUpdates": True})
             if self._await_frame_end(0.02) or self.realms.ask(top, "frameBegun") is not False:
                 self._await_frame_end(self._tab.patience_s)
                 break
-            if time.monotonic() > deadline:
+        else:
+            return None
+        for _ in range(_TRIES if picture and (expected or result.get("hasDamage")) else 0):
+            if "screenshotData" in result or top.gone:
                 break
-        if picture and (expected or result.get("hasDamage")):
-            while "screenshotData" not in result and time.monotonic() < deadline:
-                result = self._begin_frame(shot)
+            result = self._begin_frame(shot)
         return result.get("screenshotData")
 
     def _await_frame_end(self, limit_s: float) -> bool:

@@ -1,5 +1,6 @@
 """What to do next, among the things that a user could do on the page as it is."""
 
+import math
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
@@ -23,6 +24,8 @@ _KIND_WEIGHTS = {"click": 10, "tap": 5, "press": 4, "type": 10, "hover": 3, "mov
 _KIND_WEIGHTS |= {"dblclick": 0.4, "scroll": 0.4, "drag": 0.3}
 _KEY_WEIGHTS = {"Escape": 6, "Tab": 4, "Shift+Tab": 2, "Enter": 3, "Space": 1, "ArrowDown": 1, "ArrowUp": 0.5}
 _KEY_WEIGHTS |= {"ArrowRight": 0.3, "ArrowLeft": 0.3}
+# The summed weight of about a dozen discovered controls.
+_CROWD = 12
 _PLAIN_WORDS = ("abc", "test", "12")
 _CLEAR = (kinds.Press(key="Control+a"), kinds.Press(key="Backspace"))
 
@@ -94,27 +97,24 @@ class Chooser:
         return ()
 
     def _favourite(self, spots: list[Spot], kind: str) -> Spot | None:
-        def weight(spot: Spot) -> float:
-            taste = self._tastes.setdefault(spot.names, self._random.choice((0.1, 1, 1, 2)))
-            taste *= (
-                (0.25 if spot.surface else 1) * (1 if spot.selector else 2) * (3 if spot.names in self._fresh else 1)
-            )
-            return float(taste / (1 + self._uses[kind, spot.names]) ** 0.5)
-
         if not spots:
             return None
+        weights = [self._weight(spot, kind) for spot in spots]
+        named = sum(weight for weight, spot in zip(weights, spots, strict=True) if not spot.selector)
+        discovered = sum(weights) - named
         # A page of a hundred links must not drown the few targets that the requirements are about.
-        weights = [weight(spot) for spot in spots]
-        named, discovered = (
-            sum(w for w, s in zip(weights, spots, strict=True) if bool(s.selector) == d) for d in (0, 1)
-        )
-        share = min(1, 2 * named / discovered) if named and discovered > 12 else 1
-        weights = [
-            w * share if s.selector and s.names not in self._fresh else w for w, s in zip(weights, spots, strict=True)
-        ]
+        if named and discovered > _CROWD:
+            for place, spot in enumerate(spots):
+                if spot.selector and spot.names not in self._fresh:
+                    weights[place] *= min(1, 2 * named / discovered)
         [spot] = self._random.choices(spots, weights)
         self._uses[kind, spot.names] += 1
         return spot
+
+    def _weight(self, spot: Spot, kind: str) -> float:
+        weight = self._tastes.setdefault(spot.names, self._random.choice((0.1, 1, 1, 2)))
+        weight *= (0.25 if spot.surface else 1) * (1 if spot.selector else 2) * (3 if spot.names in self._fresh else 1)
+        return weight / math.sqrt(1 + self._uses[kind, spot.names])
 
     def _make(self, kind: str, spot: Spot | None, spots: list[Spot], recording: Recording) -> Sequence[Action]:
         random = self._random
@@ -127,9 +127,8 @@ class Chooser:
             case "move":
                 return self._move(spots, recording.samples[-1])
             case "scroll":
-                return [
-                    kinds.Scroll(dy=random.choice((-600, -100, 100, 300, 600)), **aim if random.random() < 0.3 else {})
-                ]
+                over = aim if random.random() < 0.3 else {}
+                return [kinds.Scroll(dy=random.choice((-600, -100, 100, 300, 600)), **over)]
             case "type":
                 return self._type(aim, recording)
             case "hover":

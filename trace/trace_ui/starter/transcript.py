@@ -32,7 +32,7 @@ class _Target(Named, frozen=True, kw_only=True):
     """None inside an iframe of another origin."""
 
 
-class _Event(Struct, frozen=True):
+class _Event(Struct, frozen=True, rename="camel"):
     """What page/watch.js tells."""
 
     kind: str = ""
@@ -45,7 +45,7 @@ class _Event(Struct, frozen=True):
     dy: float = 0
     at: dict[str, int] | None = None
     central: bool = True
-    control: bool = False
+    on_button: bool = False
     answered: bool = False
 
     @property
@@ -212,10 +212,13 @@ class _Writer:
 
     def _join_clicks(self, event: _Event) -> None:
         """Two quick clicks on a button stay two, with their pause: that is how a user interrupts a transition."""
-        meant = event.answered or (self._clicked and not self._clicked.control)
-        if meant and [step.action["kind"] for step in self.steps[-2:]] == ["click", "click"]:
+        clicked = self._clicked
+        if not clicked or [step.action["kind"] for step in self.steps[-2:]] != ["click", "click"]:
+            return
+        if event.answered or not clicked.on_button:
             self.steps.pop()
-            self.steps[-1].action["kind"] = "dblclick"
+            # It selects the word under the pointer.
+            self.steps[-1].action |= {"kind": "dblclick"} | ({} if clicked.on_button else {"at": clicked.at})
 
     def _press(self, event: _Event) -> None:
         try:

@@ -76,6 +76,7 @@ async function stepMedia(now) {
       realMedia.currentTime.set(media, Math.min(player.seconds, media.duration));
       await mediaReady();
       player.stepping = false;
+      if (!media.seekable.length || !media.seekable.end(0)) unheld("media from a server that does not answer range requests");
     }
     player.since = now;
     if (now - player.updatedAt >= TIME_UPDATE_MS) {

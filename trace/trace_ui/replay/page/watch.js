@@ -63,7 +63,7 @@ function pointedAt(hit, { x, y }) {
     ? under.find((one) => one === control || one.matches(PRESSABLE)) === control
     : under[0] === hit && box.width * box.height < SMALL_AREA_PX;
   const central = plain && contains(box, { x, y }) && !element.matches("canvas, svg, video, input[type=range], [role=slider], html, body");
-  return { ...subject(element), at: { x: Math.round(x - box.x), y: Math.round(y - box.y) }, central, control: Boolean(control) };
+  return { ...subject(element), at: { x: Math.round(x - box.x), y: Math.round(y - box.y) }, central, onButton: Boolean(control?.matches(":not(:read-write)")) };
 }
 
 /** @param {Loose} event */

@@ -1,0 +1,142 @@
+import cv2
+import numpy as np
+import pytest
+from PIL import Image, ImageDraw
+
+from corpus.benchmarks.diff_maps import outcome
+from corpus.benchmarks.diff_pairs import page, shifted_pair, town, warped_pair
+from trace_ui.diff.explain import explain
+from trace_ui.diff.pixels import Box
+
+ROWS = ("Apples and pears", "Bread, sliced", "Cheese platter", "Dried figs")
+
+
+def screen(rows=ROWS, card=(400, 60), width=120, fill=(37, 99, 235), title="Save 3", stroke=0, scroll=0, paper=246):
+    """A header, a list that scrolls under it, and a card."""
+    image = Image.new("RGB", (640, 400), (paper,) * 3)
+    pen = ImageDraw.Draw(image)
+    for index, row in enumerate(rows):
+        top = 60 + 44 * index - scroll
+        pen.rectangle((20, top, 300, top + 36), "white", (200, 200, 200))
+        pen.text((32, top + 10), row, "black", font_size=15)
+    if card:
+        pen.rounded_rectangle((*card, card[0] + width - 1, card[1] + 69), 6, fill)
+        pen.text((card[0] + 16, card[1] + 24), title, "white", font_size=16, stroke_width=stroke)
+    pen.rectangle((0, 0, 640, 40), (30, 50, 70))
+    return np.array(image)[..., ::-1].copy()
+
+
+def jpeg(picture, quality):
+    return cv2.imdecode(cv2.imencode(".jpg", picture, [cv2.IMWRITE_JPEG_QUALITY, quality])[1], cv2.IMREAD_COLOR)
+
+
+def told(found):
+    return sorted((each.label, each.dx, each.dy) if each.label == "moved" else (each.label,) for each in found)
+
+
+CASES = {
+    "moved": ({"card": (400, 68)}, [("moved", 0, 8)]),
+    "moved far": ({"card": (480, 280)}, [("moved", 80, 220)]),
+    "resized": ({"width": 160}, [("resized",)]),
+    "removed": ({"card": None}, [("removed",)]),
+    "another colour": ({"fill": (22, 163, 74)}, [("changed",)]),
+    "darker": ({"fill": (26, 69, 165)}, [("darker",)]),
+    "one digit": ({"title": "Save 8"}, [("changed",)]),
+    "bolder inside a move": ({"card": (400, 68), "stroke": 1}, [("changed",), ("moved", 0, 8)]),
+    "row inserted": ({"rows": ("New at the top", *ROWS)}, [("added",), ("moved", 0, 44)]),
+    "row deleted": ({"rows": ROWS[1:]}, [("moved", 0, -44), ("removed",)]),
+    "two at once": ({"card": (388, 60), "rows": (*ROWS, "Eggs")}, [("added",), ("moved", -12, 0)]),
+}
+
+
+@pytest.mark.parametrize("lossy", [False, True])
+@pytest.mark.parametrize("name", CASES)
+def test_labels(name, lossy):
+    changes, expected = CASES[name]
+    before, after = screen(), screen(**changes)
+    found = explain(jpeg(before, 80), jpeg(after, 90), 10) if lossy else explain(before, after)
+    assert told(found) == expected
+
+
+def test_equal_pictures_and_compression_noise_give_nothing():
+    assert explain(screen(), screen()) == []
+    assert explain(jpeg(screen(), 70), jpeg(screen(), 92), 10) == []
+
+
+def test_regions_are_the_whole_thing_in_its_new_place():
+    (moved,) = explain(screen(), screen(card=(408, 60)))
+    (resized,) = explain(screen(), screen(width=160))
+    assert moved.box.overlap(Box(408, 60, 528, 130)) > 0.9
+    assert (resized.was, resized.box) == (Box(400, 60, 520, 130), Box(400, 60, 560, 130))
+
+
+def test_one_level_in_one_pixel_is_seen():
+    after = screen()
+    after[300, 500, 0] -= 1
+    assert [each.box for each in explain(screen(), after)] == [Box(500, 300, 501, 301)]
+
+
+def test_content_that_scrolls_under_a_header_only_moved():
+    rows = [f"Order {number * 7919} for {ROWS[number % 4]}" for number in range(14)]
+    assert told(explain(screen(rows, card=None), screen(rows, card=None, scroll=70))) == [("moved", 0, -70)]
+
+
+def test_a_copy_is_added_not_moved():
+    after = screen()
+    after[250:320, 400:520] = after[60:130, 400:520]
+    assert told(explain(screen(), after)) == [("added",)]
+
+
+def test_a_shift_of_part_of_a_pixel_is_a_move():
+    before = screen(rows=())
+    after = cv2.warpAffine(before, np.float32([[1, 0, 0.5], [0, 1, 0]]), (640, 400), borderMode=cv2.BORDER_REPLICATE)
+    assert told(explain(before, after)) == [("moved", 0.5, 0)]
+
+
+@pytest.mark.parametrize(
+    "ground", [lambda: np.full((600, 960, 3), 255, np.uint8), lambda: town(np.random.default_rng(0))[0]]
+)
+def test_a_box_20_levels_darker_is_found(ground):
+    before, after = ground(), ground()
+    after[200:400, 300:500] = cv2.subtract(after[200:400, 300:500], (20, 20, 20, 0))
+    (found,) = explain(before, after)
+    assert (found.label, found.box) == ("darker", Box(300, 200, 500, 400))
+    assert found.gain == pytest.approx(after[200:400, 300:500].mean() / before[200:400, 300:500].mean(), abs=0.03)
+
+
+def test_an_inverted_theme_is_one_finding():
+    assert told(explain(screen(), 255 - screen())) == [("changed",)]
+
+
+def test_unrelated_pictures_are_not_explained_as_a_warp():
+    found = explain(town(np.random.default_rng(1))[0], page(np.random.default_rng(1))[0])
+    assert found
+    assert all(each.label != "moved" for each in found)
+
+
+@pytest.mark.parametrize("scene", ["town", "grid city"])
+@pytest.mark.parametrize("seed", [4004, 4007, 4011])
+def test_a_removed_street_stands_alone_on_a_shifted_map(scene, seed):
+    assert outcome(shifted_pair(scene, seed), 6) == (True, 0)
+
+
+@pytest.mark.parametrize(("scene", "seed"), [("town", 4000), ("grid city", 4003), ("grid city", 4019)])
+def test_a_removed_street_is_found_on_a_warped_map(scene, seed):
+    found, false_regions = outcome(warped_pair(scene, seed), 34)
+    assert found
+    assert false_regions <= 2
+
+
+def test_any_two_different_pictures_give_a_finding_inside_the_picture():
+    rng = np.random.default_rng(0)
+    for _ in range(60):
+        height, width = rng.choice([1, 2, 7, 40, 97, 130], 2)
+        before = cv2.resize(
+            rng.integers(0, 256, (*rng.integers(1, 20, 2), 3), np.uint8), (width, height), interpolation=0
+        )
+        after = np.roll(before, rng.integers(-9, 9, 2), (0, 1))
+        after[rng.integers(height), rng.integers(width)] += 90
+        found = explain(before, after)
+        assert found
+        assert all(each.box.within(Box.of(after)).area for each in found)
+        explain(before, after, 10)

@@ -1,0 +1,107 @@
+from functools import cache
+
+import pytest
+
+from corpus.benchmarks.diff_films import Build, film
+from trace_ui.diff import video
+from trace_ui.diff.pixels import Box
+from trace_ui.diff.video import open_videos
+from trace_ui.diff.videos import Log, diff_videos, pooled_noise
+from trace_ui.errors import TraceError
+
+SIZE = (480, 304)
+
+
+@pytest.fixture(scope="module")
+def shoot(tmp_path_factory):
+    @cache
+    def make(suffix=".webm", fps=25, phase_ms=0, changes_only=False, size=SIZE, **build):
+        path = tmp_path_factory.mktemp("film") / f"film{suffix}"
+        return film(path, Build(**build), fps=fps, phase_ms=phase_ms, size=size, changes_only=changes_only)
+
+    return make
+
+
+@pytest.fixture
+def found(shoot, tmp_path):
+    def compare(candidate, masks=(), **options):
+        return diff_videos(*open_videos([shoot(), candidate], masks), tmp_path, **options).findings
+
+    return compare
+
+
+@pytest.mark.parametrize(
+    "capture",
+    [
+        {"phase_ms": 17},
+        {"suffix": ".mp4", "fps": 60, "phase_ms": 5},
+        {"suffix": ".mp4", "fps": 12, "phase_ms": 30},
+        {"fps": 30, "changes_only": True},
+        {"delay_ms": 120},
+    ],
+)
+def test_one_build_caught_at_other_instants_gives_nothing(shoot, found, capture):
+    assert found(shoot(**capture)) == ()
+
+
+def test_a_move_has_its_vector_time_and_proof(shoot, found, tmp_path):
+    (moved,) = found(shoot(lower_px=8, phase_ms=17))
+    assert (moved.label, moved.dx, moved.dy) == ("moved", 0, 8)
+    assert 350 < moved.from_ms < 800 < 1750 < moved.to_ms < 2250
+    assert (tmp_path / moved.proof).is_file()
+
+
+def test_a_flash_is_darker(shoot, found):
+    (flash,) = found(shoot(flash=True, phase_ms=17))
+    assert (flash.label, flash.gain) == ("darker", pytest.approx(0.6, abs=0.05))
+    assert 1150 < flash.from_ms < flash.to_ms < 1350
+
+
+def test_other_text_is_changed(shoot, found):
+    assert [each.label for each in found(shoot(title="Draft saves"))] == ["changed"]
+
+
+def test_a_theme_is_seen_although_alignment_ignores_it(shoot, found):
+    assert {each.label for each in found(shoot(dark=True))} == {"changed"}
+
+
+@pytest.mark.parametrize("capture", [{}, {"suffix": ".mp4", "fps": 60}])
+def test_a_slower_motion_is_timing_alone(shoot, found, capture):
+    findings = found(shoot(slide_ms=700, **capture))
+    assert [each.label for each in findings] == ["timing"] * 2
+    assert all("more slowly" in each.sentence and 150 < each.lag_ms < 450 for each in findings)
+
+
+def test_a_later_start_is_told_from_a_slower_motion(shoot, found):
+    late = found(shoot(delay_ms=480))[0]
+    assert (late.label, late.lag_ms) == ("timing", pytest.approx(480, abs=40))
+    assert "starts" in late.sentence
+
+
+def test_a_log_tells_a_late_input_from_a_late_page(shoot, found):
+    late = shoot(delay_ms=480)
+    assert found(late, log=Log(["click", "click"], [400, 1750], [880, 1750])) == ()
+    (slow,) = found(late, log=Log(["click save", "click"], [400, 1750], [400, 1750]))
+    assert slow.sentence.startswith("After click save")
+
+
+def test_same_build_recordings_raise_the_thresholds(shoot, found):
+    noise = pooled_noise([open_videos([shoot(), shoot(delay_ms=440)])])
+    assert found(shoot(delay_ms=480), noise=noise) == ()
+    assert [each.label for each in found(shoot(lower_px=8, phase_ms=17), noise=noise)] == ["moved"]
+
+
+def test_a_mask_hides_a_region(shoot, found):
+    assert found(shoot(lower_px=8, phase_ms=17), masks=[Box(0, 150, 480, 304)]) == ()
+
+
+def test_frames_that_were_not_kept_are_decoded_again(shoot, found, monkeypatch):
+    candidate = shoot(flash=True, phase_ms=17)
+    kept = found(candidate)
+    monkeypatch.setattr(video, "_KEPT_BYTES", 0)
+    assert found(candidate) == kept
+
+
+def test_another_shape_is_refused(shoot, found):
+    with pytest.raises(TraceError, match="another shape"):
+        found(shoot(size=(480, 480)))
