@@ -86,9 +86,8 @@ def videos(folder: Path) -> None:
                     f"  Decoding {name}: {decode_wall:.2f} s, {decode_cpu:.2f} CPU s."
                     f" The whole is {wall / decode_wall:.2f} times that ({cpu / decode_cpu:.2f} in CPU)"
                 )
-    print(
-        f"  Ten times the length: {costs[1][0] / costs[0][0]:.1f} times the time ({costs[1][1] / costs[0][1]:.1f} in CPU)"
-    )
+    (short_wall, short_cpu), (long_wall, long_cpu) = costs
+    print(f"  Ten times the length: {long_wall / short_wall:.1f} times the time ({long_cpu / short_cpu:.1f} in CPU)")
 
 
 def recordings(folder: Path) -> None:
@@ -108,9 +107,7 @@ def recordings(folder: Path) -> None:
             candidate, candidate_s = record(css, 4)
             wall, cpu = timed(partial(diff_recordings, baseline, candidate, folder), 3)
             replay_s = baseline_s + candidate_s
-            print(
-                f"Candidate {name}: replays {replay_s:.2f} s, diff {wall:.2f} s ({wall / replay_s:.0%}), {cpu:.2f} CPU s"
-            )
+            print(f"{name}: replays {replay_s:.2f} s, diff {wall:.2f} s ({wall / replay_s:.0%}), {cpu:.2f} CPU s")
         long_wall, long_cpu = timed(partial(diff_recordings, record("", 40)[0], record(css, 40)[0], folder), 2)
         print(f"  Ten times the length: {long_wall / wall:.1f} times the time ({long_cpu / cpu:.1f} in CPU)")
 

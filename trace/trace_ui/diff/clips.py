@@ -145,7 +145,7 @@ class Cutter:
             apart = cv2.copyMakeBorder(apart, 0, below, 0, beside, cv2.BORDER_CONSTANT)
         rows = apart.reshape(box.height, tile, -1).max(axis=1)
         # Several channels at a time, as one wide number.
-        return Tiles(box, rows.view(np.uint32).reshape(box.height, box.width, -1).any(axis=2))  # type: ignore[arg-type]
+        return Tiles(box, rows.view(np.uint32).reshape(box.height, box.width, -1).any(axis=2))
 
     def _clip(self, differing: range, area: Mask, equal: frozenset[int]) -> Clip:
         span = _with_ends(differing, len(self.steps))

@@ -189,7 +189,11 @@ class Layouts:
     def _displaced(self, difference: Difference, near: list[Twin]) -> list[Difference]:
         """A patch that is only the doing of something that grew, or moved by part of a pixel or over other things."""
         box = difference.box
-        grown = [twin for twin in near if twin.resized and twin.element.parent is not None and self._is_rim_of(twin, difference)]
+        grown = [
+            twin
+            for twin in near
+            if twin.resized and twin.element.parent is not None and self._is_rim_of(twin, difference)
+        ]
         if grown:
             twin = max(grown, key=lambda twin: max(own.overlap(box) for own in twin.boxes))
             old, new = (Box.covering(each.rect, self.scale) for each in (twin.old, twin.new) if each)

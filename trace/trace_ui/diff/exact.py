@@ -126,10 +126,10 @@ class ClipJudge:
         steps = range(round(start_ms / FRAME_MS), max(round(end_ms / FRAME_MS), round(start_ms / FRAME_MS) + 1))
         old, new = self.frames.steps[max(steps, key=self._gap)]
         box = self.judge.swept(passage.steps).within(Box(0, 0, *self.frames.canvas))
-        ends = [
+        around = [
             self.frames.steps[index] for index in (max(steps.start - 1, 0), min(steps.stop, len(self.frames.steps) - 1))
         ]
-        difference = self._by_samples(Difference("timing", box), [(old, new), *ends])
+        difference = self._by_samples(Difference("timing", box), [(old, new), *around])
         return Sighting(
             difference, start_ms, max(end_ms, start_ms + FRAME_MS), old, new, lag_ms=lag_ms, how=" and ".join(parts)
         )

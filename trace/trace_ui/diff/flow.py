@@ -31,12 +31,7 @@ def meet(before: Picture, after: Picture) -> Meeting:
     first, second = (_blur(np.abs(_sample(small, b) - _sample(other_small, f)), 8) for b, f in map(_maps, guesses))
     flow = _refined(one, other, np.where((first <= second)[..., None], *guesses), _FINE_STAGES)
     back, forth = _maps(flow)
-    return Meeting(
-        cv2.remap(before, back, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE),  # type: ignore[call-overload]
-        cv2.remap(after, forth, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE),  # type: ignore[call-overload]
-        flow,
-        _inside(back, 2) & _inside(forth, 2),
-    )
+    return Meeting(_sample(before, back), _sample(after, forth), flow, _inside(back, 2) & _inside(forth, 2))
 
 
 def _refined(one: Plane, other: Plane, flow: Plane, stages: tuple[tuple[int, float, int], ...]) -> Plane:
@@ -92,7 +87,7 @@ def _step(one: Plane, other: Plane, flow: Plane, window: float) -> Plane:
     damping = 0.05 * (xx + yy) + 0.2
     xx, yy = xx + damping, yy + damping
     update = np.dstack([yy * xe - xy * ye, xx * ye - xy * xe]) / (xx * yy - xy * xy)[..., None]
-    return cv2.resize(cv2.GaussianBlur(np.clip(update, -1.5, 1.5), (0, 0), 1), one.shape[::-1])
+    return cv2.resize(_blur(np.clip(update, -1.5, 1.5), 1), one.shape[::-1])
 
 
 def _stiffened(flow: Plane, factor: int) -> Plane:
@@ -134,7 +129,7 @@ def _maps(flow: Plane) -> tuple[Plane, Plane]:
 
 
 def _sample(array: Plane, places: Plane) -> Plane:
-    sampled: Plane = cv2.remap(array, places, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)  # type: ignore[call-overload]
+    sampled: Plane = cv2.remap(array, places, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
     return sampled
 
 

@@ -8,7 +8,21 @@ import cv2
 import numpy as np
 
 from trace_ui.diff.pair import ROUNDING_LEVELS, Pair, differing
-from trace_ui.diff.pixels import Box, Mask, Picture, Plane, bounds, clusters, count, grey, grow, shifted, shrink, touching, union
+from trace_ui.diff.pixels import (
+    Box,
+    Mask,
+    Picture,
+    Plane,
+    bounds,
+    clusters,
+    count,
+    grey,
+    grow,
+    shifted,
+    shrink,
+    touching,
+    union,
+)
 
 Shift = tuple[int, int]
 
@@ -125,7 +139,7 @@ def _votes(pair: Pair, xs: Plane, ys: Plane, shift: Shift) -> int:
 
     def probe(picture: Picture, x: Plane, y: Plane) -> Plane:
         rows, columns = (y[inside] + around_y).clip(0, height - 1), (x[inside] + around_x).clip(0, width - 1)
-        return picture[rows, columns].astype(np.int16)
+        return np.asarray(picture[rows, columns], np.int16)
 
     apart = np.abs(probe(pair.after, xs, ys) - probe(pair.before, from_x, from_y)).max(axis=(0, 2))
     return count(apart <= max(pair.noise, ROUNDING_LEVELS))
@@ -159,9 +173,8 @@ def _apply(pair: Pair, dx: int, dy: int) -> list[Move]:
         if count(evidence & left_near[box.at]) < 0.3 * amount:
             continue
         # Beside a changed line, scraps of other lines stay open. They fit any crossing, but are part of something more.
-        if amount < _AMPLE_EVIDENCE_PX and count(ink[box.at]) < 0.3 * count(
-            pair.edges_after[box.at] & pair.differs[box.at]
-        ):
+        differing_edges = pair.edges_after[box.at] & pair.differs[box.at]
+        if amount < _AMPLE_EVIDENCE_PX and count(ink[box.at]) < 0.3 * count(differing_edges):
             continue
         if not _mostly_fits(box, ink, fits, amount):
             continue
@@ -198,7 +211,7 @@ def _close_unseen(pair: Pair, move: Move) -> None:
 
 
 def _mostly_fits(box: Box, ink: Mask, fits: Mask, evidence_px: int) -> bool:
-    """A changed word shares strokes with the old one, so a small patch must fit entirely. An outline may hold anything."""
+    """A changed word shares strokes with the old, so a small patch must fit entirely. An outline may hold anything."""
     ample = evidence_px >= _AMPLE_EVIDENCE_PX
     around = box.grown(0 if ample else 3).at
     wrong = ink[around] & ~grow(fits[around], 1)

@@ -103,7 +103,8 @@ def shrink(mask: Mask, radius: int) -> Mask:
 def touching(mask: Mask, seeds: Mask) -> Mask:
     """The connected parts of a mask that hold a seed."""
     total, labels = cv2.connectedComponents(mask.view(np.uint8))
-    return np.asarray((np.bincount(labels[seeds], minlength=total) > 0)[labels] & mask)
+    seeded = np.bincount(labels[seeds], minlength=total) > 0
+    return np.asarray(seeded.take(np.asarray(labels, np.int32)) & mask)
 
 
 def strongest(picture: Picture) -> Plane:

@@ -1,6 +1,7 @@
 """What a recording in real time holds that is no fact about the build: load time, stalls, spinners and carets."""
 
 from dataclasses import replace
+from itertools import pairwise
 
 import cv2
 import numpy as np
@@ -26,7 +27,9 @@ def after_loading(before: Reel, after: Reel) -> tuple[Reel, Reel]:
     reels = before, after
     boxed = [_leading(reel, blank_too=False) for reel in reels]
     blank = [_leading(reel, blank_too=True) for reel in reels]
-    lengths_ms = [reel.starts_ms[end] - reel.starts_ms[start] for reel, start, end in zip(reels, boxed, blank, strict=True)]
+    lengths_ms = [
+        reel.starts_ms[end] - reel.starts_ms[start] for reel, start, end in zip(reels, boxed, blank, strict=True)
+    ]
     if min(lengths_ms) >= _BRIEF_BLANK_MS or not any(blank):
         return _from(before, boxed[0]), _from(after, boxed[1])
     old, new = (_from(reel, _painted(reel, shot)) for reel, shot in zip(reels, blank, strict=True))
@@ -69,7 +72,7 @@ def _restless(reel: Reel) -> Mask:
     busy = np.zeros(reel.thumbs.shape[1:3], int)
     firsts = np.searchsorted(windows, np.arange(total + 1))
     if total >= _MIN_WINDOWS and np.count_nonzero(np.diff(firsts)) >= _ENDLESS_SHARE * total:
-        for first, end in zip(firsts, firsts[1:], strict=False):
+        for first, end in pairwise(firsts):
             if len(thumbs := reel.thumbs[max(first - 1, 0) : end]):
                 busy += grow(distance(thumbs.max(axis=0), thumbs.min(axis=0)) > 2 * _SAME_LEVELS, 1)
     return np.asarray(busy >= max(_ENDLESS_SHARE * total, 1))

@@ -128,7 +128,9 @@ def _alignment(frames: Frames, retimed: list[ClipJudge], out_folder: Path) -> Al
     ends = [len(names) - 1 for names in frames.names]
     while (here := path[-1]) != tuple(ends):
         path.append((min(here[0] + 1, ends[0]), min(here[1] + 1, ends[1])))
-    similarity = save_similarity(*(_whole(frames, leading, side) for side in (0, 1)), out_folder) if retimed else None
+    similarity = None
+    if retimed:
+        similarity = save_similarity(_whole(frames, leading, 0), _whole(frames, leading, 1), out_folder)
     return Alignment(path=tuple(path), similarity=similarity)
 
 

@@ -63,7 +63,9 @@ class Video:
         # Shrinking the planes before the change of colour space costs a fraction of doing it after.
         planes = np.empty((3, height, width), np.uint8)
         for index, plane in enumerate(frame.planes):
-            rows = np.frombuffer(plane, np.uint8).reshape(-1, plane.line_size)[: plane.height, : plane.width]
+            rows = np.frombuffer(memoryview(plane), np.uint8).reshape(-1, plane.line_size)[
+                : plane.height, : plane.width
+            ]
             planes[index] = thumbnail(rows, self.tile // 2 if index else self.tile)
         if self._latest and cv2.norm(planes, self._latest[0], cv2.NORM_INF) <= 1:
             return self._latest[1]

@@ -83,7 +83,7 @@ class _Comparison:
             return old.starts_ms + np.interp(old.starts_ms, self.log.before_ms, offsets), _LOGGED_BAND_MS
         spans = [reel.starts_ms[[0, -1]] for reel in (old, new)]
         slack_ms = abs(float(np.ptp(spans[0]) - np.ptp(spans[1])))
-        return np.interp(old.starts_ms, *spans), min(_BAND_MS + slack_ms, _MAX_BAND_MS)
+        return np.interp(old.starts_ms, spans[0], spans[1]), min(_BAND_MS + slack_ms, _MAX_BAND_MS)
 
     def pictures(self, old: int, new: int) -> tuple[Picture, Picture]:
         return self.videos[0].picture(old), self.videos[1].picture(new)

@@ -26,7 +26,8 @@ def pace(old_ms: float, new_ms: float) -> str:
         return f"changes at once instead of over {duration(old_ms)}"
     if not old_ms:
         return f"changes over {duration(new_ms)} instead of at once"
-    return f"moves {'more slowly' if new_ms > old_ms else 'faster'}, taking {duration(new_ms)} instead of {duration(old_ms)}"
+    how = "more slowly" if new_ms > old_ms else "faster"
+    return f"moves {how}, taking {duration(new_ms)} instead of {duration(old_ms)}"
 
 
 def period(from_ms: float, to_ms: float) -> str:
@@ -42,7 +43,7 @@ def direction(dx: float, dy: float) -> str:
     parts = [
         f"{number(abs(amount))} px {forth if amount > 0 else back}"
         for amount, forth, back in ((dy, "lower", "higher"), (dx, "to the right", "to the left"))
-        if round(amount, 1) and abs(amount) > 0.02 * max(abs(dx), abs(dy)) or abs(amount) >= 0.5
+        if (round(amount, 1) and abs(amount) > 0.02 * max(abs(dx), abs(dy))) or abs(amount) >= 0.5
     ]
     return " and ".join(parts) or "in the same place"
 
