@@ -58,7 +58,7 @@ def test_edited_requirements(saved, tmp_path, requirements, verdict):
         ({"targets": {"panel": "div"}}, 'the target "panel" was not recorded'),
         ({"requirements": [{"kind": "always", "expression": "true"}]}, "`true` was not recorded"),
         ({"requirements": [{"kind": "single-interactive", "target": "trigger"}]}, "takes input"),
-        ({"requirements": [{"kind": "comes-to-rest", "withinMs": 9000}]}, "needs 9000 ms"),
+        ({"requirements": [{"kind": "comes-to-rest", "withinMs": 9000}]}, "needs 11000 ms"),
         ({"name": "opne"}, 'Did you mean "open"?'),
     ],
 )

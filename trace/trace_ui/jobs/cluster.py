@@ -5,10 +5,10 @@ import threading
 import time
 import uuid
 import warnings
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
@@ -47,6 +47,8 @@ class Cluster:
         self._threads = ThreadPoolExecutor(_MAX_WAITING, thread_name_prefix="trace-cluster")
         self._asking = threading.Lock()
         self._asked_s = self._manned_s = time.monotonic()
+        self._worker_threads: dict[str, int] = {}
+        self._worker_tasks: Counter[str] = Counter()
 
     def __enter__(self) -> Self:
         import distributed
@@ -120,17 +122,16 @@ class Cluster:
             yield ahead.popleft()
 
     def _call(self, work: Callable[[trials.Stage, Browser], T]) -> T:
-        key = f"trace-{uuid.uuid4().hex}"
         try:
-            task = self._client.submit(cluster_worker.do, self._job, VERSION, self._cargo, pickle.dumps(work), key=key)
-            done = threading.Event()
-            task.add_done_callback(lambda _: done.set())
-            while not done.wait(0.2):
-                if self._closed.is_set():
-                    task.cancel()
-                    raise BrowserGoneError("The run was stopped.")
-                self._watch()
-            outcome = pickle.loads(task.result())
+            with self._idlest_worker() as worker:
+                task = self._client.submit(
+                    cluster_worker.do,
+                    *(self._job, VERSION, self._cargo, pickle.dumps(work)),
+                    key=f"replay-{uuid.uuid4().hex}",
+                    workers=[worker],
+                    allow_other_workers=True,
+                )
+                outcome = pickle.loads(self._result(task))
         except self._dask.KilledWorker as error:
             raise BrowserGoneError("Every worker that took this replay died.") from error
         except ImportError as error:
@@ -143,6 +144,29 @@ class Cluster:
             raise outcome
         return cast(T, outcome)
 
+    @contextmanager
+    def _idlest_worker(self) -> Iterator[str]:
+        """Left to itself, Dask may give every task to the one worker that already has the cargo."""
+        with self._asking:
+            worker = min(self._worker_threads, key=lambda one: self._worker_tasks[one] / self._worker_threads[one])
+            self._worker_tasks[worker] += 1
+        try:
+            yield worker
+        finally:
+            with self._asking:
+                self._worker_tasks[worker] -= 1
+
+    def _result(self, task: Any) -> bytes:
+        done = threading.Event()
+        task.add_done_callback(lambda _: done.set())
+        while True:
+            if self._closed.is_set():
+                task.cancel()
+                raise BrowserGoneError("The run was stopped.")
+            self._watch()
+            if done.wait(0.2):
+                return cast(bytes, task.result())
+
     def _watch(self) -> None:
         """Dask itself would wait for ever for a worker."""
         with self._asking:
@@ -153,14 +177,14 @@ class Cluster:
     def _threads_of_workers(self) -> int:
         if self._client.status != "running":
             raise self._lost()
-        threads = int(sum(self._client.nthreads().values()))
+        threads: dict[str, int] = self._client.nthreads()
         if threads:
-            self._manned_s = time.monotonic()
+            self._worker_threads, self._manned_s = threads, time.monotonic()
         elif time.monotonic() - self._manned_s > _NO_WORKER_LIMIT_S:
             raise TraceError(
                 f"The cluster has had no worker for {_NO_WORKER_LIMIT_S} s. Start one with: dask worker {self._address}"
             )
-        return threads
+        return sum(threads.values())
 
     def _lost(self) -> TraceError:
         return TraceError(f"The connection to the Dask scheduler at {self._address} was lost. Check it, and run again.")
