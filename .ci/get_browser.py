@@ -11,8 +11,8 @@ import psutil
 DOWNLOAD_TIMEOUT_S = 120
 
 
-def have_browser() -> bool:
-    found = subprocess.run([sys.executable, "-m", "trace_ui.replay.locate"], capture_output=True)
+def have_browser(*options: str) -> bool:
+    found = subprocess.run([sys.executable, "-m", "trace_ui.replay.locate", *options], capture_output=True)
     if found.returncode or sys.platform != "linux":
         return found.returncode == 0
     # On a bare Linux, Playwright's download lacks the system libraries that Debian's package brings.
@@ -56,7 +56,9 @@ def main() -> None:
     if "--with-window" in sys.argv:
         if sys.platform == "linux" and not (shutil.which("Xvfb") and shutil.which("xdotool")):
             apt_install("xvfb", "xdotool")
-        if not shutil.which("chromium") and not (downloads and playwright_install("chromium")):
+        if not have_browser("--headed") and not (
+            downloads and playwright_install("chromium") and have_browser("--headed")
+        ):
             apt_install("chromium")
 
 

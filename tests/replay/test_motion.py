@@ -130,6 +130,13 @@ def test_a_canvas_drawn_by_a_timer_is_captured_in_that_frame(record):
     assert [picture(recording, frame).getpixel((50, 50)) == BLUE for frame in (29, 30)] == [False, True]
 
 
+def test_webgl_draws_in_the_frame_of_its_callback(record):
+    code = """const gl = paper.getContext('webgl');
+    setTimeout(() => requestAnimationFrame(() => (gl.clearColor(0, 0, 1, 1), gl.clear(gl.COLOR_BUFFER_BIT))), 100)"""
+    recording = record(page(code, "<canvas id=paper></canvas>"), clicked(200), frames=True)
+    assert [picture(recording, frame).getpixel((50, 50)) == BLUE for frame in (5, 6)] == [False, True]
+
+
 def video(colours, rate):
     encoded = io.BytesIO()
     with av.open(encoded, "w", "webm") as container:

@@ -168,6 +168,11 @@ def test_a_strict_content_security_policy_stays_on_and_stops_nothing(record):
             "text<style>@font-face{font-family:Late;src:url(a.woff2);font-display:optional}</style>",
             "the deadline of font-display: optional",
         ),
+        (
+            "paper.transferControlToOffscreen()",
+            "<canvas id=paper></canvas>",
+            "the pixels of a transferred OffscreenCanvas",
+        ),
         ("", "<progress></progress>", "an indeterminate <progress>"),
     ],
 )

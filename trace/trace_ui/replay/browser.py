@@ -82,7 +82,7 @@ class Browser:
         except BrowserGoneError:
             with self._closing:
                 # Most containers and recent Ubuntu deny the namespaces that the sandbox needs.
-                if self._closed or not self._sandboxed or "sandbox" not in self._log().lower():
+                if self._closed or not self._sandboxed or "sandbox" not in self.log().lower():
                     raise
                 self._stop()
                 self._launch(sandbox=False)
@@ -97,7 +97,7 @@ class Browser:
 
     def log(self) -> str:
         """What the browser has printed."""
-        return (self._folder / "log").read_text("utf-8", errors="replace")
+        return (self._folder / "log").read_text("utf-8", errors="replace").strip()
 
     def close(self) -> None:
         with self._closing:
@@ -117,9 +117,6 @@ class Browser:
             )
         self.connection = Connection(self._transport, self._explain_exit)
 
-    def _log(self) -> str:
-        return (self._folder / "log").read_text("utf-8", errors="replace").strip()
-
     def _stop(self) -> None:
         if sys.platform == "win32":
             import psutil
@@ -137,6 +134,8 @@ class Browser:
 
     def _flags(self) -> list[str]:
         flags = [*_QUIET.split(), *_EXACT.split(), f"--disable-features={','.join(_FEATURES_OFF.split())}"]
+        # WebGL in software. Without it, a page with a map or a 3D view does not start.
+        flags.append("--enable-unsafe-swiftshader")
         if self.controls_frames:
             flags += ["--enable-begin-frame-control", "--run-all-compositor-stages-before-draw"]
             flags += ["--in-process-gpu", "--enable-features=NetworkServiceInProcess2"]
@@ -151,7 +150,7 @@ class Browser:
             return "The browser was closed."
         if "version" in self.__dict__:
             return "The browser stopped in the middle of the replay: it crashed or was killed. Run again."
-        lines = self._log().splitlines() or ["it gave no reason"]
+        lines = self.log().splitlines() or ["it gave no reason"]
         return (
             f"The browser {self.path} stopped as it started ({lines[-1][-300:]}). Set TRACE_BROWSER to a working one."
         )

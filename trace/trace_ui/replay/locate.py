@@ -72,6 +72,6 @@ def _playwright_folder() -> Path:
 
 if __name__ == "__main__":
     try:
-        print(find_browser())
+        print(find_browser(headed="--headed" in sys.argv))
     except TraceError as error:
         sys.exit(str(error))

@@ -8,6 +8,7 @@ const ESCAPING_CALLS = {
   "Geolocation.getCurrentPosition": "geolocation",
   "Geolocation.watchPosition": "geolocation",
   "HTMLCanvasElement.captureStream": "media streams",
+  "HTMLCanvasElement.transferControlToOffscreen": "the pixels of a transferred OffscreenCanvas",
   "MediaDevices.getUserMedia": "media streams",
   "SpeechSynthesis.speak": "speech synthesis",
   "SubtleCrypto.generateKey": "crypto.subtle.generateKey",

@@ -1,0 +1,79 @@
+"""Replays every real-bug build and every inspector build eight times, while other processes keep each core busy.
+
+python -m corpus.benchmarks.determinism [NAME...]
+
+Exits 1 unless each build gives one geometryHash and one pixelHash.
+"""
+
+import multiprocessing
+import os
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+
+from corpus.cases import find_build, load_cases
+from corpus.sites import CORPUS, build_real
+from trace_ui.builds.resolve import Build
+from trace_ui.builds.start import start_build
+from trace_ui.jobs.workers import Workers, result_of
+from trace_ui.recording import store
+from trace_ui.replay.browser import Browser
+from trace_ui.replay.session import replay
+from trace_ui.scenario.load import Loaded
+
+RUNS = 8
+
+
+def spin() -> None:
+    while True:
+        pass
+
+
+@contextmanager
+def busy_cores() -> Iterator[None]:
+    spinners = [multiprocessing.Process(target=spin, daemon=True) for _ in range(os.cpu_count() or 1)]
+    for spinner in spinners:
+        spinner.start()
+    try:
+        yield
+    finally:
+        for spinner in spinners:
+            spinner.kill()
+
+
+def builds() -> dict[str, tuple[Loaded, Build]]:
+    found = {}
+    for folder in (CORPUS / "real", CORPUS / "seeded"):
+        for case in load_cases(folder):
+            for build in filter(None, (case.baseline, case.candidate)):
+                if folder.name == "real" or "inspector" in build:
+                    name = f"{case.name.partition('@')[0]}@{Path(build).name.rpartition('@')[2]}"
+                    found[name] = case.load_scenario(folder), find_build(folder, build)
+    return found
+
+
+def hashes(loaded: Loaded, build: Build, browser: Browser) -> tuple[str, str | None]:
+    with tempfile.TemporaryDirectory() as frames, start_build(build) as started:
+        recording = replay(browser, loaded.scenario, started.url, frames_folder=Path(frames))
+        return store.geometry_hash(recording), store.pixel_hash(recording)
+
+
+def main(only: list[str]) -> int:
+    build_real()
+    chosen = {name: job for name, job in builds().items() if not only or any(word in name for word in only)}
+    steady = 0
+    with busy_cores(), Workers(None) as workers:
+        for name, job in chosen.items():
+            runs = [workers.submit(partial(hashes, *job)) for _ in range(RUNS)]
+            geometry, pixels = (len(set(column)) for column in zip(*map(result_of, runs), strict=True))
+            steady += geometry == pixels == 1
+            print(f"{name:56} {geometry} geometryHash, {pixels} pixelHash", flush=True)
+    print(f"{steady} of {len(chosen)} builds gave one of each in {RUNS} runs.")
+    return int(steady < len(chosen))
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))
