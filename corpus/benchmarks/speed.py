@@ -46,18 +46,8 @@ def trace_command(folder: Path, seconds: int, *, frames: bool) -> list[str]:
     }
     path = folder / "board.scenario.json"
     path.write_text(json.dumps(scenario), "utf-8")
-    command = [
-        sys.executable,
-        "-m",
-        "trace_ui",
-        "run",
-        str(path),
-        "--candidate",
-        str(PAGE),
-        "--out",
-        str(folder / "out"),
-    ]
-    return command if frames else [*command, "--no-frames"]
+    options = ["--candidate", str(PAGE), "--out", str(folder / "out"), *["--no-frames"] * (not frames)]
+    return [sys.executable, "-m", "trace_ui", "run", str(path), *options]
 
 
 def describe_session(out: Path) -> str:

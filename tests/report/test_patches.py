@@ -1,14 +1,19 @@
+import msgspec
 import numpy as np
 import pytest
 
 from trace_ui.errors import TraceError
-from trace_ui.report.model import Album
+from trace_ui.report.album import Album, Patch
 from trace_ui.report.patches import MAX_LAYERS, add_decoded, decode
+
+
+def patches_of(album):
+    return [msgspec.json.decode(text, type=Patch) for text in album.patches()]
 
 
 def rebuilt(album, number):
     width, height, layers = list(album.pictures)[number]
-    patches = list(album.patches)
+    patches = patches_of(album)
     canvas = np.zeros((height, width, 3), np.uint8)
     for x, y, patch_width, patch_height, image in (patches[layer] for layer in layers):
         canvas[y : y + patch_height, x : x + patch_width] = decode(image)
@@ -43,7 +48,7 @@ def test_a_small_animation_on_a_photograph_stores_the_photograph_once():
 
     add_decoded(album, pictures, lossy=False)
 
-    assert sum(len(patch.image) for patch in album.patches) < 1.2 * photograph.nbytes
+    assert sum(len(patch.image) for patch in patches_of(album)) < 1.2 * photograph.nbytes
 
 
 def test_a_slow_fade_in_a_video_is_not_mistaken_for_noise():
@@ -51,7 +56,7 @@ def test_a_slow_fade_in_a_video_is_not_mistaken_for_noise():
     numbers = add_decoded(album, (np.full((32, 32, 3), level, np.uint8) for level in range(100)), lossy=True)
 
     assert rebuilt(album, numbers[-1]).mean() == pytest.approx(99, abs=9)
-    assert len(album.patches) < 20
+    assert len(patches_of(album)) < 20
 
 
 @pytest.mark.parametrize("content", [b"", b"not a picture"])

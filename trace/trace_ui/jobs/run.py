@@ -1,5 +1,6 @@
 """The main job: replay scenarios on a candidate and a baseline, judge each, and write the reports."""
 
+import gc
 import os
 import shlex
 import subprocess
@@ -98,6 +99,9 @@ def run(job: Run, workers: Workers, progress: Progress | None = None) -> Result:
                 command=job.command or _command(job, loaded),
             )
             scenarios.append(scenario)
+            # The report reads the recordings from disk, and should find their memory free.
+            sides.clear()
+            replays.clear()
             if any(not done.replay_error for done in scenarios):
                 progress.judged(scenarios)
 
@@ -105,6 +109,7 @@ def run(job: Run, workers: Workers, progress: Progress | None = None) -> Result:
             raise ReplayError(f"{scenarios[0].summary}\nThe earlier report in {job.out} is unchanged.")
         progress.judged(scenarios)
         progress.step("Writing the report")
+        gc.collect()
         return write_run(scenarios, folder, shard=job.shard, video=job.video)
 
 

@@ -10,7 +10,8 @@ from trace_ui.recording import store
 from trace_ui.recording.model import Recording, Sample
 from trace_ui.recording.requests import requests
 from trace_ui.recording.states import views
-from trace_ui.report.model import Album, Box, Case, Mark, Side, Track, Value
+from trace_ui.report.album import Album
+from trace_ui.report.model import Box, Case, Mark, Side, Track, Value
 from trace_ui.result import BuildResult, ScenarioResult
 from trace_ui.scenario.actions import Checkpoint, Wait
 from trace_ui.scenario.words import action_words, quoted
@@ -39,7 +40,7 @@ def run_case(scenario: ScenarioResult, run_folder: Path) -> Case:
         baseline=baseline,
         candidate=candidate,
         diff=scenario.diff,
-        patches=list(album.patches),
+        patches=album,
         pictures=list(album.pictures),
         similarity=similarity_picture(scenario.diff, run_folder),
         description=replayed.description if replayed else "",

@@ -6,8 +6,9 @@ from pathlib import Path
 
 from trace_ui.diff.model import Diff
 from trace_ui.recording.model import Recording
+from trace_ui.report.album import Album
 from trace_ui.report.cases import add_recorded_pictures, recorded_side, similarity_picture, track
-from trace_ui.report.model import Album, Case, Side
+from trace_ui.report.model import Case, Side
 from trace_ui.report.page import write_page
 from trace_ui.report.patches import Pixels, add_decoded
 
@@ -59,7 +60,7 @@ def _case(comparison: Comparison, out_folder: Path, before: str, after: str, com
         baseline=baseline,
         candidate=candidate,
         diff=comparison.diff,
-        patches=list(album.patches),
+        patches=album,
         pictures=list(album.pictures),
         similarity=similarity_picture(comparison.diff, out_folder),
     )

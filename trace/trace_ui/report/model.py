@@ -1,10 +1,11 @@
 """What the viewer is given for one scenario or comparison. viewer/types.d.ts states the same shapes."""
 
-from typing import Any, Literal, NamedTuple, TypeVar
+from typing import Any, Literal, TypeVar
 
 from msgspec import Struct, field
 
 from trace_ui.diff.model import Diff
+from trace_ui.report.album import Album
 from trace_ui.result import BuildResult, Verdict
 
 Value = TypeVar("Value")
@@ -13,35 +14,6 @@ Track = list[tuple[int, Value]]
 
 Box = tuple[float, float, float, float]
 CaseVerdict = Literal[Verdict, "different", "same"]
-
-
-class Patch(NamedTuple):
-    """A PNG or JPEG, and its place in the picture in device pixels."""
-
-    x: int
-    y: int
-    width: int
-    height: int
-    image: bytes
-
-
-class Picture(NamedTuple):
-    width: int
-    height: int
-    layers: tuple[Patch, ...]
-    """Painted in this order."""
-
-
-class Album:
-    """Numbers the pictures of both builds, and their patches, keeping each distinct one once."""
-
-    def __init__(self) -> None:
-        self.patches: dict[Patch, int] = {}
-        self.pictures: dict[tuple[int, int, tuple[int, ...]], int] = {}
-
-    def add(self, picture: Picture) -> int:
-        layers = tuple(self.patches.setdefault(patch, len(self.patches)) for patch in picture.layers)
-        return self.pictures.setdefault((picture.width, picture.height, layers), len(self.pictures))
 
 
 class Mark(Struct, frozen=True, omit_defaults=True):
@@ -81,7 +53,7 @@ class Case(Struct, kw_only=True, rename="camel"):
     baseline: Side | None
     candidate: Side | None
     diff: Diff | None
-    patches: list[Patch]
+    patches: Album
     pictures: list[tuple[int, int, tuple[int, ...]]]
     similarity: bytes | None = None
     description: str = ""

@@ -1,7 +1,7 @@
 """The HTML file: the viewer and each case's data, with nothing to fetch."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import msgspec
@@ -33,9 +33,15 @@ def write_page(cases: Iterable[Case], folder: Path) -> None:
         partial.unlink(missing_ok=True)
 
 
-def _json(case: Case) -> Markup:
+def _json(case: Case) -> Iterator[Markup]:
+    """In pieces, so that the patches are never all in memory. A NUL holds their place, as JSON has none."""
+    text = msgspec.json.encode(case, enc_hook=lambda _album: msgspec.Raw(b"[\0]"))
     # Only "<" can end a script element or start a comment in it.
-    return Markup(msgspec.json.encode(case).replace(b"<", rb"\u003c").decode())
+    before, after = text.replace(b"<", rb"\u003c").decode().split("\0")
+    yield Markup(before)
+    for number, patch in enumerate(case.patches.patches()):
+        yield Markup("," * (number > 0) + patch.decode())
+    yield Markup(after)
 
 
 def _linked(name: str, seen: set[str]) -> str:

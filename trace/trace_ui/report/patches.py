@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from trace_ui.errors import TraceError
-from trace_ui.report.model import Album, Patch, Picture
+from trace_ui.report.album import Album, Patch, Picture
 
 Pixels = NDArray[np.uint8]
 
@@ -18,7 +18,8 @@ MAX_LAYERS = 48
 """The viewer draws at most this many patches to show any picture, so seeking costs the same everywhere."""
 MAX_BOXES = 6
 THREADS = 4
-MIN_PICTURES_PER_THREAD = 16
+STRETCH_PICTURES = range(16, 65)
+"""A stretch begins with a whole picture, and waits in memory until it is done."""
 MANY_PICTURES = 400
 """Above this, size matters more than time: a seventh less of it, for twice the work of compressing."""
 
@@ -47,7 +48,7 @@ def decode(png: bytes) -> Pixels:
 
 def add_stored(album: Album, names: Sequence[str], read: Callable[[str], bytes]) -> list[int]:
     """Add PNG files, a stretch of them in each thread, and return the number of each one's picture."""
-    size = max(-(-len(names) // THREADS), MIN_PICTURES_PER_THREAD)
+    size = min(max(-(-len(names) // THREADS), STRETCH_PICTURES[0]), STRETCH_PICTURES[-1])
     stretches = [names[start : start + size] for start in range(0, len(names), size)]
     codec = _SMALL if len(names) > MANY_PICTURES else _QUICK
     with ThreadPoolExecutor(THREADS) as pool:
