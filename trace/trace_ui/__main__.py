@@ -1,8 +1,16 @@
-"""`python -m trace_ui` is the `trace` command."""
+"""The entry point of `trace` and of `python -m trace_ui`."""
 
 import sys
 
-from trace_ui.cli import main
+
+def main() -> int:
+    try:
+        from trace_ui import cli
+    except KeyboardInterrupt:
+        print("Interrupted.", file=sys.stderr)
+        return 130
+    return cli.main()
+
 
 if __name__ == "__main__":
     sys.exit(main())
