@@ -108,6 +108,18 @@ def align(before: Reel, after: Reel, expected_ms: Plane, band_ms: float) -> Path
     return _without_corners(path[::-1], old, new)
 
 
+def align_through(before: Reel, after: Reel, pins: Path, band_ms: float) -> Path:
+    """For two reels on one clock, the path that takes in these pairs."""
+    path = [(0, 0)]
+    for old, new in [*pins, (len(before) - 1, len(after) - 1)]:
+        first_old, first_new = path[-1]
+        olds, news = before.part(first_old, old), after.part(first_new, new)
+        path += [
+            (first_old + row, first_new + column) for row, column in align(olds, news, olds.starts_ms, band_ms)[1:]
+        ]
+    return path
+
+
 def _without_corners(path: Path, old: Plane, new: Plane) -> Path:
     """Where both sides go on to unlike pictures, the cheapest way is one side first. That pair never was on screen."""
     costs = [cv2.norm(old[row], new[column]) for row, column in path]

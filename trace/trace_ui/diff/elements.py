@@ -9,7 +9,8 @@ from functools import cached_property
 
 from trace_ui.diff.pair import Difference
 from trace_ui.diff.pixels import Box, union
-from trace_ui.diff.words import number
+from trace_ui.diff.poses import travel
+from trace_ui.diff.words import OTHERS, number
 from trace_ui.recording.model import Element
 from trace_ui.scenario.words import quoted
 
@@ -19,6 +20,7 @@ _MAX_HINTS = 24
 _MAX_CAUSES = 4
 _MAX_VALUE = 48
 _SHAPE = re.compile("text|font|letter|radius|width")
+_SIZING = re.compile("text |font|letter|border-width")
 _UNSET = {"opacity": "1", "background-color": "transparent", "border-top-width": "0px", "border-top-left-radius": "0px"}
 
 
@@ -47,11 +49,8 @@ class Twin:
 
     @cached_property
     def travel(self) -> tuple[float, float]:
-        """How far both of its sides went the same way. Growing about its middle or from one side is no travel."""
-        old, new = (self.old or self.element).rect, self.element.rect
-        ends = (new.right - old.right) * self.scale, (new.bottom - old.bottom) * self.scale
-        dx, dy = (round(sorted([start, end, 0])[1], 2) for start, end in zip(self.shift, ends, strict=True))
-        return dx, dy
+        dx, dy = travel((self.old or self.element).rect, self.element.rect)
+        return dx * self.scale, dy * self.scale
 
     @property
     def resized(self) -> bool:
@@ -61,6 +60,16 @@ class Twin:
     @property
     def moved(self) -> bool:
         return max(map(abs, self.shift)) > _SAME_PX
+
+    @property
+    def paints(self) -> bool:
+        """Whether its box itself shows."""
+        return bool(self.element.style.keys() & {"background-color", "border-top-width"})
+
+    @property
+    def blurred(self) -> bool:
+        """It moved by part of a pixel, so it may be drawn differently all over."""
+        return any(abs(part - round(part)) > _SAME_PX for part in self.shift)
 
     @cached_property
     def facts(self) -> tuple[str, ...]:
@@ -81,20 +90,38 @@ class Twin:
                 facts.append(f"{name} {was} → {now}" if max(len(was), len(now)) <= _MAX_VALUE else name)
         return tuple(facts)
 
+    @cached_property
+    def reach(self) -> int:
+        """How far past its box it may paint. A blur fades out within one and a half times its length."""
+        styles = [each.style for each in (self.old, self.new) if each]
+        shadows = [style[key] for style in styles for key in ("box-shadow", "filter") if key in style]
+        parts = (part for shadow in shadows for part in re.findall(r"(?:-?[\d.]+px ?)+", shadow))
+        lengths = [sum(abs(float(length)) for length in part.split("px")[:-1]) for part in parts]
+        return round(self.scale * (max(_SHADOW_PX, 1.5 * max(lengths, default=0)) if shadows else 4))
+
+    def carries(self, difference: Difference) -> bool:
+        """Whether it is a change within this element, seen once its move was undone."""
+        old, new = (box.grown(-round(self.scale)) for box in (self.boxes[0], self.boxes[-1]))
+        if self.blurred:
+            return False
+        if difference.label in ("moved", "resized"):
+            return difference.box.share_in(new) > 0.9 and difference.source.share_in(old) > 0.9
+        return difference.carried and difference.box.share_in(old if difference.label == "removed" else new) > 0.9
+
     def near(self, box: Box) -> bool:
         """Whether a difference in this box may be of its making."""
-        reach = round(self.scale * (_SHADOW_PX if self.element.style.keys() & {"box-shadow", "filter"} else 4))
-        reach = round(self.scale * _SHADOW_PX) if any("shadow" in fact for fact in self.facts) else reach
-        return any(box.share_in(own.grown(reach)) > 0.5 or own.share_in(box.grown(4)) > 0.3 for own in self.boxes)
+        return any(box.share_in(own.grown(self.reach)) > 0.5 or own.share_in(box.grown(4)) > 0.3 for own in self.boxes)
 
 
 class Layouts:
-    def __init__(self, old: list[Element], new: list[Element], area: Box, scale: float) -> None:
+    def __init__(self, old: list[Element], new: list[Element], area: Box, scale: float, view: Box) -> None:
         self.scale = scale
         self._by_id = [{each.id: each for each in layout} for layout in (old, new)]
         reach = area.grown(round(_SHADOW_PX * scale))
-        olds, news = ([e for e in layout if Box.covering(e.rect, scale).within(reach).area] for layout in (old, new))
-        self.twins = [Twin(one, other, scale) for one, other in _paired(olds, news)]
+        twins = [Twin(one, other, scale) for one, other in _paired(old, new)]
+        unseen = {*_out_of_view(old, twins, 0, view), *_out_of_view(new, twins, 1, view)}
+        seen = (twin for at, twin in enumerate(twins) if at not in unseen)
+        self.twins = [twin for twin in seen if any(box.within(reach).area for box in twin.boxes)]
 
     def hints(self) -> list[tuple[int, int]]:
         shifts = Counter((round(each.shift[0]), round(each.shift[1])) for each in self.twins if not each.resized)
@@ -108,8 +135,9 @@ class Layouts:
     def name(self, differences: list[Difference]) -> list[Difference]:
         """The same differences, with their causes. Those with one cause become one."""
         parts = [part for difference in differences for part in self._named(difference)]
+        parts = parts + self._unseen_moves(parts) + self._unseen_resizes(parts) or self._at_least(differences)
         named: dict[Hashable, Difference] = {}
-        for each in sorted(parts + self._unseen_moves(parts), key=lambda each: -each.box.area):
+        for each in sorted(parts, key=lambda each: -each.box.area):
             vector = round(each.dx or 0), round(each.dy or 0)
             key = (each.label, each.subject, each.facts, vector) if each.subject else each
             if known := named.get(key):
@@ -118,6 +146,13 @@ class Layouts:
                 named[key] = each
         toned = {(each.subject, each.facts) for each in named.values() if each.gain is not None and each.facts}
         return [each for each in named.values() if each.label != "changed" or (each.subject, each.facts) not in toned]
+
+    def _at_least(self, differences: list[Difference]) -> list[Difference]:
+        """The cause of differences that were all side effects."""
+        if not differences:
+            return []
+        whole = Difference("changed", union(each.box for each in differences))
+        return self._caused(whole, self.twins) or [whole]
 
     def _unseen_moves(self, found: list[Difference]) -> list[Difference]:
         """Something that changed as well as moved matches nowhere, so only the layouts know that it moved."""
@@ -142,16 +177,80 @@ class Layouts:
             dx, dy = difference.dx or 0, difference.dy or 0
             carried = [t for t in near if t.moved and max(abs(t.shift[0] - dx), abs(t.shift[1] - dy)) < 1]
             if carried:
-                return [self._about(difference, self._outermost([t for t in carried if not t.resized] or carried))]
+                outer = self._outermost([t for t in carried if not t.resized] or carried)
+                dx, dy = (round(part, 2) for part in outer[0].shift)
+                return [self._about(replace(difference, dx=dx, dy=dy), outer)]
         caused = self._caused(difference, near)
         if caused:
             return caused
+        if self._is_side_effect(difference):
+            return []
+        # The corners of two boxes side by side make one patch, which lies in neither.
+        touched = [twin for twin in self.twins if twin.facts and twin.boxes[-1].within(difference.box).area]
+        reshaped = [twin for twin in touched if any(_SHAPE.search(fact.split()[0]) for fact in twin.facts)]
+        if reshaped:
+            return self._caused(difference, reshaped)
         inner = [twin for twin in near if difference.box.share_in(twin.boxes[-1].grown(2)) > 0.9]
         if not inner or (owner := inner[-1]).element.parent is None:
             return [difference]
         part = owner.boxes[-1].share_in(difference.box) < 0.5 or difference.label in ("added", "removed")
         about = self._about(difference, [owner])
         return [replace(about, subject=f"part of {about.subject}") if part else about]
+
+    def _is_side_effect(self, difference: Difference) -> bool:
+        """Whether it is only what something else covers, uncovers or takes out of view."""
+        box, reach = difference.box, round(_SHADOW_PX * self.scale)
+        places = box, difference.source
+        twins = [each for each in self.twins if each.element.parent is not None]
+        for twin in self._outermost([each for each in twins if each.moved or not (each.old and each.new)]):
+            if twin.carries(difference):
+                return self._is_covered(difference, twin)
+            if difference.label in ("moved", "resized"):
+                if any(place.within(own).area for place in places for own in twin.boxes):
+                    return True
+            elif max(box.share_in(own.grown(max(reach, twin.reach))) for own in twin.boxes) > 0.9:
+                return True
+        rims = (twin.boxes for twin in twins if twin.resized)
+        return any(box.within(union(two).grown(2)).area and box.share_in(Box.within(*two)) < 1 for two in rims)
+
+    def _is_covered(self, difference: Difference, carrier: Twin) -> bool:
+        """Whether something that stayed lies over the carrier there. Most often, the later element is on top."""
+        dx, dy = map(round, carrier.shift)
+        both = union([difference.box.shifted(-dx, -dy), difference.box.shifted(dx, dy)])
+        later = self.twins[self.twins.index(carrier) + 1 :]
+        return any(
+            not twin.moved and twin.boxes[-1].grown(twin.reach).within(both).area for twin in later if twin.paints
+        )
+
+    def _unseen_resizes(self, found: list[Difference]) -> list[Difference]:
+        """A box that changed colour as well as size has no like in the other picture. Text accounts for a size."""
+        changed = [each.box for each in found if each.facts and each.label != "resized"]
+        causes = [
+            twin
+            for twin in self.twins
+            if not (twin.old and twin.new) or any(_SIZING.match(fact) for fact in twin.facts)
+        ]
+        grown = [
+            twin
+            for twin in self.twins
+            if twin.facts
+            and twin.resized
+            and twin.element.parent is not None
+            and twin.paints
+            and any(map(twin.near, changed))
+            and not any(cause.boxes[0].within(union(twin.boxes)).area for cause in causes)
+            and not any(each.was and each.box.overlap(twin.boxes[1]) > 0.5 for each in found)
+        ]
+        return [self._resized(twin) for twin in self._outermost(grown)[:_MAX_CAUSES]]
+
+    def _resized(self, twin: Twin) -> Difference:
+        assert twin.old
+        facts = tuple(
+            f"{side} {number(was)} → {number(now)} px"
+            for side in ("width", "height")
+            if abs((was := getattr(twin.old.rect, side)) - (now := getattr(twin.element.rect, side))) > _SAME_PX
+        )
+        return self._about(Difference("resized", twin.boxes[1], was=twin.boxes[0], facts=facts), [twin])
 
     def _caused(self, difference: Difference, near: list[Twin]) -> list[Difference]:
         """What the layouts say happened in a patch that differs."""
@@ -195,20 +294,12 @@ class Layouts:
             if twin.resized and twin.element.parent is not None and self._is_rim_of(twin, difference)
         ]
         if grown:
-            twin = max(grown, key=lambda twin: max(own.overlap(box) for own in twin.boxes))
-            old, new = (Box.covering(each.rect, self.scale) for each in (twin.old, twin.new) if each)
-            facts = tuple(
-                f"{side} {number(was)} → {number(now)} px"
-                for side in ("width", "height")
-                if abs((was := getattr(twin.old.rect, side)) - (now := getattr(twin.element.rect, side))) > _SAME_PX  # type: ignore[union-attr]
-            )
-            return [self._about(Difference("resized", new, was=old, facts=facts), [twin])]
+            return [self._resized(max(grown, key=lambda twin: max(own.overlap(box) for own in twin.boxes)))]
         if difference.label == "moved":
             return []
-        for twin in self._outermost([twin for twin in near if twin.moved and not twin.resized]):
-            blurred = any(abs(part - round(part)) > _SAME_PX for part in twin.shift)
-            inside = box.share_in(twin.boxes[1]) > 0.9 and box.overlap(twin.boxes[1]) < 0.5
-            if blurred or not inside:
+        shifts = {twin.shift for twin in near if twin.moved and not twin.resized}
+        for twin in self._outermost([twin for twin in self.twins if twin.shift in shifts and not twin.resized]):
+            if any(box.within(own.grown(twin.reach)).area for own in twin.boxes) and not twin.carries(difference):
                 dx, dy = (round(part, 2) for part in twin.shift)
                 return [self._about(Difference("moved", twin.boxes[1], dx=dx, dy=dy), [twin])]
         return []
@@ -246,7 +337,7 @@ class Layouts:
         if difference.label == "moved":
             targets = tuple(dict.fromkeys([*targets, *(name for line in lines for name in line)]))
         labels = list(dict.fromkeys((self._names(twin.element) or [twin.element.label])[0] for twin in twins))
-        subject = labels[0] + (f" (with {len(twins) - 1} more)" if len(labels) > 1 else "")
+        subject = labels[0] + (OTHERS if len(labels) > 1 else "")
         if shared and not twins[0].element.targets:
             subject += f" in {shared[0]}"
         return replace(difference, subject=subject, targets=targets)
@@ -258,6 +349,18 @@ class Layouts:
     def _names(self, element: Element) -> list[str]:
         """Its targets, the most general first: "toast" before "front", which passes from one toast to the next."""
         return sorted(element.targets, key=lambda name: (-self._name_counts[name], len(name), name))
+
+
+def _out_of_view(layout: list[Element], twins: list[Twin], side: int, view: Box) -> Iterator[int]:
+    """Layouts list only what is in view. What the other side lacks may have gone along with the element before it."""
+    places = {element.id: at for at, twin in enumerate(twins) if (element := (twin.old, twin.new)[side])}
+    dx = dy = 0
+    for element in layout:
+        twin = twins[places[element.id]]
+        if twin.old and twin.new:
+            dx, dy = (round(part) * (-1 if side else 1) for part in twin.shift)
+        elif (dx or dy) and not twin.boxes[0].shifted(dx, dy).within(view).area:
+            yield places[element.id]
 
 
 def _repeats(part: Difference, whole: Difference) -> bool:
@@ -297,8 +400,17 @@ def _paired(olds: list[Element], news: list[Element]) -> list[tuple[Element | No
             if waiting[its_key] and len(waiting[its_key]) == totals[its_key]:
                 partner[new.id] = waiting[its_key].pop(0)
                 totals[its_key] -= 1
+    partner = {new.id: partner[new.id] for new in news if new.id in partner and _may_be_one(partner[new.id], new)}
     taken = {each.id for each in partner.values()}
     return [(partner.get(new.id), new) for new in news] + [(old, None) for old in olds if old.id not in taken]
+
+
+def _may_be_one(old: Element, new: Element) -> bool:
+    """Other words in another place are another thing, whatever their place in the document."""
+    if old.text == new.text:
+        return True
+    one, other = Box.covering(old.rect, 1), Box.covering(new.rect, 1)
+    return bool(one.grown(_SHADOW_PX).within(other).area)
 
 
 def _signatures(layout: list[Element]) -> dict[int, int]:

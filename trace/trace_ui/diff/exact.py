@@ -1,5 +1,6 @@
 """Judges one clip of two of Trace's own recordings. They are exact, so whatever differs in it must be reported."""
 
+import re
 from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import replace
@@ -8,25 +9,29 @@ import cv2
 import numpy as np
 
 from trace_ui.diff import words
-from trace_ui.diff.align import align
-from trace_ui.diff.clips import Clip
+from trace_ui.diff.align import align_through
+from trace_ui.diff.clips import HOLD_MS, Clip
 from trace_ui.diff.corridor import outside
 from trace_ui.diff.elements import Layouts
 from trace_ui.diff.explain import explain
-from trace_ui.diff.frames import Frames
+from trace_ui.diff.flashes import one_way, tint
+from trace_ui.diff.frames import Frames, Step
 from trace_ui.diff.pair import ROUNDING_LEVELS, Difference
-from trace_ui.diff.pixels import Box, Mask, bounds, differing_box, distance, keeping_to, union
-from trace_ui.diff.reel import Reel, partners, pixels_of
+from trace_ui.diff.pixels import Box, Mask, bounds, differing_box, distance, keeping_to
+from trace_ui.diff.poses import Poses
+from trace_ui.diff.reel import Path, Reel, partners, pixels_of
 from trace_ui.diff.sightings import Judge, Sighting
 from trace_ui.diff.timing import Passage
 from trace_ui.recording.model import FRAME_MS
-from trace_ui.recording.rest import LOAD, last_input
 
 _BAND_MS = 6000
 # Going further or looking different changes the frame in which an easing's last visible step falls.
 _CLEAR_LAG_MS = 5.5 * FRAME_MS
 _CLEAR_START_MS = 2.5 * FRAME_MS
 _LEFT_BY_WARP = 0.25
+_PROMPT_STEPS = 3
+_FILL = re.compile("background-color|filter")
+_RESTLESS_MS = 1500
 
 Explained = dict[object, list[Difference]]
 
@@ -36,16 +41,40 @@ class ClipJudge:
 
     def __init__(self, frames: Frames, clip: Clip, tile: int, explained: Explained) -> None:
         self.frames, self.clip, self.tile, self._explained = frames, clip, tile, explained
-        self.path = align(clip.before, clip.after, clip.before.starts_ms, _BAND_MS)
-        self.judge = Judge(clip.before, clip.after, self.path, self._look, tile, clip.box[:2])
+        self.poses = Poses(frames, clip.box.times(tile))
+        pins = self._standoffs()
+        self.path = align_through(clip.before, clip.after, pins, _BAND_MS)
+        self.judge = Judge(clip.before, clip.after, self.path, self._look, tile, clip.box[:2], pins=pins)
         self.retimed = False
+
+    def _standoffs(self) -> Path:
+        """The pairs at which both sides wait on different pictures until the next input. Neither is merely late."""
+        reels = self.clip.before, self.clip.after
+        pins = []
+        for index in filter(self.clip.differs_at, self.frames.inputs):
+            old, new = (reel.shot_at(index) for reel in reels)
+            shown = reels[0].frames(old), reels[1].frames(new)
+            samples = (
+                each.samples[at] for each, at in zip(self.frames.recordings, self.frames.steps[index], strict=True)
+            )
+            waited = all(index - each.start >= _PROMPT_STEPS for each in shown)
+            prompted = any(each.stop <= index + _PROMPT_STEPS for each in shown)
+            if waited and prompted and not any(each.fresh_animation for each in samples):
+                pins.append((old, new))
+        return list(dict.fromkeys(pins))
 
     def sightings(self) -> list[Sighting]:
         found = self.judge.at_rest()
         for passage in self.judge.passages:
             beside = self.judge.stands_beside(passage)
-            timing = self._timing(passage, beside) if self.judge.is_same_motion(passage) else None
+            if restless := self._restless(passage, found):
+                found = restless
+                continue
+            same = self.judge.is_same_motion(passage) and (beside or not self.poses.glitches(self._steps(passage)))
+            timing = self._timing(passage, beside) if same else None
             strays = self.judge.in_motion(passage, retimed=bool(timing)) if timing or beside else self._strict(passage)
+            if beside and not timing:
+                strays = [each for stray in strays for each in self._at_one_time(stray)]
             # A flicker at the end of a motion also makes it end later. That is one fault.
             extra_ms = sum(each.to_ms - each.from_ms for each in strays)
             if timing and not (strays and abs(timing.lag_ms or 0) <= extra_ms + _CLEAR_START_MS):
@@ -53,6 +82,45 @@ class ClipJudge:
                 self.retimed = True
             found += strays
         return [self._from_its_input(each, found) for each in found] or self._at_worst(self.clip.differing)
+
+    def _at_one_time(self, stray: Sighting) -> list[Sighting]:
+        """Where neither side is late, a stray counts only if frames of the same time show it too."""
+        steps = range(round(stray.from_ms / FRAME_MS), round(stray.to_ms / FRAME_MS))
+        if (stray.baseline_frame, stray.candidate_frame) in self.frames.steps[steps.start : steps.stop]:
+            return [stray]
+        found = self._at_worst(steps) if any(map(self.clip.differs_at, steps)) else []
+        return [each for each in found if each.difference.label == stray.difference.label]
+
+    def _steps(self, passage: Passage) -> range:
+        """From the last step before either side changes to the first at which both are done."""
+        ends = [round(ms / FRAME_MS) for side in (0, 1) for ms in passage.span_ms(side)]
+        return range(max(min(ends) - 1, 0), max(ends) + 1)
+
+    def _restless(self, passage: Passage, found: list[Sighting]) -> list[Sighting] | None:
+        """`found`, for a recording that ends in a motion that the other side has long finished.
+
+        Its last frame is one phase of that motion by chance, so where things are in it means nothing.
+        """
+        reels = self.clip.before, self.clip.after
+        if passage.steps[-1] != self.path[-1] or reels[0].firsts[-1] < len(self.frames.steps):
+            return None
+        lasts = [each for each in found if each.to_ms + 1 >= reels[1].starts_ms[-1]]
+        # A side that ended first waits on its last frame, so each is read by its own frames.
+        moving = [len(set(names[-_PROMPT_STEPS - 1 :])) > 1 for names in self.frames.names]
+        side = int(moving[1])
+        still_ms = float(reels[side].starts_ms[-2] - reels[1 - side].starts_ms[-2])
+        if moving[0] == moving[1] or still_ms < _RESTLESS_MS or reels[side].lengths_ms[-1] >= HOLD_MS:
+            return None
+        if any(each.difference.label in ("added", "removed") and each.difference.facts for each in lasts):
+            return None
+        steps = range(int(reels[1 - side].firsts[-2]), len(self.frames.steps))
+        old, new = self.frames.steps[max(steps, key=self._gap)]
+        box = self.judge.swept(passage.steps).within(Box(0, 0, *self.frames.canvas))
+        difference = self.poses.named(Difference("changed", box), [(old, new), self.frames.steps[-1]], 2 * self.tile)
+        how = ("comes to rest instead of changing on and on", "keeps changing instead of coming to rest")[side]
+        kept = [each for each in found if each not in lasts or not each.difference.is_phase()]
+        start_ms = max(steps.start * FRAME_MS, self._input_ms(steps.stop * FRAME_MS))
+        return [*kept, Sighting(difference, start_ms, steps.stop * FRAME_MS, old, new, how=how)]
 
     def _from_its_input(self, sighting: Sighting, found: list[Sighting]) -> Sighting:
         """In a chain of retimed motions every frame differs. A difference at its end dates from the last input."""
@@ -63,10 +131,8 @@ class ClipJudge:
 
     def _input_ms(self, before_ms: float) -> float:
         """The time of the first frame to show the last input before this time."""
-        candidate, steps = self.frames.recordings[1], self.frames.steps
-        action = last_input(candidate, steps[min(round(before_ms / FRAME_MS), len(steps) - 1)][1])
-        frame = 0 if action == LOAD else candidate.actions[action].frame + 1
-        return bisect_left(steps, frame, key=lambda step: step[1]) * FRAME_MS
+        earlier = bisect_left(self.frames.inputs, round(before_ms / FRAME_MS))
+        return (self.frames.inputs[earlier - 1] + 1) * FRAME_MS if earlier else 0
 
     def _strict(self, passage: Passage) -> list[Sighting]:
         """Both sides move at the same times between the same pictures, so each frame is compared with its own."""
@@ -92,7 +158,19 @@ class ClipJudge:
         # Where a half-transparent thing is tinted, what shows through it takes another gain.
         tints = [each.box for each in differences if each.gain is not None]
         kept = [d for d in differences if d.gain or d.facts or all(d.box.share_in(tint) < 0.9 for tint in tints)]
-        return [Sighting(each, *span, old, new) for each in kept]
+        found = []
+        for detour, (at_old, at_new), covers, varies in self.poses.detours(steps):
+            # One frame of a motion that goes another way is no summary of it, and differs in all that it passes over.
+            told = [each for each in kept if each.is_phase(detour.targets) and each.box.share_in(covers) > 0.5]
+            if told:
+                kept = [each for each in kept if each not in told]
+                owners = (each.targets for each in told if detour.targets[0] in each.targets[:1])
+                named = replace(detour, targets=next(owners, detour.targets), peak=varies)
+                found.append(Sighting(named, *span, at_old, at_new))
+        varying = len(steps) > 1 and self.clip.before.shot_at(steps[0]) + self.clip.after.shot_at(steps[0]) != (
+            self.clip.before.shot_at(steps[-1]) + self.clip.after.shot_at(steps[-1])
+        )
+        return found + [Sighting(each, *span, old, new, instant=varying) for each in kept]
 
     def _gap(self, index: int) -> float:
         before, after = self.clip.before, self.clip.after
@@ -101,13 +179,25 @@ class ClipJudge:
     def _timing(self, passage: Passage, beside: bool) -> Sighting | None:
         start_lag, end_lag = passage.start_lag_ms, passage.end_lag_ms
         old_ms, new_ms = passage.length_ms(0), passage.length_ms(1)
-        clear = abs(start_lag) > _CLEAR_LAG_MS or abs(end_lag) > max(_CLEAR_LAG_MS, 0.15 * min(old_ms, new_ms) * beside)
+        done_ms = min(passage.span_ms(side)[1] for side in (0, 1))
+        last_ms = min(old_ms, new_ms, done_ms - self._input_ms(done_ms))
+        clear = abs(start_lag) > _CLEAR_LAG_MS or abs(end_lag) > max(_CLEAR_LAG_MS, 0.15 * last_ms * beside)
         clear |= beside and min(abs(start_lag), abs(end_lag)) > _CLEAR_START_MS
         if not clear and not (passage.widest_lag_ms or start_lag or end_lag):
             return None
         if not clear and (beside or not self._warp_explains(passage)):
             return None
         parts, lag_ms = [], end_lag
+        start_ms, end_ms = min(passage.span_ms(side)[0] for side in (0, 1)), max(passage.span_ms(s)[1] for s in (0, 1))
+        steps = range(round(start_ms / FRAME_MS), max(round(end_ms / FRAME_MS), round(start_ms / FRAME_MS) + 1))
+        old, new = self.frames.steps[max(steps, key=self._gap)]
+        box = self.judge.swept(passage.steps).within(Box(0, 0, *self.frames.canvas))
+        around = [
+            self.frames.steps[at] for at in (max(steps.start - 1, 0), min(steps.stop, len(self.frames.steps) - 1))
+        ]
+        difference = self.poses.named(Difference("timing", box), [(old, new), *around], 2 * self.tile)
+        moves = difference.targets and not self.poses.stays(difference.targets[0], self._steps(passage))
+        verb = "moves" if moves else "changes"
         if abs(end_lag - start_lag) <= 1.5 * FRAME_MS and start_lag:
             parts, lag_ms = [f"{'starts' if new_ms else 'changes'} {words.later(start_lag)}"], start_lag
         elif end_lag or start_lag:
@@ -117,19 +207,11 @@ class ClipJudge:
             # An easing's first steps are too small to see, so a motion that follows its input is timed from that.
             if not parts and passage.span_ms(0)[0] - input_ms < _CLEAR_START_MS and input_ms <= min(ends):
                 old_ms, new_ms = (end - input_ms for end in ends)
-            parts.append(words.pace(old_ms, new_ms))
+            parts.append(words.pace(old_ms, new_ms, verb))
             lag_ms = end_lag or start_lag
         else:
             lag_ms = passage.widest_lag_ms
-            parts = [f"moves at another pace, up to {words.duration(lag_ms)} {'behind' if lag_ms > 0 else 'ahead'}"]
-        start_ms, end_ms = min(passage.span_ms(side)[0] for side in (0, 1)), max(passage.span_ms(s)[1] for s in (0, 1))
-        steps = range(round(start_ms / FRAME_MS), max(round(end_ms / FRAME_MS), round(start_ms / FRAME_MS) + 1))
-        old, new = self.frames.steps[max(steps, key=self._gap)]
-        box = self.judge.swept(passage.steps).within(Box(0, 0, *self.frames.canvas))
-        around = [
-            self.frames.steps[index] for index in (max(steps.start - 1, 0), min(steps.stop, len(self.frames.steps) - 1))
-        ]
-        difference = self._by_samples(Difference("timing", box), [(old, new), *around])
+            parts = [f"{verb} at another pace, up to {words.duration(lag_ms)} {'behind' if lag_ms > 0 else 'ahead'}"]
         return Sighting(
             difference, start_ms, max(end_ms, start_ms + FRAME_MS), old, new, lag_ms=lag_ms, how=" and ".join(parts)
         )
@@ -155,6 +237,10 @@ class ClipJudge:
         if tiles is not None:
             area = np.zeros_like(area)
             area[self.clip.box.at] = tiles & self.clip.area[self.clip.box.at]
+            if not shared and area.any():
+                stray = pixels_of(area, self.tile, *self.frames.canvas)
+                if flash := tint(*self.frames.pair(old, new), stray, ROUNDING_LEVELS):
+                    return old, new, [self.poses.named(flash, [(old, new)], 2 * self.tile)]
         key = (self.frames.key((old, new)), self.frames.masks((old, new)), np.packbits(area).tobytes())
         if key not in self._explained:
             self._explained[key] = self._explain(old, new, area) if key[0][0] != key[0][1] else []
@@ -173,29 +259,19 @@ class ClipJudge:
             return []
         old_layout, new_layout = self.frames.layout(0, old), self.frames.layout(1, new)
         if old_layout is None or new_layout is None:
-            found = [self._by_samples(each, [(old, new)]) for each in explain(before, after, rigid=True)]
+            found = [self.poses.named(each, [(old, new)], 2 * self.tile) for each in explain(before, after, rigid=True)]
         else:
-            layouts = Layouts(old_layout, new_layout, box, self.frames.scale)
+            layouts = Layouts(old_layout, new_layout, box, self.frames.scale, Box(0, 0, *self.frames.size(1, new)))
             found = layouts.name(explain(before, after, hints=layouts.hints(), rigid=not layouts.alike))
+        found = [one_way(before, after, each) if self._is_refilled(each, (old, new)) else each for each in found]
         faint = not differing_box(before, after, ROUNDING_LEVELS).area
         return [
             replace(each, box=each.box if each.was else each.box.within(Box.of(after)), faint=faint and not each.facts)
             for each in found
         ]
 
-    def _by_samples(self, difference: Difference, steps: list[tuple[int, int]]) -> Difference:
-        """Named after the target that it fits best. Targets are measured in every frame, unlike layouts."""
-        boxes: dict[str, list[Box]] = {}
-        for step in steps:
-            for recording, frame in zip(self.frames.recordings, step, strict=True):
-                for name, matches in recording.samples[frame].targets.items():
-                    shown = (Box.covering(each.shown, self.frames.scale) for each in matches if each.shown)
-                    boxes.setdefault(name, []).extend(box for box in shown if box.within(difference.box).area)
-        places = {name: union(found) for name, found in boxes.items() if found}
-        holding = [name for name, box in places.items() if difference.box.share_in(box.grown(2 * self.tile)) > 0.6]
-        if not holding:
-            return difference
-        fits = {name: max(box.overlap(difference.box) for box in (places[name], *boxes[name])) for name in holding}
-        holding.sort(key=lambda name: (-round(fits[name], 1), -len(boxes[name])))
-        part = fits[holding[0]] < 0.25
-        return replace(difference, subject=f"part of {holding[0]}" if part else holding[0], targets=tuple(holding))
+    def _is_refilled(self, difference: Difference, step: Step) -> bool:
+        """Whether it is one thing in one place with another fill. A strong fill passes for something else in pixels."""
+        if difference.facts:
+            return difference.label == "changed" and all(map(_FILL.match, difference.facts))
+        return difference.label in ("changed", "added", "removed") and self.poses.fills(difference.box, step)

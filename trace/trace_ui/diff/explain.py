@@ -1,13 +1,14 @@
 """Says how two pictures differ: explain a part, undo the explanation, and judge what is left."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 import cv2
 import numpy as np
 
 from trace_ui.diff import flow, network, window
 from trace_ui.diff.leftovers import GAP_PX, label_patches, placed, refit
-from trace_ui.diff.moves import Move, Shift, find_moves, mismatch
+from trace_ui.diff.moves import Move, Shift, find_moves, mismatch, outline_move
 from trace_ui.diff.outlines import find_resizes
 from trace_ui.diff.pair import ROUNDING_LEVELS, Difference, Pair, differing, soften
 from trace_ui.diff.pixels import (
@@ -123,7 +124,17 @@ def _rigid(pair: Pair, hints: Sequence[Shift]) -> list[Difference]:
             for box in (move.box, move.source):
                 pair.open_before[box.grown(_SHADOW_PX).at] = pair.open_after[box.grown(_SHADOW_PX).at] = False
     found += label_patches(pair.before, pair.after, pair.rest, pair.noise, (pair.open_before, pair.open_after))
-    return _tidied(resizes + found)
+    found = _tidied(resizes + found)
+    return found if moves or resizes else [part for each in found for part in _by_outline(pair, each)]
+
+
+def _by_outline(pair: Pair, patch: Difference) -> list[Difference]:
+    """A changed patch as a move and what changed within it, if it is one."""
+    broad = patch.label == "changed" and min(patch.box.width, patch.box.height) > _MARGIN_PX
+    move = outline_move(pair, patch.box) if broad and not pair.same_shapes else None
+    if not move:
+        return [patch]
+    return [Difference("moved", move.box, dx=move.dx, dy=move.dy), *_inside(pair, move, _RIM_PX)]
 
 
 def _is_lost_line(resize: Difference, move: Move, frame: Box) -> bool:
@@ -200,7 +211,7 @@ def _inside(pair: Pair, move: Move, rim_px: int) -> list[Difference]:
         if on_rim or (count(own) < _SPECK_PX and not (own & stark[patch.at]).any()):
             mask[patch.at] &= ~own
     found = label_patches(before, after, mask, pair.noise, (old, new))
-    return [placed(each, *(source if each.label == "removed" else box)[:2]) for each in found]
+    return [placed(replace(each, carried=True), *(source if each.label == "removed" else box)[:2]) for each in found]
 
 
 def _tidied(found: list[Difference]) -> list[Difference]:
@@ -218,7 +229,9 @@ def _tidied(found: list[Difference]) -> list[Difference]:
         if len(group) > 1 and (not moved or (sideways and (len(moved) < len(group) or len(group) > 2))):
             labels = {each.label for each in group}
             label = labels.pop() if len(labels) == 1 and not moved else "changed"
-            kept.append(Difference(label, union(each.box for each in group)))
+            kept.append(
+                Difference(label, union(each.box for each in group), carried=any(each.carried for each in group))
+            )
         else:
             kept += group
     return [

@@ -27,9 +27,10 @@ def finding(
 ) -> Finding:
     """`scale` is the number of the pictures' pixels to a CSS pixel."""
     difference = sighting.difference
-    shown = [difference.box, difference.was or difference.box]
-    shown.append(difference.box.shifted(-round(difference.dx or 0), -round(difference.dy or 0)))
+    shown = union([difference.box, difference.source])
     moved = difference.label == "moved"
+    if sighting.instant and difference.label in ("moved", "resized"):
+        when += ", for a moment"
     return Finding(
         label=difference.label,
         sentence=words.sentence(when, difference, scale, sighting.how),
@@ -44,7 +45,7 @@ def finding(
         lag_ms=None if sighting.lag_ms is None else round(sighting.lag_ms, 2),
         target=next(iter(difference.targets), None),
         claimed=None if changes is None else any(claims(change, sighting, scale) for change in changes),
-        proof=save_proof(*pictures(sighting.baseline_frame, sighting.candidate_frame), union(shown), out_folder),
+        proof=save_proof(*pictures(sighting.baseline_frame, sighting.candidate_frame), shown, out_folder),
     )
 
 

@@ -1,6 +1,7 @@
 """The pictures of two recordings, paired by what the user had done, and decoded only when asked for."""
 
 import io
+from bisect import bisect_left
 from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cached_property, lru_cache
@@ -14,6 +15,7 @@ from trace_ui.errors import TraceError
 from trace_ui.geometry import Rect
 from trace_ui.recording import store
 from trace_ui.recording.model import Element, Recording
+from trace_ui.recording.rest import is_input
 
 Step = tuple[int, int]
 _STEPS_AHEAD = 3
@@ -49,6 +51,12 @@ class Frames:
             while (here := steps[-1])[0] < old_end or here[1] < new_end:
                 steps.append((here[0] + (here[0] < old_end), here[1] + (here[1] < new_end)))
         return steps
+
+    @cached_property
+    def inputs(self) -> list[int]:
+        """For each input, the index of the last step that cannot show it."""
+        frames = [each.frame + 1 for each in self.recordings[1].actions if is_input(each)]
+        return [bisect_left(self.steps, frame, key=lambda step: step[1]) - 1 for frame in frames]
 
     def ahead(self, indexes: range) -> Iterator[int]:
         """The same indexes into `steps`, while other threads decode the pictures of the next few."""

@@ -34,6 +34,8 @@ _MIN_EVIDENCE_PX = 16
 _AMPLE_EVIDENCE_PX = 300
 _GAP_PX = 20
 _WAKE_PX = 96
+_OUTLINE_MISFIT = 0.6
+_OUTLINE_LEFT = 0.3
 
 
 class Move(NamedTuple):
@@ -62,6 +64,30 @@ def find_moves(pair: Pair, hints: Iterable[Shift]) -> list[Move]:
         while twins and (found := _take_best(pair, twins, Box.of(pair.after))):
             moves += found
     return moves
+
+
+def outline_move(pair: Pair, box: Box) -> Move | None:
+    """The move of a broad patch whose bold content also changed, so that only its faint outlines can tell of it."""
+    area = box.grown(_GAP_PX).within(Box.of(pair.after))
+    level = max(pair.noise, 2 * ROUNDING_LEVELS)
+    old, new = (grey(picture[area.at]).astype(np.float32) for picture in (pair.before, pair.after))
+    faint = [np.clip(plane - cv2.blur(plane, (9, 9)), -level / 2, level / 2) for plane in (old, new)]
+    reach = min(box.width, box.height, 2 * _WAKE_PX) // 2
+    wide = cv2.copyMakeBorder(faint[1], reach, reach, reach, reach, cv2.BORDER_CONSTANT)
+    x, y = cv2.minMaxLoc(cv2.matchTemplate(wide, faint[0], cv2.TM_CCORR))[3]
+
+    def misfit(shift: Shift) -> float:
+        shared = Box.of(new).shifted(*shift).within(Box.of(new))
+        apart = cv2.absdiff(old[shared.shifted(-shift[0], -shift[1]).at], new[shared.at])
+        return float(np.minimum(apart, level).mean())
+
+    dx, dy = min(product(range(x - reach - 2, x - reach + 3), range(y - reach - 2, y - reach + 3)), key=misfit)
+    if misfit((dx, dy)) > _OUTLINE_MISFIT * misfit((0, 0)):
+        return None
+    arrived = box.within(box.shifted(dx, dy))
+    arrived = union([arrived, arrived.shifted(dx, dy).within(box)])
+    left = grow(mismatch(pair, dx, dy)[arrived.at], 4)
+    return Move(arrived, dx, dy) if count(left) < _OUTLINE_LEFT * arrived.area else None
 
 
 def _search(pair: Pair, area: Box) -> list[Move]:

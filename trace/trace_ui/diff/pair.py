@@ -31,8 +31,27 @@ class Difference:
     """The targets that it is part of, innermost first."""
     facts: tuple[str, ...] = ()
     """Such as "font-weight 500 → 700"."""
+    peak: bool = False
+    """Its amount varies, and this is the largest."""
+    carried: bool = False
+    """It was found within something that moved, with that move undone."""
     faint: bool = False
     """It is no more than rounding, and the layout knows of no cause."""
+
+    @property
+    def source(self) -> Box:
+        """Where it is in the first picture."""
+        return self.was or self.box.shifted(-round(self.dx or 0), -round(self.dy or 0))
+
+    def is_phase(self, of: tuple[str, ...] = ()) -> bool:
+        """Whether being at another point of a motion can account for it: any motion, or these targets' travel."""
+        if self.label in ("added", "removed"):
+            return not self.facts or not set(of).isdisjoint(self.targets)
+        if self.label in ("moved", "resized"):
+            return True
+        if self.facts:
+            return not of and all(fact.startswith("opacity") for fact in self.facts)
+        return self.gain is None
 
 
 def soften(picture: Picture, noise: int) -> Picture:

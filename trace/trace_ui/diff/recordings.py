@@ -12,11 +12,12 @@ from trace_ui.diff.clips import HOLD_MS, Cutter
 from trace_ui.diff.exact import ClipJudge, Explained
 from trace_ui.diff.findings import finding
 from trace_ui.diff.frames import Frames, Step
+from trace_ui.diff.merging import merged, reflowed
 from trace_ui.diff.model import Alignment, Diff
 from trace_ui.diff.pair import ROUNDING_LEVELS
 from trace_ui.diff.proof import save_similarity
 from trace_ui.diff.reel import Reel, frame_path
-from trace_ui.diff.sightings import Sighting, merged
+from trace_ui.diff.sightings import Sighting
 from trace_ui.recording.model import FRAME_MS, Recording, frame_ms
 from trace_ui.recording.rest import LOAD, is_input, last_input
 from trace_ui.scenario.words import action_words
@@ -36,6 +37,7 @@ def diff_recordings(baseline: Recording, candidate: Recording, out_folder: Path)
             judge = ClipJudge(frames, clip, cutter.tile, explained)
             sightings += judge.sightings()
             retimed += [judge] if judge.retimed else []
+    sightings = _with_interruptions(sightings, frames)
     # One real change can make the browser composite a layer another way, which then rounds differently for a while.
     plain = [each for each in sightings if not each.difference.faint]
     rounding = [_ROUNDING_NOTE] if 0 < len(plain) < len(sightings) else []
@@ -48,7 +50,7 @@ def diff_recordings(baseline: Recording, candidate: Recording, out_folder: Path)
             scale=frames.scale,
             changes=candidate.scenario.diff.changes,
         )
-        for sighting in (_by_candidate_clock(each, frames.steps) for each in merged(plain or sightings))
+        for sighting in (_by_candidate_clock(each, frames.steps) for each in reflowed(merged(plain or sightings)))
     )
     checkpoints = diff_checkpoints(baseline, candidate)
     stops = [
@@ -87,6 +89,21 @@ def capture_notes(baseline: Recording, candidate: Recording) -> list[str]:
         for key in old
         if old[key] != new[key]
     ]
+
+
+def _with_interruptions(sightings: list[Sighting], frames: Frames) -> list[Sighting]:
+    """A retimed motion that an input turns back has got further on one side. That is the same difference in timing."""
+    paced = [each for each in sightings if each.lag_ms is not None]
+    inputs_ms = [(index + 1) * FRAME_MS for index in frames.inputs]
+    found = []
+    for each in sightings:
+        box = each.difference.box
+        passing = not each.standing and not each.how and each.difference.is_phase()
+        turned = passing and any(each.from_ms + 2 * FRAME_MS < ms < each.to_ms for ms in inputs_ms)
+        timing = next((other for other in paced if turned and box.share_in(other.difference.box) > 0.9), None)
+        how = "is at another point of its change when the next input comes"
+        found.append(replace(each, difference=timing.difference, how=how) if timing else each)
+    return found
 
 
 def _by_candidate_clock(sighting: Sighting, steps: list[Step]) -> Sighting:

@@ -59,6 +59,12 @@ class Reel:
     def shot_at(self, frame: int) -> int:
         return min(max(int(np.searchsorted(self.firsts, frame, "right")) - 1, 0), len(self) - 1)
 
+    def part(self, first: int, last: int) -> "Reel":
+        """From one shot to another, both included."""
+        shots, bounds = slice(first, last + 1), slice(first, last + 2)
+        rests, stalls = (tuple(np.flatnonzero(mask).tolist()) for mask in (self.holds[shots], ~self.holds[shots]))
+        return Reel(self.firsts[bounds], self.starts_ms[bounds], self.thumbs[shots], self.hold_ms, rests, stalls)
+
     @cached_property
     def lengths_ms(self) -> Plane:
         return np.diff(self.starts_ms)

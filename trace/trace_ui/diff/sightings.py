@@ -1,7 +1,7 @@
 """Judges two aligned reels: pictures at rest pixel by pixel, and motion by whether it strays from the other side's."""
 
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from functools import cache
 from itertools import groupby, pairwise
 
@@ -10,15 +10,16 @@ import numpy as np
 
 from trace_ui.diff.corridor import Stray, stray, surroundings
 from trace_ui.diff.pair import Difference
-from trace_ui.diff.pixels import Box, Mask, Plane, bounds, distance, grow, touching, union
+from trace_ui.diff.pixels import Box, Mask, Plane, clusters, distance, grow, touching, union
 from trace_ui.diff.reel import Path, Reel, partners
 from trace_ui.diff.timing import Passage, passages
 
 # Motion next to a standing difference carries that difference along. It is news only if it strays much further.
 _CARRIED = 2.0
 _REARRANGED_MASS = 600
-_SAME_MOVE_PX = 1.5
 _REGION_TILES = 2
+_PLACE_GAP_TILES = 12
+_MINOR = 0.4
 
 Look = Callable[[range, range, Mask | None], tuple[int, int, list[Difference]]]
 """Given two runs of frames that each show one picture, and perhaps the tiles to keep to: the frames that were
@@ -36,6 +37,8 @@ class Sighting:
     candidate_frame: int
     standing: bool = False
     """It shows at rest."""
+    instant: bool = False
+    """Its amount was measured in one frame, and may be another in the rest."""
     lag_ms: float | None = None
     how: str = ""
     """For timing: what happens, such as "starts 200 ms later"."""
@@ -56,6 +59,8 @@ class Judge:
     """By how much the tiles of one picture may differ. Below 0, the reels hold only frames that differ."""
     min_mass: float = 0
     """The least that counts as straying."""
+    pins: Sequence[tuple[int, int]] = ()
+    """Pairs of the path that are known to be at rest together."""
 
     def __post_init__(self) -> None:
         before, after, path = self.before, self.after, self.path
@@ -110,7 +115,13 @@ class Judge:
                     return True
             return False
 
-        return dict.fromkeys(step for step in held if not (gap(step) and bettered(step, 0) and bettered(step, 1)))
+        def is_link(step: tuple[int, int]) -> bool:
+            if any(pin[0] == step[0] or pin[1] == step[1] for pin in self.pins):
+                olds, news = self.before.frames(step[0]), self.after.frames(step[1])
+                return bool(gap(step)) and max(olds.start, news.start) >= min(olds.stop, news.stop)
+            return bool(gap(step)) and bettered(step, 0) and bettered(step, 1)
+
+        return dict.fromkeys(step for step in held if not is_link(step))
 
     def stands_beside(self, passage: Passage) -> bool:
         return passage.steps[0] in self._standing or passage.steps[-1] in self._standing
@@ -170,7 +181,7 @@ class Judge:
             # The two frames are not of one instant, so what is left beside the main difference means nothing.
             main = max(differences, key=lambda each: each.box.area, default=None)
             if main and (plain or (main.gain and min(main.box.width, main.box.height) >= 3 * self.tile)):
-                found.append(Sighting(main, start, end, old, new))
+                found.append(Sighting(main, start, end, old, new, instant=len(run) > 1))
         return found
 
     def _shared_way(self, passage: Passage) -> Mask:
@@ -204,44 +215,9 @@ class Judge:
         return max(filter(None, found), key=lambda each: each.mass, default=None)
 
     def swept(self, steps: Path) -> Box:
-        """The pixels in which either side's picture changes."""
+        """The pixels in which either side's picture changes, less far and minor places such as a hovered button."""
         spread = np.maximum(*self._spreads(steps))
-        box = bounds(spread > min(self.level, spread.max() // 2))
-        return (box if box.area else Box.of(spread)).shifted(*self.origin).times(self.tile)
-
-
-def merged(sightings: Iterable[Sighting]) -> list[Sighting]:
-    """One sighting for each difference that goes on from one stretch of time into the next."""
-    done: list[Sighting] = []
-    going: list[Sighting] = []
-    for new in sorted(sightings, key=lambda each: each.from_ms):
-        done += [each for each in going if each.to_ms + 1 < new.from_ms]
-        going = [each for each in going if each.to_ms + 1 >= new.from_ms]
-        for old in [each for each in going if _same(each, new)]:
-            going.remove(old)
-            best = max(old, new, key=lambda each: (each.standing, each.difference.box.area))
-            box = union([old.difference.box, new.difference.box])
-            new = replace(
-                best,
-                difference=replace(best.difference, box=box),
-                from_ms=min(old.from_ms, new.from_ms),
-                to_ms=max(old.to_ms, new.to_ms),
-            )
-        going.append(new)
-    return sorted(done + going, key=lambda each: (each.from_ms, each.difference.box.top, each.difference.box.left))
-
-
-def _same(one: Sighting, other: Sighting) -> bool:
-    first, second = one.difference, other.difference
-    if (first.label, one.how) != (second.label, other.how):
-        return False
-    if max(abs((first.dx or 0) - (second.dx or 0)), abs((first.dy or 0) - (second.dy or 0))) >= _SAME_MOVE_PX:
-        return False
-    if first.label == "timing":
-        return first.targets[:1] == second.targets[:1] and abs(one.from_ms - other.from_ms) < 100
-    if first.subject and second.subject:
-        if (first.subject, first.facts) == (second.subject, second.facts):
-            return True
-        if first.facts != second.facts:
-            return False
-    return max(first.box.share_in(second.box), second.box.share_in(first.box)) > 0.5
+        places = clusters(spread > min(self.level, spread.max() // 2), _PLACE_GAP_TILES)
+        weights = [int(spread[box.at][own].sum()) for box, own in places]
+        major = [box for (box, _), weight in zip(places, weights, strict=True) if weight >= _MINOR * max(weights)]
+        return (union(major) if major else Box.of(spread)).shifted(*self.origin).times(self.tile)

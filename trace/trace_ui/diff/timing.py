@@ -58,9 +58,12 @@ class Passage:
         return [step for last, step in pairwise(self.steps) if step[0] > last[0] and step[1] > last[1]]
 
     @property
+    def lags_ms(self) -> list[float]:
+        return [float(self.after.starts_ms[new] - self.before.starts_ms[old]) for old, new in self.anchors]
+
+    @property
     def widest_lag_ms(self) -> float:
-        lags = (float(self.after.starts_ms[new] - self.before.starts_ms[old]) for old, new in self.anchors)
-        return max(lags, key=abs, default=0.0)
+        return max(self.lags_ms, key=abs, default=0.0)
 
     def paces(self) -> list[Pace]:
         """The slope of the path in each unbroken run of brisk motion."""
@@ -92,13 +95,31 @@ class Passage:
             return None
         return Pace(run, ratio, float((ratio - 1) * np.ptp(old_ms)))
 
-    def _brisk(self, side: int) -> set[int]:
-        """The shots that came briskly. The slow tail of an easing says little about time."""
+    def stretch(self, run: Path) -> float:
+        """Like a pace's ratio, but from each side's own bursts of change, whatever their pictures.
+
+        The path pairs like pictures, so it slopes too where a motion takes as long but goes further.
+        """
+        spreads = []
+        for side, reel in enumerate((self.before, self.after)):
+            changes, first, last = self._brisk(side), run[0][side], run[-1][side]
+            while first - 1 in changes and not reel.holds[first - 1]:
+                first -= 1
+            while last + 1 in changes and not reel.holds[last]:
+                last += 1
+            shots = [shot for shot in range(first, last + 1) if shot in changes]
+            times_ms, weights = reel.starts_ms[shots], [changes[shot] for shot in shots]
+            middle_ms = np.average(times_ms, weights=weights)
+            spreads.append(np.sqrt(np.average((times_ms - middle_ms) ** 2, weights=weights)))
+        return float(spreads[1] / spreads[0])
+
+    def _brisk(self, side: int) -> dict[int, float]:
+        """The shots that came briskly, each with its change. The slow tail of an easing says little about time."""
         thumbs = (self.before, self.after)[side].thumbs
         shots = range(self.steps[0][side] + 1, self.steps[-1][side] + 1)
         changes = [cv2.norm(thumbs[shot], thumbs[shot - 1], cv2.NORM_L2) for shot in shots]
         floor = _BRISK_SHARE * np.quantile(changes, 0.8)
-        return {shot for shot, change in zip(shots, changes, strict=True) if change >= floor}
+        return {shot: change for shot, change in zip(shots, changes, strict=True) if change >= floor}
 
 
 def passages(before: Reel, after: Reel, path: Path, rests: Container[tuple[int, int]]) -> list[Passage]:

@@ -12,13 +12,15 @@ from trace_ui.diff import realtime, words
 from trace_ui.diff.align import align
 from trace_ui.diff.explain import differing_area, explain
 from trace_ui.diff.findings import finding
+from trace_ui.diff.flashes import tint
+from trace_ui.diff.merging import merged
 from trace_ui.diff.model import Alignment, Diff
 from trace_ui.diff.pair import Difference
 from trace_ui.diff.pixels import Box, Mask, Picture, clusters, keeping_to
 from trace_ui.diff.proof import save_similarity
 from trace_ui.diff.reel import Path as ShotPath
 from trace_ui.diff.reel import Reel, frame_path, pixels_of
-from trace_ui.diff.sightings import Judge, Sighting, merged
+from trace_ui.diff.sightings import Judge, Sighting
 from trace_ui.diff.timing import Passage
 from trace_ui.diff.video import Video
 from trace_ui.scenario.changes import Change
@@ -27,11 +29,15 @@ _BAND_MS = 3000
 _LOGGED_BAND_MS = 1500
 _MAX_BAND_MS = 30_000
 _MIN_LOST_MS = 70
+_MIN_STRETCH = 1.25
 # A recorder's clock starts a little after the log's.
 _LOG_SLACK_MS = 200
 _STRAY_LEVELS = 7
 _MARGIN = 1.25
 _MAX_POOLED_LEVELS = 40
+_CONTROL_PX = (280, 64)
+_PRESS_MS = 55
+_PRESS_GAIN = 1.35
 
 
 @dataclass(frozen=True)
@@ -65,6 +71,7 @@ class _Comparison:
         self.endless = realtime.endless_tiles(old, new)
         self.old, self.new = (realtime.with_stalls(realtime.without(reel, self.endless)) for reel in (old, new))
         self.stalls_ms = [float(reel.lengths_ms[shot]) for reel in (self.old, self.new) for shot in reel.stalls]
+        self.presses: list[Sighting] = []
         self.path = align(self.old, self.new, *self._band(self.old, self.new))
         self.judge = Judge(
             self.old,
@@ -91,6 +98,10 @@ class _Comparison:
     def _look(self, olds: range, news: range, tiles: Mask | None) -> tuple[int, int, list[Difference]]:
         before, after = self.pictures(olds[-1], news[-1])
         tile = self.videos[0].tile
+        if tiles is not None:
+            stray = pixels_of(tiles & ~self.endless, tile, *self.videos[0].size)
+            if stray.any() and (flash := tint(before, after, stray, self.noise.levels)):
+                return olds[-1], news[-1], [flash]
         if tiles is not None or self.endless.any():
             judged = ~self.endless if tiles is None else tiles & ~self.endless
             after = keeping_to(pixels_of(judged, tile, *self.videos[0].size), before, after)
@@ -105,6 +116,8 @@ class _Comparison:
             same = self.judge.is_same_motion(passage) and not self._is_blink(passage)
             paced = self._paced(passage) if same else []
             strays = self.judge.in_motion(passage, retimed=bool(paced))
+            self.presses += filter(self._is_press, strays)
+            strays = [each for each in strays if not self._is_press(each)]
             found += paced + strays
             if same and abs(lag_ms) > (self.noise.logged_lag_ms if logged else self.noise.lag_ms) + stalled_ms:
                 late = self._timing(passage.steps, lag_ms, f"starts {words.later(lag_ms)}")
@@ -112,6 +125,14 @@ class _Comparison:
             if same and not paced and not strays:
                 found += self._sudden(passage)
         return merged(found)
+
+    def _is_press(self, sighting: Sighting) -> bool:
+        """A script holds a button down for a few ms. Whether a frame shows it pressed is chance."""
+        gain, box = sighting.difference.gain, sighting.difference.box
+        scale = max(self.videos[0].size[0] / 1280, 1)
+        small = box.width <= _CONTROL_PX[0] * scale and box.height <= _CONTROL_PX[1] * scale
+        brief = sighting.to_ms - sighting.from_ms < _PRESS_MS
+        return small and brief and gain is not None and 1 / _PRESS_GAIN < gain < _PRESS_GAIN
 
     def _is_blink(self, passage: Passage) -> bool:
         way, tile = self.judge.swept(passage.steps), self.videos[0].tile
@@ -127,8 +148,10 @@ class _Comparison:
             action = bisect_right(self.log.before_ms, passage.span_ms(0)[0] + _LOG_SLACK_MS) - 1 if self.log else -1
             if self.log and action >= 0:
                 earlier = [self.log.after_ms[action] - self.log.before_ms[action]]
-            lags.append((min((passage.start_lag_ms - offset for offset in earlier), key=abs), action >= 0))
-            earlier = [passage.start_lag_ms, passage.end_lag_ms]
+            expected_ms = min(max(passage.start_lag_ms, min(earlier)), max(earlier))
+            lags.append((passage.start_lag_ms - expected_ms, action >= 0))
+            # A passage may hold several inputs, and a script may have waited for any of their motions.
+            earlier = [passage.start_lag_ms, passage.end_lag_ms, *passage.lags_ms]
         return lags
 
     def _paced(self, passage: Passage) -> list[Sighting]:
@@ -136,7 +159,9 @@ class _Comparison:
         found = []
         for steps, ratio, lost_ms in paces:
             if max(ratio, 1 / ratio) > self.noise.pace and abs(lost_ms) >= _MIN_LOST_MS:
-                how = f"moves {'more slowly' if ratio > 1 else 'faster'}, taking {ratio:.1f} times as long"
+                if self.judge.stands_beside(passage) and passage.stretch(steps) ** np.sign(lost_ms) < _MIN_STRETCH:
+                    continue
+                how = f"changes {'more slowly' if ratio > 1 else 'faster'}, taking {ratio:.1f} times as long"
                 whole_ms = passage.length_ms(1) - passage.length_ms(0)
                 alone = len(paces) == 1 and whole_ms / lost_ms > 1
                 found.append(self._timing(passage.steps if alone else steps, whole_ms if alone else lost_ms, how))
@@ -209,6 +234,12 @@ def diff_videos(
     notes = [
         f"The {words.size(box, 1)} px area at ({box.left}, {box.top}) never stops moving in either, and was left out."
         for box in (tiles.times(before.tile) for tiles, _ in clusters(comparison.endless, 1))
+    ]
+    notes += [
+        f"The {words.size(each.difference.box, 1)} px area at ({each.difference.box.left}, {each.difference.box.top})"
+        f" is slightly {each.difference.label} for a moment at {each.from_ms / 1000:.2f} s, as a pressed button is."
+        " It was left out."
+        for each in comparison.presses
     ]
     if after.own_size != after.size:
         notes.append("The candidate was scaled from {} x {} px to {} x {}.".format(*after.own_size, *after.size))

@@ -6,6 +6,7 @@ from trace_ui.diff.model import CheckpointDiff, Finding
 from trace_ui.diff.pair import Difference
 from trace_ui.diff.pixels import Box
 
+OTHERS = " (with others)"
 _MAX_FACTS = 4
 
 
@@ -21,13 +22,13 @@ def later(lag_ms: float) -> str:
     return f"{duration(lag_ms)} {'later' if lag_ms > 0 else 'earlier'}"
 
 
-def pace(old_ms: float, new_ms: float) -> str:
+def pace(old_ms: float, new_ms: float, verb: str = "changes") -> str:
     if not new_ms:
         return f"changes at once instead of over {duration(old_ms)}"
     if not old_ms:
         return f"changes over {duration(new_ms)} instead of at once"
     how = "more slowly" if new_ms > old_ms else "faster"
-    return f"moves {how}, taking {duration(new_ms)} instead of {duration(old_ms)}"
+    return f"{verb} {how}, taking {duration(new_ms)} instead of {duration(old_ms)}"
 
 
 def period(from_ms: float, to_ms: float) -> str:
@@ -66,11 +67,14 @@ def _predicate(difference: Difference, scale: float) -> str:
         case "moved" if difference.reach:
             return f"is displaced unevenly, by up to {number(difference.reach / scale)} px"
         case "moved":
-            return "sits " + direction((difference.dx or 0) / scale, (difference.dy or 0) / scale)
+            return ("sits up to " if difference.peak else "sits ") + direction(
+                (difference.dx or 0) / scale, (difference.dy or 0) / scale
+            )
         case "resized" if difference.facts:
             return "has another size"
         case "resized" if difference.was and difference.subject:
-            return f"is {size(difference.box, scale)} px instead of {size(difference.was, scale)}"
+            sizes = f"is {size(difference.box, scale)} px instead of {size(difference.was, scale)}"
+            return f"{sizes} where it differs most" if difference.peak else sizes
         case "resized" if difference.was:
             return f"was {size(difference.was, scale)} px"
         case "darker" | "lighter" if difference.gain is not None:
