@@ -98,6 +98,20 @@ def test_writes_are_blocked_and_listed_and_cause_no_finding(server):
     assert "DELETE /item?id=1" in server.heard
 
 
+def test_a_query_that_the_scenario_has_no_answer_for_causes_no_finding(tmp_path):
+    page = """<!doctype html><input data-trace-id="field"
+        oninput="fetch('search?q=' + value).then((answer) => answer.json()).then((found) => found.length)">"""
+    changes = {"requirements": [{"kind": "no-errors"}], "fuzz": {"maxInputs": 3, "kinds": ["type"], "texts": ["ab"]}}
+
+    def found(*rules):
+        write_site(tmp_path, page, network=rules, **changes)
+        result = trace_ui.fuzz(tmp_path / "s.json", candidate=tmp_path / "site", sessions=2, jobs=1, frames=False)
+        return [one.kind for one in result.failures], [one.why for one in result.set_aside]
+
+    assert found({"url": "**/search?q=z", "json": []}) == ([], ["blocked"])
+    assert found({"url": "**/search?q=*", "json": None}) == (["no-errors"], [])
+
+
 @pytest.mark.parametrize("write", ["fetch('/log', {method: 'POST'}).catch(() => {})", "navigator.sendBeacon('/log')"])
 def test_a_bug_beside_a_blocked_write_is_found_and_its_scenario_sends_nothing(server, tmp_path, write):
     page = f'<button onclick="{write}; panel.hidden = false">Open</button>{PANEL}'

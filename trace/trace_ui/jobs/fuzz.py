@@ -127,15 +127,17 @@ class _Hunt:
     ) -> None:
         self._job, self._pool, self._builds, self._progress = job, pool, builds, progress
         self._scenario = scenarios[0]
-        self._setting = trials.Setting(str(job.contexts[0].folder), guarded=True, block_writes=not job.allow_writes)
-        self._attempt = attempt_on(pool, self._setting)
         self._search_s = 0.0
         self._reducers: dict[Failure, Reducer] = {}
         self._harmless: dict[Failure, Scenario] = {}
         progress.step("Loading the builds")
+        setting = trials.Setting(str(job.contexts[0].folder), guarded=True, block_writes=not job.allow_writes)
+        probes = probe_all(pool, setting, scenarios, builds)
+        self._setting = replace(setting, own_gaps=frozenset(url for trial, _ in probes for url in trial.candidate.gaps))
+        self._attempt = attempt_on(pool, self._setting)
         self._masks: dict[str, Masks] = {}
         planners = []
-        for scenario, (trial, masks) in zip(scenarios, probe_all(pool, self._setting, scenarios, builds), strict=True):
+        for scenario, (trial, masks) in zip(scenarios, probes, strict=True):
             self._masks[scenario.name] = masks
             public, done = masks.apply(scenario), trial.candidate.done
             planners.append(

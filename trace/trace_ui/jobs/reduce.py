@@ -3,7 +3,7 @@
 import uuid
 from concurrent.futures import Future
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
@@ -60,7 +60,8 @@ def reduce(job: Reduce, processes: Processes, progress: Progress | None = None) 
         setting = trials.Setting(str(job.contexts[0].folder))
         probes = probe_all(pool, setting, [loaded.scenario for loaded in job.contexts], started)
         place, failure = _choose(job, [trial for trial, _ in probes])
-        loaded, (trial, masks), attempt = job.contexts[place], probes[place], attempt_on(pool, setting)
+        loaded, (trial, masks) = job.contexts[place], probes[place]
+        attempt = attempt_on(pool, replace(setting, own_gaps=trial.candidate.gaps))
         scenario = loaded.scenario
         if not trial.candidate.performed:
             scenario = scenario.model_copy(update={"actions": scenario.actions[: trial.candidate.done]})

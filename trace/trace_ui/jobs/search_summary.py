@@ -20,6 +20,10 @@ _ENDINGS: dict[Stop, str] = {
     "errors": f"{MAX_ERRORS} sessions could not be replayed",
     "interrupted": "it was interrupted",
 }
+_SET_ASIDE = {
+    "blocked": "only broke after a request that was blocked, or that the scenario has no answer for",
+    "unconfirmed": "did not break again when replayed",
+}
 _ON_BASELINE: dict[BaselineWord, str] = {
     "holds": "holds it",
     "not-reached": "does not reach it in this session",
@@ -89,8 +93,7 @@ def _notes(result: FuzzResult) -> Iterable[str]:
     if any(request.method != "GET" for request in result.blocked):
         yield 'To go on past a write, answer it in the scenario\'s "network", or pass --allow-writes.'
     for one in result.set_aside:
-        why = "only broke after a blocked request" if one.why == "blocked" else "did not break again when replayed"
-        yield f"Not a finding: {one.failure.label} {why} ({one.message})."
+        yield f"Not a finding: {one.failure.label} {_SET_ASIDE[one.why]} ({one.message})."
     for name in result.unmatched if result.sessions else ():
         yield f'The excluded target "{name}" was never in the page. Check its spelling.'
     for missed in result.unexercised if result.sessions else ():

@@ -43,6 +43,8 @@ class Setting:
     guarded: bool = False
     """Stay on the origin, and keep input from the excluded targets."""
     block_writes: bool = False
+    own_gaps: frozenset[str] | None = None
+    """`Verdicts.gaps` of the user's own session, once that is known."""
 
 
 @dataclass(frozen=True)
@@ -86,7 +88,7 @@ def explore(setting: Setting, plan: Plan, stage: Stage, browser: Browser) -> Exp
         raise
     except ReplayError as error:
         return Explored(path=explorer.path, verdicts=Verdicts(error=without_credentials(str(error))))
-    verdicts = verdicts_of(recording, url)
+    verdicts = verdicts_of(recording, url, setting.own_gaps)
     if session.shield_was_hit:
         # No user could have had this session, so what went wrong from that input on is no finding.
         hit = max(index for index, action in enumerate(recording.actions) if action.kind != "wait")
@@ -132,7 +134,7 @@ def _judged(
         raise
     except ReplayError as error:
         return Verdicts(error=without_credentials(str(error))), scenario
-    verdicts = verdicts_of(recording, stage.urls[build])
+    verdicts = verdicts_of(recording, stage.urls[build], setting.own_gaps)
     if session.shield_was_hit:
         verdicts = replace(verdicts, done=max(len(recording.actions) - 1, 0), problem=_SHIELD_HIT)
     return verdicts, recording.scenario

@@ -8,8 +8,11 @@ from functools import lru_cache
 from typing import Literal
 from urllib.parse import unquote, urlsplit
 
+from trace_ui.recording.model import Exchange
 from trace_ui.replay.cdp import Json
 from trace_ui.scenario.network import NetworkRule
+
+_NOBODY_THERE = (None, 404, 405, 501, 502)
 
 
 @dataclass(frozen=True)
@@ -57,12 +60,22 @@ def find_rule(rules: tuple[NetworkRule, ...], method: str, url: str) -> NetworkR
     )
 
 
+def lacks_answer(rules: tuple[NetworkRule, ...], exchange: Exchange) -> bool:
+    """Whether the scenario stands in for this request's server, but has nothing for this request."""
+    if exchange.source == "har":
+        return exchange.status is None
+    if exchange.source != "server" or exchange.answered_frame is None or exchange.status not in _NOBODY_THERE:
+        return False
+    place = exchange.url.partition("?")[0]
+    return any(not rule.only_delays and url_matches(rule.url.partition("?")[0], place) for rule in rules)
+
+
 def scripted_answer(rule: NetworkRule, url: str) -> Answer | None:
     """None for a rule that only delays the server's own answer."""
+    if rule.only_delays:
+        return None
     if rule.fail:
         return Answer("script")
-    if not (rule.has_json or rule.body is not None or rule.status or rule.headers):
-        return None
     headers = list(rule.headers.items())
     if header(rule.headers, "content-type") is None:
         from mimetypes import MimeTypes

@@ -32,6 +32,10 @@ class NetworkRule(Model):
         """Whether "json" was given: null is an answer too."""
         return "json_body" in self.model_fields_set
 
+    @property
+    def only_delays(self) -> bool:
+        return not (self.fail or self.has_json or self.body is not None or self.status or self.headers)
+
 
 class Har(Model):
     """Answers from a HAR file. Several for one URL are served in their order."""

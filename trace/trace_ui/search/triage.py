@@ -8,8 +8,8 @@ from trace_ui.scenario.requirements import Eventually
 from trace_ui.search.budget import Deadline
 from trace_ui.search.explore import Explored, Plan
 from trace_ui.search.simpler import Simplifier
-from trace_ui.search.verdicts import Attempt, Failure, Sighting, Standing, Trial
-from trace_ui.search.writes import leaving_unanswered, needs_answers
+from trace_ui.search.verdicts import Attempt, Failure, Sighting, Standing, Trial, needs_answers
+from trace_ui.search.writes import leaving_unanswered
 
 # For one identity, how many sessions are replayed in search of one that fails again and that the baseline holds.
 MAX_EXAMPLES = 10
@@ -91,6 +91,8 @@ def _forms(base: Scenario, plan: Plan, explored: Explored, sighting: Sighting) -
         yield tidy(whole, whole.actions[:end])
         if end < len(whole.actions):
             yield tidy(whole, whole.actions)
+        return
+    if not blocked:
         return
     writers = {one.action for one in blocked}
     yield tidy(whole, [action for index, action in enumerate(whole.actions[:end]) if index not in writers])

@@ -1,7 +1,7 @@
 """What a search needs to know of one replay, and what makes two failures the same."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from concurrent.futures import Future
 from enum import IntEnum
 from urllib.parse import urlsplit
@@ -12,6 +12,7 @@ from trace_ui.checks.judge import judge
 from trace_ui.checks.outcome import Status, Violation
 from trace_ui.recording.model import Recording
 from trace_ui.recording.rest import last_input
+from trace_ui.replay.answers import lacks_answer
 from trace_ui.scenario.model import Scenario
 from trace_ui.scenario.requirements import NoErrors, Requirement
 
@@ -39,7 +40,7 @@ class Sighting(Struct, frozen=True):
     action: int
     """The index of the last input before it."""
     after_block: bool = False
-    """A request had been blocked by then, and may be its cause."""
+    """A request had been blocked by then, or had found no answer in the scenario, and may be its cause."""
 
 
 class Blocked(Struct, frozen=True):
@@ -58,6 +59,8 @@ class Verdicts(Struct, frozen=True, kw_only=True):
     statuses: tuple[Status, ...] = ()
     sightings: tuple[Sighting, ...] = ()
     blocked: tuple[Blocked, ...] = ()
+    gaps: frozenset[str] = frozenset()
+    """The URLs that the scenario's rules or HAR file stand in for, and have no answer to."""
     error: str | None = None
     """Why there was no replay to judge."""
 
@@ -102,8 +105,11 @@ Attempt = Callable[[Scenario, Failure], Future[Trial]]
 """Starts a fresh replay on the candidate and, if that shows the failure, on the baseline."""
 
 
-def verdicts_of(recording: Recording, url: str) -> Verdicts:
-    """`url` is the build's."""
+def verdicts_of(recording: Recording, url: str, own_gaps: Container[str] | None = None) -> Verdicts:
+    """`url` is the build's. `own_gaps` are those of the user's session, and None if this is that session."""
+    gaps = [one for one in recording.exchanges if lacks_answer(recording.scenario.network, one)]
+    new_gaps = (one for one in gaps if own_gaps is not None and portable_url(one.url, url) not in own_gaps)
+    gap_frame = min((one.frame for one in new_gaps), default=len(recording.samples))
     blocked = [exchange for exchange in recording.exchanges if exchange.source == "blocked"]
     # The page never learns what became of a beacon.
     blocked_frame = min((one.frame for one in blocked if one.kind != "Ping"), default=len(recording.samples))
@@ -115,7 +121,11 @@ def verdicts_of(recording: Recording, url: str) -> Verdicts:
         for violation in outcome.violations:
             failure = _identity(index, requirement, violation)
             action = -1 if violation.action is None else violation.action
-            sightings.setdefault(failure, Sighting(failure, violation.message, action, violation.frame > blocked_frame))
+            in_gap = violation.frame > gap_frame and (
+                isinstance(requirement, NoErrors) or needs_answers(failure, recording.scenario)
+            )
+            excused = in_gap or violation.frame > blocked_frame
+            sightings.setdefault(failure, Sighting(failure, violation.message, action, excused))
     undone = recording.undone
     return Verdicts(
         done=len(recording.actions) - bool(undone),
@@ -126,7 +136,15 @@ def verdicts_of(recording: Recording, url: str) -> Verdicts:
             Blocked(one.method, _pattern(one.url, url), last_input(recording, one.frame + 1), one.kind == "Document")
             for one in blocked
         ),
+        gaps=frozenset(portable_url(one.url, url) for one in gaps),
     )
+
+
+def needs_answers(failure: Failure, scenario: Scenario) -> bool:
+    """Whether the failure is that something did not happen, which a missing answer explains."""
+    if failure.kind == "always":
+        return bool(getattr(scenario.requirements[failure.index], "grace_ms", 0))
+    return failure.reason == "wrong-state" or failure.kind in ("eventually", "operable", "comes-to-rest")
 
 
 def portable_url(url: str, build_url: str) -> str:

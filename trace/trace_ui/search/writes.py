@@ -1,18 +1,11 @@
-"""Blocked requests: telling whether they caused a failure, and keeping a saved scenario from sending them."""
+"""Rules in place of the blocking: for a saved scenario, and to tell whether a failure needs the refusal."""
 
 from collections.abc import Iterable
 
 from trace_ui.scenario.base import MAX_DURATION_MS
 from trace_ui.scenario.model import Scenario
 from trace_ui.scenario.network import NetworkRule
-from trace_ui.search.verdicts import Blocked, Failure
-
-
-def needs_answers(failure: Failure, scenario: Scenario) -> bool:
-    """Whether the failure is that something did not happen, which a missing answer explains."""
-    if failure.kind == "always":
-        return bool(getattr(scenario.requirements[failure.index], "grace_ms", 0))
-    return failure.reason == "wrong-state" or failure.kind in ("eventually", "operable", "comes-to-rest")
+from trace_ui.search.verdicts import Blocked
 
 
 def refusing(scenario: Scenario, blocked: Iterable[Blocked]) -> Scenario:
