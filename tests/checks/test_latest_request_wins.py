@@ -118,10 +118,18 @@ def test_leaving_is_a_request_unless_the_pointer_goes_onto_the_key(judged, away,
     assert judged(sticky, WINS, hover(), 300, away, requests=requests).status == status
 
 
-def test_a_hover_may_reopen_what_a_move_has_closed(judged):
+@pytest.mark.parametrize(
+    "away, back",
+    [
+        (move(500, 400), hover()),
+        (move(500, 400), scroll(1) | {"target": "trigger"}),
+        (hover("other"), move(150, 115)),
+    ],
+)
+def test_any_way_back_may_reopen_what_the_pointer_has_closed(judged, away, back):
     tooltip = page("trigger.onpointerenter = () => show(true); trigger.onpointerleave = () => show(false)")
-    steps = hover(), 200, move(500, 400), 200, hover()
-    assert judged(tooltip, WINS, *steps, requests=[rule({"kind": "move"}, "closed")]).status == "held"
+    requests = [rule(away, "closed"), rule(hover(ms=50), "open")]
+    assert judged(tooltip, WINS, hover(), 200, away, 200, back, requests=requests).status == "held"
 
 
 def test_a_hover_that_does_not_move_the_pointer_requests_nothing(judged):

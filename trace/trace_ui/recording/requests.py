@@ -4,10 +4,11 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
-from trace_ui.recording.model import ActionRecord, Recording
+from trace_ui.recording.model import ActionRecord, Recording, Sample
 from trace_ui.recording.motion import (
     COMMAND_KINDS,
     REACTION_FRAMES,
+    VIEW_KINDS,
     moving,
     resting,
     runs,
@@ -117,23 +118,45 @@ def _asked(recording: Recording, rules: list[RequestRule]) -> Iterator[Request]:
 
 def _lapses(recording: Recording, rules: list[RequestRule], seen: list[View]) -> Iterator[Request]:
     """A request that the pointer's place has made lasts only until the pointer goes to something else."""
-    trigger: int | None = None
-    moved_off = False
+    hover_triggers = {rule.on.target for rule in rules if rule.on.kind == "hover"}
+    asker: ActionRecord | None = None
+    opened = False
     for index, rule in _ruled(recording, rules):
         record = recording.actions[index]
         if rule:
-            trigger = record.element if record.kind == "hover" and rule.state == OPEN else None
-            moved_off = record.kind == "move"
-        elif (moved_off and record.kind == "hover") or (
-            trigger is not None and _pointer_off(recording, record, trigger, seen)
-        ):
-            trigger, moved_off = None, False
+            asker, opened = record, rule.state == OPEN
+            continue
+        if asker is None or asker.kind not in ("hover", "move"):
+            continue
+        if asker.kind == "move":
+            lapsed = record.kind == "hover" or bool(_entered(recording, record))
+        elif opened:
+            lapsed = _pointer_off(recording, record, asker.element, seen)
+        else:
+            lapsed = bool(_entered(recording, record) & hover_triggers)
+        if lapsed:
+            asker = None
             yield Request(record.frame, None, index)
 
 
-def _pointer_off(recording: Recording, record: ActionRecord, trigger: int, seen: list[View]) -> bool:
+def _after(recording: Recording, record: ActionRecord) -> Sample:
+    """The first sample that is sure to know what an input has left under the pointer."""
+    frame = record.end_frame + 2 * (record.kind in VIEW_KINDS)
+    return recording.samples[min(frame, len(recording.samples) - 1)]
+
+
+def _entered(recording: Recording, record: ActionRecord) -> set[str]:
+    """The targets that an input brought the pointer onto, or brought under the pointer."""
+    before, after = (
+        {(name, match.id) for name, matches in sample.targets.items() for match in matches if match.hovered}
+        for sample in (recording.samples[record.frame], _after(recording, record))
+    )
+    return {name for name, _ in after - before}
+
+
+def _pointer_off(recording: Recording, record: ActionRecord, trigger: int | None, seen: list[View]) -> bool:
     """Whether an input left the pointer neither on the trigger that it hovered nor where the key was showing."""
-    sample = recording.samples[min(record.end_frame + (record.kind in ("scroll", "resize")) * 2, len(seen) - 1)]
+    sample = _after(recording, record)
     if sample.pointer is None:
         return False
     x, y = sample.pointer

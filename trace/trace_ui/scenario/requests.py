@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from trace_ui.scenario.base import Model, Name, Offset, Side
+from trace_ui.scenario.base import Duration, Model, Name, Offset, Side
 
 
 class ActionPattern(Model):
@@ -20,6 +20,8 @@ class ActionPattern(Model):
     text: str | None = None
     x: Offset | None = None
     y: Offset | None = None
+    ms: Duration | None = None
+    delay_ms: Duration | None = None
     dx: Offset | None = None
     dy: Offset | None = None
     width: Side | None = None
