@@ -20,8 +20,10 @@ class Build:
     slide_ms: float = 400
     delay_ms: float = 0
     lower_px: int = 0
-    flash: bool = False
-    """The card is dark for 75 ms while it rests."""
+    flash_at_ms: float | None = None
+    """When the card is dark for 75 ms. It moves from 400 ms, and rests from 800."""
+    pressed: bool = False
+    """A button is a little darker for one frame."""
     title: str = "Draft saved"
     dark: bool = False
 
@@ -40,9 +42,12 @@ def draw(build: Build, time_ms: float, size: tuple[int, int]) -> Picture:
 
     width, height = size
     picture = _backdrop(width, height).copy()
+    button = 205 if build.pressed and 360 <= time_ms % CYCLE_MS < 400 else 228
+    cv2.rectangle(picture, (20, height // 3 + 10), (130, height // 3 + 50), (button,) * 3, -1)
+    cv2.putText(picture, "Save", (50, height // 3 + 36), cv2.FONT_HERSHEY_SIMPLEX, 0.6, (0, 0, 0), 1, cv2.LINE_AA)
     out = eased(400 + build.delay_ms) - eased(1750)
     left, top = round(width - out * 300), height - 130 + build.lower_px
-    flashing = build.flash and 1200 <= time_ms % CYCLE_MS < 1275
+    flashing = build.flash_at_ms is not None and 0 <= time_ms % CYCLE_MS - build.flash_at_ms < 75
     cv2.rectangle(picture, (left, top), (left + 260, top + 90), (120, 84, 42) if flashing else (200, 140, 70), -1)
     ink = (153,) * 3 if flashing else (255,) * 3
     cv2.putText(picture, build.title, (left + 20, top + 52), cv2.FONT_HERSHEY_SIMPLEX, 0.8, ink, 2, cv2.LINE_AA)
@@ -56,6 +61,7 @@ def film(
     seconds: float = 2.5,
     fps: int = 25,
     phase_ms: float = 0,
+    lead_ms: float = 0,
     size: tuple[int, int] = (960, 600),
     changes_only: bool = False,
 ) -> Path:
@@ -70,9 +76,9 @@ def film(
         assert isinstance(stream, av.VideoStream)
         stream.width, stream.height, stream.pix_fmt = *size, "yuv420p"
         stream.codec_context.thread_count = 1
-        total, last = round(seconds * fps), None
+        total, last = round((seconds + lead_ms / 1000) * fps), None
         for number in range(total):
-            picture = draw(build, number * 1000 / fps + phase_ms, size)
+            picture = draw(build, max(number * 1000 / fps + phase_ms - lead_ms, 0), size)
             if changes_only and number < total - 1 and last is not None and np.array_equal(picture, last):
                 continue
             frame, last = av.VideoFrame.from_ndarray(picture, format="bgr24"), picture

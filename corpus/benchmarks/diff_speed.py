@@ -1,41 +1,26 @@
 """What the diff costs beside decoding videos and beside replaying, and how that grows with the length.
 
-python -m corpus.benchmarks.diff_speed
+python -m corpus.sites
+python -m corpus.benchmarks.diff_speed [videos | runs | length]
 """
 
 import json
+import subprocess
+import sys
 import time
 import tracemalloc
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from statistics import median
 from tempfile import TemporaryDirectory
 
 import av
 
 from corpus.benchmarks.diff_films import Build, film
-from trace_ui.builds.server import serve
-from trace_ui.diff.recordings import diff_recordings
+from corpus.benchmarks.diff_sonner import PLANTED, SCENARIO, site
 from trace_ui.diff.video import open_videos
 from trace_ui.diff.videos import diff_videos
-from trace_ui.recording.model import Recording
-from trace_ui.replay.browser import Browser
-from trace_ui.replay.session import replay
-from trace_ui.scenario.model import Scenario
-
-PAGE = """<!doctype html><style>
-body { margin: 40px; font: 16px sans-serif }
-#card { position: fixed; right: 24px; bottom: 24px; width: 320px; padding: 20px; background: #fff; opacity: 0;
-  border: 1px solid #ddd; box-shadow: 0 4px 12px #0002; transform: translateY(120px); transition: 400ms }
-#card.open { opacity: 1; transform: none } %s
-</style><button data-trace-id="trigger" onclick="card.classList.toggle('open')">Save</button>
-<div id="card" data-trace-id="card">Draft saved</div>"""
-CANDIDATES = {
-    "the same": "",
-    "8 px lower": "#card { bottom: 16px }",
-    "bolder": "#card { font-weight: 700 }",
-    "slower": "#card { transition: 700ms }",
-}
 
 
 def timed(work: Callable[[], object], repeats: int = 5) -> tuple[float, float]:
@@ -90,33 +75,38 @@ def videos(folder: Path) -> None:
     print(f"  Ten times the length: {long_wall / short_wall:.1f} times the time ({long_cpu / short_cpu:.1f} in CPU)")
 
 
-def recordings(folder: Path) -> None:
-    with Browser() as browser:
-
-        def record(css: str, clicks: int) -> tuple[Recording, float]:
-            (folder / "index.html").write_text(PAGE % css, encoding="utf-8")
-            actions = [{"kind": "click", "target": "trigger"}, {"kind": "wait", "ms": 900}] * clicks
-            scenario = Scenario.model_validate_json(json.dumps({"actions": actions, "requirements": []}))
-            with serve(folder) as url:
-                started = time.perf_counter()
-                return replay(browser, scenario, url, frames_folder=folder / "frames"), time.perf_counter() - started
-
-        record("", 1)
-        baseline, baseline_s = record("", 4)
-        for name, css in CANDIDATES.items():
-            candidate, candidate_s = record(css, 4)
-            wall, cpu = timed(partial(diff_recordings, baseline, candidate, folder), 3)
-            replay_s = baseline_s + candidate_s
-            print(f"{name}: replays {replay_s:.2f} s, diff {wall:.2f} s ({wall / replay_s:.0%}), {cpu:.2f} CPU s")
-        long_wall, long_cpu = timed(partial(diff_recordings, record("", 40)[0], record(css, 40)[0], folder), 2)
-        print(f"  Ten times the length: {long_wall / wall:.1f} times the time ({long_cpu / cpu:.1f} in CPU)")
+def run(folder: Path, scenario: Path, before: str, after: str) -> tuple[float, float]:
+    """The seconds of a whole `trace run` process that are not the diff, and those that are."""
+    builds = "--baseline", site(folder, before), "--candidate", site(folder, after)
+    command = [sys.executable, "-m", "corpus.benchmarks.diff_timed", "run", scenario, *builds, "--out", folder / "out"]
+    began = time.perf_counter()
+    diff_s = float(subprocess.run(command, capture_output=True, text=True, check=True).stderr.split()[-1])
+    return time.perf_counter() - began - diff_s, diff_s
 
 
-def main() -> None:
+def runs(folder: Path) -> None:
+    for before, after in (("2.0.4", "2.0.4"), ("2.0.3", "2.0.4"), *(("2.0.4", planted) for planted in PLANTED)):
+        rest_s, diff_s = map(median, zip(*(run(folder, SCENARIO, before, after) for _ in range(3)), strict=True))
+        print(f"{before} against {after}: run {rest_s:.2f} s, and the diff adds {diff_s:.2f} s ({diff_s / rest_s:.0%})")
+
+
+def length(folder: Path) -> None:
+    """The toasts are left to expire, so that each repeat of the session does the same work."""
+    scenario, path = json.loads(SCENARIO.read_text("utf-8")), folder / "long.scenario.json"
+    costs = []
+    for repeats, rounds in ((1, 3), (10, 1)):
+        actions = [*scenario["actions"], {"kind": "wait", "ms": 4500}] * repeats
+        path.write_text(json.dumps({**scenario, "actions": actions}), "utf-8")
+        costs.append(median(run(folder, path, "2.0.3", "2.0.4")[1] for _ in range(rounds)))
+    print(f"Ten times the length: the diff takes {costs[1]:.2f} s, {costs[1] / costs[0]:.1f} times the time")
+
+
+def main(part: str = "all") -> None:
     with TemporaryDirectory() as name:
-        videos(Path(name))
-        recordings(Path(name))
+        for measure in (videos, runs, length):
+            if part in ("all", measure.__name__):
+                measure(Path(name))
 
 
 if __name__ == "__main__":
-    main()
+    main(*sys.argv[1:])

@@ -70,7 +70,7 @@ def test_an_image_that_only_grew_differs(images):
 
 
 def test_videos_with_logs_and_a_same_build_recording(tmp_path):
-    for name, build in (("a.webm", Build()), ("a2.webm", Build(delay_ms=20)), ("b.mp4", Build(flash=True))):
+    for name, build in (("a.webm", Build()), ("a2.webm", Build(delay_ms=20)), ("b.mp4", Build(flash_at_ms=1200))):
         film(tmp_path / name, build, size=SIZE)
     (tmp_path / "log.json").write_text('[{"kind": "click", "target": "save", "atMs": 400, "x": 3}]')
     options = ["--before-log", "log.json", "--after-log", "log.json", "--same-as-before", "a2.webm", "--out", "out"]

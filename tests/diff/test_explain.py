@@ -140,3 +140,34 @@ def test_any_two_different_pictures_give_a_finding_inside_the_picture():
         assert found
         assert all(each.box.within(Box.of(after)).area for each in found)
         explain(before, after, 10)
+
+
+def test_faint_outlines_tell_of_a_move_when_all_the_bold_content_changed():
+    def toasts(lower_px, stroke):
+        shadows = np.full((300, 480, 3), 255, np.uint8)
+        tops = [top + lower_px for top in (40, 108, 176)]
+        for top in tops:
+            cv2.rectangle(shadows, (60, top + 4), (416, top + 58), (225,) * 3, -1)
+        image = Image.fromarray(cv2.GaussianBlur(shadows, (0, 0), 6))
+        pen = ImageDraw.Draw(image)
+        for top in tops:
+            pen.rounded_rectangle((60, top, 416, top + 54), 8, "white", (237,) * 3)
+            pen.text((76, top + 20), "Draft saved", "black", font_size=13 + stroke, stroke_width=stroke)
+        return jpeg(np.array(image), 90)
+
+    assert told(explain(toasts(0, 0), toasts(8, 1), 10)) == [("changed",)] * 3 + [("moved", 0, 8)]
+
+
+def test_text_that_shows_between_moved_things_has_not_changed():
+    def stack(lower_px):
+        image = Image.new("RGB", (480, 320), (22, 24, 29))
+        pen = ImageDraw.Draw(image)
+        pen.rounded_rectangle((80, 10, 360, 300), 8, outline=(85,) * 3)
+        for top in range(100, 280, 19):
+            pen.text((92, top), f"Parcel {top * 7919} leaves the depot", (221,) * 3, font_size=16)
+        for top in (80, 148, 216):
+            pen.rounded_rectangle((60, top + lower_px, 416, top + lower_px + 53), 8, (58, 63, 74), (102,) * 3)
+            pen.text((76, top + lower_px + 20), f"Draft {top} saved", "white", font_size=13)
+        return jpeg(np.array(image), 92)
+
+    assert told(explain(stack(0), stack(8), 10)) == [("moved", 0, 8)]

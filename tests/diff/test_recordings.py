@@ -163,3 +163,73 @@ def test_a_build_that_stops_early_is_compared_that_far(diff):
     assert labels(result) == ["removed"]
     assert result.checkpoints[0].verdict == "missing"
     assert "The candidate stopped before it, at click trigger" in result.checkpoints[0].reason
+
+
+CARDS = "<style>.card { display: inline-block; width: 84px; padding: 8px; margin: 2px; border: 1px solid #bbb }</style>"
+CARDS += (
+    "<div>" + "".join(f"<div class=card id=c{n}>Order {n * 7919}<br>{n} parcels</div>" for n in range(9)) + "</div>"
+)
+SHADOW = "<style>#toast { box-shadow: 0 8px 40px #0006 }</style>"
+
+
+def sentences(result):
+    return [each.sentence.partition("), ")[2] or each.sentence for each in result.findings]
+
+
+def test_a_detour_over_other_things_is_one_finding_at_its_furthest(diff):
+    result = diff("#toast { transform: translate(-80px, 60px) }", both=CARDS + SHADOW, actions=ACTIONS[:2])
+    (moved,) = result.findings
+    assert (moved.dx, moved.dy) == (pytest.approx(-78, abs=3), 0)
+    assert "toast sits up to" in moved.sentence
+
+
+@pytest.mark.parametrize(("right_px", "words"), [(-150, "166 px to the right"), (59, "43 px to the left")])
+def test_what_a_move_covers_or_takes_out_of_view_is_no_finding(diff, right_px, words):
+    result = diff(f"#toast {{ right: {right_px}px }}", both=CARDS + SHADOW, actions=ACTIONS[:2])
+    assert sentences(result) == [f"toast sits {words}."]
+
+
+def test_a_new_layout_under_something_that_stays_is_only_its_moves(diff):
+    result = diff("#c1.card { display: none }", both=CARDS + SHADOW, actions=ACTIONS[:2])
+    assert labels(result) == ["moved"] * 3 + ["removed"]
+    assert 'Throughout, div#c1 is gone: "Order 7919 1 parcels".' in sentences(result)
+
+
+def test_a_box_with_another_colour_and_size_gives_both(diff):
+    assert labels(diff("#toast { background: #fe8; width: 200px }")) == ["changed", "resized"]
+
+
+def test_going_early_and_staying_away_until_the_next_input_is_not_timing(diff):
+    result = diff("#toast.open { animation: gone 1ms 500ms forwards } @keyframes gone { to { visibility: hidden } }")
+    assert "timing" not in labels(result)
+    assert result.findings[0].label == "removed"
+
+
+def test_a_misplaced_first_frame_is_a_move(diff):
+    css = "#toast.open { animation: stray 16ms } @keyframes stray { from, to { translate: -100px } }"
+    result = diff(css, both="<style>#toast { transition: none }</style>", actions=ACTIONS[:2])
+    assert sentences(result) == ["toast sits 100 px to the left."]
+
+
+def test_a_flash_is_seen_in_a_slower_motion(diff):
+    assert labels(diff("#toast { transition-duration: 700ms } #toast.open { animation: flash 75ms 300ms }")) == [
+        "darker",
+        "timing",
+        "timing",
+    ]
+
+
+def test_a_fill_that_drowns_the_text_is_darker(diff):
+    css = "#toast.open { animation: black 75ms 500ms } @keyframes black { from, to { background: #000 } }"
+    assert labels(diff(css)) == ["darker"]
+
+
+def test_a_slower_motion_that_is_turned_back_is_timing_alone(diff):
+    actions = [*ACTIONS, CLICK, {"kind": "wait", "ms": 100}, CLICK, {"kind": "wait", "ms": 400}]
+    assert set(labels(diff("#toast { transition-duration: 700ms }", actions=actions))) == {"timing"}
+
+
+def test_a_thing_that_never_rests_is_told_as_that(diff):
+    css = "#toast.open { animation: bob 300ms infinite alternate } @keyframes bob { to { translate: 0 -20px } }"
+    result = diff(css, actions=[CLICK, {"kind": "wait", "ms": 2200}])
+    assert sentences(result) == ["toast keeps changing instead of coming to rest."]

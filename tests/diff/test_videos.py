@@ -15,9 +15,11 @@ SIZE = (480, 304)
 @pytest.fixture(scope="module")
 def shoot(tmp_path_factory):
     @cache
-    def make(suffix=".webm", fps=25, phase_ms=0, changes_only=False, size=SIZE, **build):
+    def make(suffix=".webm", fps=25, phase_ms=0, lead_ms=0, changes_only=False, size=SIZE, **build):
         path = tmp_path_factory.mktemp("film") / f"film{suffix}"
-        return film(path, Build(**build), fps=fps, phase_ms=phase_ms, size=size, changes_only=changes_only)
+        return film(
+            path, Build(**build), fps=fps, phase_ms=phase_ms, lead_ms=lead_ms, size=size, changes_only=changes_only
+        )
 
     return make
 
@@ -38,6 +40,7 @@ def found(shoot, tmp_path):
         {"suffix": ".mp4", "fps": 12, "phase_ms": 30},
         {"fps": 30, "changes_only": True},
         {"delay_ms": 120},
+        {"lead_ms": 1100},
     ],
 )
 def test_one_build_caught_at_other_instants_gives_nothing(shoot, found, capture):
@@ -52,7 +55,7 @@ def test_a_move_has_its_vector_time_and_proof(shoot, found, tmp_path):
 
 
 def test_a_flash_is_darker(shoot, found):
-    (flash,) = found(shoot(flash=True, phase_ms=17))
+    (flash,) = found(shoot(flash_at_ms=1200, phase_ms=17))
     assert (flash.label, flash.gain) == ("darker", pytest.approx(0.6, abs=0.05))
     assert 1150 < flash.from_ms < flash.to_ms < 1350
 
@@ -96,7 +99,7 @@ def test_a_mask_hides_a_region(shoot, found):
 
 
 def test_frames_that_were_not_kept_are_decoded_again(shoot, found, monkeypatch):
-    candidate = shoot(flash=True, phase_ms=17)
+    candidate = shoot(flash_at_ms=1200, phase_ms=17)
     kept = found(candidate)
     monkeypatch.setattr(video, "_KEPT_BYTES", 0)
     assert found(candidate) == kept
@@ -105,3 +108,24 @@ def test_frames_that_were_not_kept_are_decoded_again(shoot, found, monkeypatch):
 def test_another_shape_is_refused(shoot, found):
     with pytest.raises(TraceError, match="another shape"):
         found(shoot(size=(480, 480)))
+
+
+@pytest.mark.parametrize("phase_ms", [9, 21, 33])
+def test_a_flash_in_motion_is_darker_wherever_the_frames_fall(shoot, found, phase_ms):
+    (flash,) = found(shoot(flash_at_ms=660, phase_ms=phase_ms))
+    assert (flash.label, flash.gain) == ("darker", pytest.approx(0.6, abs=0.05))
+
+
+def test_a_press_that_one_frame_caught_is_a_note(shoot, tmp_path):
+    diff = diff_videos(*open_videos([shoot(), shoot(pressed=True)]), tmp_path)
+    assert diff.findings == ()
+    assert "as a pressed button is" in diff.notes[0]
+
+
+def test_a_session_that_repeats_itself_does_not_slip_by_a_repeat(tmp_path):
+    paths = [
+        film(tmp_path / f"{lower}.mp4", Build(lower_px=lower), seconds=40, phase_ms=2.5 * lower, size=(320, 200))
+        for lower in (0, 8)
+    ]
+    findings = diff_videos(*open_videos(paths), tmp_path).findings
+    assert [(each.label, each.dy) for each in findings] == [("moved", 8)] * 16

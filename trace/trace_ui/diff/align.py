@@ -13,7 +13,8 @@ _MOTION_WEIGHT = 0.5
 _HOLD_COST = 0.01
 _REST_REWARD = 0.3
 _MOTION_MS = 60
-_DRIFT_COST_PER_S = 0.005
+# Enough to keep a session that repeats itself from slipping to a repeat whose frames happen to fall better.
+_DRIFT_COST_PER_S = 0.03
 _REST_CHOICES = 6
 _CHUNK = 64
 _FROM_CORNER, _FROM_ABOVE, _FROM_LEFT = range(3)

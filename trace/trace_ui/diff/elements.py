@@ -206,7 +206,7 @@ class Layouts:
             if twin.carries(difference):
                 return self._is_covered(difference, twin)
             if difference.label in ("moved", "resized"):
-                if any(place.within(own).area for place in places for own in twin.boxes):
+                if any(place.within(own.grown(twin.reach)).area for place in places for own in twin.boxes):
                     return True
             elif max(box.share_in(own.grown(max(reach, twin.reach))) for own in twin.boxes) > 0.9:
                 return True

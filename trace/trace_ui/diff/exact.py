@@ -8,7 +8,7 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
-from trace_ui.diff import words
+from trace_ui.diff import window, words
 from trace_ui.diff.align import align_through
 from trace_ui.diff.clips import HOLD_MS, Clip
 from trace_ui.diff.corridor import outside
@@ -265,6 +265,9 @@ class ClipJudge:
             found = layouts.name(explain(before, after, hints=layouts.hints(), rigid=not layouts.alike))
         found = [one_way(before, after, each) if self._is_refilled(each, (old, new)) else each for each in found]
         faint = not differing_box(before, after, ROUNDING_LEVELS).area
+        if not faint and self.poses.glide_alike((old, new)):
+            around = box.grown(4).at
+            faint = window.only_resampled(before[around], after[around], ROUNDING_LEVELS)
         return [
             replace(each, box=each.box if each.was else each.box.within(Box.of(after)), faint=faint and not each.facts)
             for each in found

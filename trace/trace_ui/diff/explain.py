@@ -35,6 +35,7 @@ _SHADOW_PX = 16
 _SPECK_PX = 24
 _MAX_FAINT_PATCHES = 200
 _FEW = 6
+_BACKDROP_SHARE = 0.1
 _WARPED_LEVELS = 13
 
 
@@ -115,26 +116,32 @@ def _rigid(pair: Pair, hints: Sequence[Shift]) -> list[Difference]:
     if any(_is_lost_line(each, move, pair.frame) for each in resizes for move in moves):
         pair.reopen()
         resizes, moves = [], find_moves(pair, hints)
+    resizes = [each for each in resizes if not any(_is_covered(pair, each, move) for move in moves)]
     moves = [_with_faint_parts(pair, move) for move in moves]
+    floating = [move for move in moves if _has_backdrop(pair, move)]
+    moves = [move for move in moves if not any(_is_behind(pair, move, other) for other in floating)]
     found = [Difference("moved", move.box, dx=move.dx, dy=move.dy) for move in moves if not _follows(move, resizes)]
     for move in sorted(moves, key=lambda move: move.box.area):
-        floats = _has_backdrop(pair, move)
-        found += _inside(pair, move, _SHADOW_PX if floats else _RIM_PX)
+        floats = move in floating
+        found += _inside(pair, move, floats)
         if floats:
             for box in (move.box, move.source):
                 pair.open_before[box.grown(_SHADOW_PX).at] = pair.open_after[box.grown(_SHADOW_PX).at] = False
     found += label_patches(pair.before, pair.after, pair.rest, pair.noise, (pair.open_before, pair.open_after))
     found = _tidied(resizes + found)
-    return found if moves or resizes else [part for each in found for part in _by_outline(pair, each)]
+    if pair.same_shapes or any(each.label in ("moved", "resized") for each in found):
+        return found
+    return [each for group in _neighbourhoods(found, GAP_PX) for each in _by_outline(pair, group)]
 
 
-def _by_outline(pair: Pair, patch: Difference) -> list[Difference]:
-    """A changed patch as a move and what changed within it, if it is one."""
-    broad = patch.label == "changed" and min(patch.box.width, patch.box.height) > _MARGIN_PX
-    move = outline_move(pair, patch.box) if broad and not pair.same_shapes else None
+def _by_outline(pair: Pair, patches: list[Difference]) -> list[Difference]:
+    """Changed patches as a move and what changed within it, if they are one."""
+    broad = any(each.label == "changed" and min(each.box.width, each.box.height) > _MARGIN_PX for each in patches)
+    move = outline_move(pair, union(each.box for each in patches)) if broad else None
     if not move:
-        return [patch]
-    return [Difference("moved", move.box, dx=move.dx, dy=move.dy), *_inside(pair, move, _RIM_PX)]
+        return patches
+    pair.reopen()
+    return [Difference("moved", move.box, dx=move.dx, dy=move.dy), *_inside(pair, move, floats=False)]
 
 
 def _is_lost_line(resize: Difference, move: Move, frame: Box) -> bool:
@@ -142,6 +149,20 @@ def _is_lost_line(resize: Difference, move: Move, frame: Box) -> bool:
     was = resize.was or resize.box
     growth = max(abs(resize.box.width - was.width), abs(resize.box.height - was.height))
     return move.box.area > 0.9 * frame.area and growth <= _SHADOW_PX
+
+
+def _is_covered(pair: Pair, resize: Difference, move: Move) -> bool:
+    """Whether the one side that moved is the edge of something else, which lies over the box."""
+    box, shifts = resize.box, np.subtract(resize.box, resize.source)
+    (sides,) = np.nonzero(np.abs(shifts) > 1)
+    if len(sides) != 1 or abs(shifts[sides[0]] - (move.dx, move.dy)[sides[0] % 2]) > 1:
+        return False
+    ring = box.grown(_RIM_PX)
+    if ring.share_in(Box.of(pair.after)) < 1 or not ring.within(move.box).area:
+        return False
+    around = pair.after[ring.at]
+    grounds = np.array([np.median(line, axis=0) for line in (around[:, 0], around[0], around[:, -1], around[-1])])
+    return bool(np.abs(np.delete(grounds, sides[0], 0) - grounds[sides[0]]).max(axis=1).min() > _CUT_LEVELS)
 
 
 def _follows(move: Move, resizes: list[Difference]) -> bool:
@@ -187,7 +208,17 @@ def _has_backdrop(pair: Pair, move: Move) -> bool:
     return min(touched) > 0
 
 
-def _inside(pair: Pair, move: Move, rim_px: int) -> list[Difference]:
+def _is_behind(pair: Pair, move: Move, floating: Move) -> bool:
+    """Whether it is only a line of the backdrop that was covered, matched with a like one that was uncovered."""
+    way = union([floating.box, floating.source]).grown(_SHADOW_PX)
+    if move.box.area > floating.box.area / 2 or min(move.box.share_in(way), move.source.share_in(way)) < 0.9:
+        return False
+    still = pair.edges_after & shrink(~pair.differs, 1)
+    around = (box.grown(_RIM_PX).at for box in (move.box, move.source))
+    return all(count(still[at]) > _BACKDROP_SHARE * count(pair.edges_after[at]) for at in around)
+
+
+def _inside(pair: Pair, move: Move, floats: bool) -> list[Difference]:
     """What also changed within something that moved."""
     box = move.box.grown(2).within(Box.of(pair.after)).within(Box.of(pair.after).shifted(move.dx, move.dy))
     source = box.shifted(-move.dx, -move.dy)
@@ -202,13 +233,17 @@ def _inside(pair: Pair, move: Move, rim_px: int) -> list[Difference]:
     free = ~pair.differs & ~grow(pair.edges_after & shrink(~pair.differs, 2), 2)
     old, new = old | free[source.at], new | free[box.at]
     mask |= wrong & old & new & grow(mask, 2)
-    core = np.zeros_like(mask)
+    core, rim_px = np.zeros_like(mask), _SHADOW_PX if floats else _RIM_PX
     core[Box.of(mask).grown(-rim_px if min(box.width, box.height) > _TEXT_LINE_PX else 0).at] = True
+    still = pair.edges_after & shrink(~pair.differs, 1)
+    stayed = (still[box.at] | still[source.at]) & wrong
     stark = distance(before, after) > contrast(after) // 3
     for patch, own in clusters(mask, 4):
         # A rim shows what lies behind it, and a curve is smoothed a little differently in another place.
-        on_rim = count(own & core[patch.at]) < (0.2 if rim_px == _RIM_PX else 0.9) * count(own)
-        if on_rim or (count(own) < _SPECK_PX and not (own & stark[patch.at]).any()):
+        on_rim = count(own & core[patch.at]) < (0.9 if floats else 0.2) * count(own)
+        # Between things that move together, the backdrop shows, more or less of it.
+        behind = floats and count(stayed[patch.grown(2).at]) > _BACKDROP_SHARE * count(own)
+        if on_rim or behind or (count(own) < _SPECK_PX and not (own & stark[patch.at]).any()):
             mask[patch.at] &= ~own
     found = label_patches(before, after, mask, pair.noise, (old, new))
     return [placed(replace(each, carried=True), *(source if each.label == "removed" else box)[:2]) for each in found]
@@ -223,7 +258,7 @@ def _tidied(found: list[Difference]) -> list[Difference]:
     ]
     edits = [each for each in found if each.label in ("changed", "added", "removed")]
     kept = [each for each in found if each not in scraps and each not in edits]
-    for group in _neighbourhoods(scraps + edits):
+    for group in _neighbourhoods(scraps + edits, GAP_PX // 2):
         moved = [each for each in group if each.label == "moved"]
         sideways = any(each.dx for each in moved)
         if len(group) > 1 and (not moved or (sideways and (len(moved) < len(group) or len(group) > 2))):
@@ -246,10 +281,10 @@ def _scales_with(inner: Difference, outer: Difference) -> bool:
     return inner.box.area < outer.box.area and inner.box.share_in(outer.box) > 0.95
 
 
-def _neighbourhoods(found: list[Difference]) -> list[list[Difference]]:
+def _neighbourhoods(found: list[Difference], gap_px: int) -> list[list[Difference]]:
     groups: list[list[Difference]] = []
     for each in found:
-        near = [g for g in groups if any(each.box.grown(GAP_PX // 2).within(other.box).area for other in g)]
+        near = [g for g in groups if any(each.box.grown(gap_px).within(other.box).area for other in g)]
         groups = [group for group in groups if group not in near]
         groups.append([each, *(other for group in near for other in group)])
     return groups

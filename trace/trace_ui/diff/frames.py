@@ -7,9 +7,9 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cached_property, lru_cache
 
 import cv2
-import numpy as np
 from PIL import Image
 
+from trace_ui.diff import png
 from trace_ui.diff.pixels import Box, Picture, blanked
 from trace_ui.errors import TraceError
 from trace_ui.geometry import Rect
@@ -100,8 +100,7 @@ class Frames:
         return max(width for width, _ in sizes), max(height for _, height in sizes)
 
     def _decode(self, side: int, name: str) -> Picture:
-        content = np.frombuffer(store.read(self.recordings[side], name), np.uint8)
-        picture = cv2.imdecode(content, cv2.IMREAD_COLOR) if content.size else None
+        picture = png.decode(store.read(self.recordings[side], name))
         if picture is None:
             raise self._damaged(side, name)
         (width, height), (rows, columns) = self.canvas, picture.shape[:2]

@@ -130,6 +130,19 @@ class Poses:
         }
         return len(poses) == len({pose[:2] for pose in poses})
 
+    def glide_alike(self, step: Step) -> bool:
+        """Whether targets are in motion here, posed alike on both sides. The browser may draw either as a layer."""
+        olds, news = (
+            [
+                (m.rect, m.opacity)
+                for matches in self._targets(side, step).values()
+                for m in matches
+                if m.animating and self._here(m)
+            ]
+            for side in (0, 1)
+        )
+        return bool(olds) and olds == news
+
     def fills(self, box: Box, step: Step) -> bool:
         """Whether the box is that of a target which is posed alike on both sides."""
         olds, news = (

@@ -17,6 +17,7 @@ _MAX_LEAD_IN_MS = 1500
 _MAX_PAINTS = 3
 _MAX_STALL_MS = 1000
 _WINDOW_MS = 500
+_MAX_BLINK_MS = 700
 _MIN_WINDOWS = 5
 _ENDLESS_SHARE = 0.8
 _MAX_ENDLESS_AREA = 0.03
@@ -30,9 +31,8 @@ def after_loading(before: Reel, after: Reel) -> tuple[Reel, Reel]:
     lengths_ms = [
         reel.starts_ms[end] - reel.starts_ms[start] for reel, start, end in zip(reels, boxed, blank, strict=True)
     ]
-    if min(lengths_ms) >= _BRIEF_BLANK_MS or not any(blank):
-        return _from(before, boxed[0]), _from(after, boxed[1])
-    old, new = (_from(reel, _painted(reel, shot)) for reel, shot in zip(reels, blank, strict=True))
+    firsts = boxed if min(lengths_ms) >= _BRIEF_BLANK_MS else blank
+    old, new = (_from(reel, _painted(reel, shot)) for reel, shot in zip(reels, firsts, strict=True))
     return old, new
 
 
@@ -71,7 +71,9 @@ def _restless(reel: Reel) -> Mask:
     total = int((reel.starts_ms[-1] - reel.starts_ms[0]) // _WINDOW_MS)
     busy = np.zeros(reel.thumbs.shape[1:3], int)
     firsts = np.searchsorted(windows, np.arange(total + 1))
-    if total >= _MIN_WINDOWS and np.count_nonzero(np.diff(firsts)) >= _ENDLESS_SHARE * total:
+    # A caret is the slowest thing that never stops. Any longer calm means that all the motions end.
+    calm = reel.lengths_ms[1:-1].max(initial=0) > _MAX_BLINK_MS
+    if not calm and total >= _MIN_WINDOWS and np.count_nonzero(np.diff(firsts)) >= _ENDLESS_SHARE * total:
         for first, end in pairwise(firsts):
             if len(thumbs := reel.thumbs[max(first - 1, 0) : end]):
                 busy += grow(distance(thumbs.max(axis=0), thumbs.min(axis=0)) > 2 * _SAME_LEVELS, 1)

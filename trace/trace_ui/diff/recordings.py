@@ -14,7 +14,7 @@ from trace_ui.diff.findings import finding
 from trace_ui.diff.frames import Frames, Step
 from trace_ui.diff.merging import merged, reflowed
 from trace_ui.diff.model import Alignment, Diff
-from trace_ui.diff.pair import ROUNDING_LEVELS
+from trace_ui.diff.pixels import Box
 from trace_ui.diff.proof import save_similarity
 from trace_ui.diff.reel import Reel, frame_path
 from trace_ui.diff.sightings import Sighting
@@ -22,7 +22,7 @@ from trace_ui.recording.model import FRAME_MS, Recording, frame_ms
 from trace_ui.recording.rest import LOAD, is_input, last_input
 from trace_ui.scenario.words import action_words
 
-_ROUNDING_NOTE = f"Some other pixels differ by at most {ROUNDING_LEVELS} levels of 255, which is rounding."
+_ROUNDING_NOTE = "Some other pixels differ only by rounding, or by how a moving edge is smoothed."
 
 
 def diff_recordings(baseline: Recording, candidate: Recording, out_folder: Path) -> Diff:
@@ -97,7 +97,7 @@ def _with_interruptions(sightings: list[Sighting], frames: Frames) -> list[Sight
     inputs_ms = [(index + 1) * FRAME_MS for index in frames.inputs]
     found = []
     for each in sightings:
-        box = each.difference.box
+        box = each.difference.box.within(Box(0, 0, *frames.canvas))
         passing = not each.standing and not each.how and each.difference.is_phase()
         turned = passing and any(each.from_ms + 2 * FRAME_MS < ms < each.to_ms for ms in inputs_ms)
         timing = next((other for other in paced if turned and box.share_in(other.difference.box) > 0.9), None)

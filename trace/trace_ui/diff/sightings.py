@@ -18,6 +18,7 @@ from trace_ui.diff.timing import Passage, passages
 _CARRIED = 2.0
 _REARRANGED_MASS = 600
 _REGION_TILES = 2
+_SPIKE_STEPS = 3
 _PLACE_GAP_TILES = 12
 _MINOR = 0.4
 
@@ -164,10 +165,15 @@ class Judge:
         ends = [step for step in (passage.steps[0], passage.steps[-1]) if step in self._standing]
         gaps = [distance(self.before.thumbs[old], self.after.thumbs[new]) for old, new in ends]
         carried = max((float(gap[gap > self.level / 2].sum()) for gap in gaps), default=0.0)
+        # What is carried along grows and fades with the motion. A flash comes and goes within a few steps.
+        masses = np.pad([each.mass if each else 0 for each in strays], _SPIKE_STEPS, "edge")
+        around = np.maximum(masses[: -2 * _SPIKE_STEPS], masses[2 * _SPIKE_STEPS :])
         found = []
-        for astray, group in groupby(zip(passage.steps, strays, strict=True), key=lambda item: item[1] is not None):
-            run = [(step, each) for step, each in group if each and each.mass > _CARRIED * carried]
-            if not astray or not run:
+        for _, group in groupby(zip(passage.steps, strays, around, strict=True), key=lambda item: item[1] is None):
+            astray = [(step, each, beside) for step, each, beside in group if each]
+            news = [(step, each) for step, each, _ in astray if each.mass > _CARRIED * carried]
+            run = news or [(step, each) for step, each, beside in astray if each.mass > _REARRANGED_MASS + 3 * beside]
+            if not run:
                 continue
             start, end = self.shown_ms(run[0][0])[0], self.shown_ms(run[-1][0])[1]
             (old, new), worst = max(run, key=lambda item: item[1].mass)
@@ -180,7 +186,7 @@ class Judge:
                 plain = not (worst.tiles & self._shared_way(passage)).any()
             # The two frames are not of one instant, so what is left beside the main difference means nothing.
             main = max(differences, key=lambda each: each.box.area, default=None)
-            if main and (plain or (main.gain and min(main.box.width, main.box.height) >= 3 * self.tile)):
+            if main and ((plain and news) or (main.gain and min(main.box.width, main.box.height) >= 3 * self.tile)):
                 found.append(Sighting(main, start, end, old, new, instant=len(run) > 1))
         return found
 

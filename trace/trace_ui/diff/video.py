@@ -1,5 +1,6 @@
 """A screen recording, decoded once into a reel."""
 
+import math
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -19,6 +20,7 @@ HOLD_MS = 190
 # A tile that changes by less is the codec refining the same picture.
 _NEW_SHOT_LEVELS = 4
 _KEPT_BYTES = 256 * 2**20
+_MOVING_SHARE = 0.25
 
 
 class Video:
@@ -42,18 +44,21 @@ class Video:
                 return
             thumb = self._thumbnail(frame)
             if last is None or cv2.norm(thumb, first_thumb, cv2.NORM_INF) > _NEW_SHOT_LEVELS:
-                self._keep(number - 1, last)
+                self._keep(number - 1, last, time_ms)
                 self._firsts.append(number)
                 self._thumbs.append(thumb)
                 first_thumb = thumb
             # A shot is known by its last frame, which the codec has had the longest to sharpen.
             self._thumbs[-1], last = thumb, frame
             self.times_ms.append(time_ms)
-        self._keep(len(self.times_ms) - 1, last)
+        self._keep(len(self.times_ms) - 1, last, math.inf)
 
-    def _keep(self, number: int, frame: VideoFrame | None) -> None:
-        if frame is not None and len(self._kept) * frame.width * frame.height * 1.5 < _KEPT_BYTES:
-            self._kept[number] = frame
+    def _keep(self, number: int, frame: VideoFrame | None, until_ms: float) -> None:
+        """Every picture at rest will be asked for, and few of the others, so those get only part of the budget."""
+        if frame is not None:
+            share = 1 if until_ms - self.times_ms[self._firsts[-1]] >= HOLD_MS else _MOVING_SHARE
+            if len(self._kept) * frame.width * frame.height * 1.5 < share * _KEPT_BYTES:
+                self._kept[number] = frame
 
     def _thumbnail(self, frame: VideoFrame) -> Picture:
         width, height = (-(-side // self.tile) for side in self.size)

@@ -28,6 +28,7 @@ from trace_ui.scenario.changes import Change
 _BAND_MS = 3000
 _LOGGED_BAND_MS = 1500
 _MAX_BAND_MS = 30_000
+_LOADING_MS = 1000
 _MIN_LOST_MS = 70
 _MIN_STRETCH = 1.25
 # A recorder's clock starts a little after the log's.
@@ -140,7 +141,8 @@ class _Comparison:
 
     def start_lags(self) -> list[tuple[float, bool]]:
         """For each passage, how much later it starts, counted from its input or else from the motion before it."""
-        lags, earlier = [], [0.0, float(self.new.starts_ms[0] - self.old.starts_ms[0])]
+        # A recorder may run for longer before the first input. The recording is then longer by as much.
+        lags, earlier = [], [0.0, *(self.new.starts_ms[[0, -1]] - self.old.starts_ms[[0, -1]]).tolist()]
         for passage in self.judge.passages:
             if not passage.mutual or self._is_blink(passage):
                 lags.append((0.0, False))
@@ -151,7 +153,8 @@ class _Comparison:
             expected_ms = min(max(passage.start_lag_ms, min(earlier)), max(earlier))
             lags.append((passage.start_lag_ms - expected_ms, action >= 0))
             # A passage may hold several inputs, and a script may have waited for any of their motions.
-            earlier = [passage.start_lag_ms, passage.end_lag_ms, *passage.lags_ms]
+            loading = max(passage.span_ms(side)[1] for side in (0, 1)) < _LOADING_MS
+            earlier = [passage.start_lag_ms, passage.end_lag_ms, *passage.lags_ms, *earlier * loading]
         return lags
 
     def _paced(self, passage: Passage) -> list[Sighting]:

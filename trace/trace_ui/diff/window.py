@@ -2,7 +2,7 @@
 
 import cv2
 
-from trace_ui.diff.pixels import Mask, Picture, Plane, square, strongest
+from trace_ui.diff.pixels import Mask, Picture, Plane, contrast, distance, square, strongest
 
 THRESHOLD = 6
 _CONTRAST_SHARE = 0.08
@@ -27,3 +27,9 @@ def excess(one: Picture, other: Picture, contrast_share: float = _CONTRAST_SHARE
 
 def unlike(one: Picture, other: Picture, threshold: float = THRESHOLD) -> Mask:
     return excess(one, other) > threshold
+
+
+def only_resampled(one: Picture, other: Picture, level: int) -> bool:
+    """Whether they differ by more than the level only along edges, and there by no more than resampling makes."""
+    on_plain = (distance(one, other) > level) & (contrast(one, 2) <= level) & (contrast(other, 2) <= level)
+    return not on_plain.any() and not unlike(one, other).any()

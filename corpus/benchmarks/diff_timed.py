@@ -1,0 +1,24 @@
+"""The `trace` command, which also writes to standard error how many seconds each diff took."""
+
+import runpy
+import sys
+import time
+from pathlib import Path
+
+from trace_ui.diff import recordings
+from trace_ui.diff.model import Diff
+from trace_ui.recording.model import Recording
+
+untimed = recordings.diff_recordings
+
+
+def timed(baseline: Recording, candidate: Recording, out_folder: Path) -> Diff:
+    began = time.perf_counter()
+    diff = untimed(baseline, candidate, out_folder)
+    print(time.perf_counter() - began, file=sys.stderr)
+    return diff
+
+
+if __name__ == "__main__":
+    recordings.diff_recordings = timed
+    runpy.run_module("trace_ui", run_name="__main__")
