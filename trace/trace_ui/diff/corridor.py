@@ -9,7 +9,20 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from trace_ui.diff.pixels import Mask, Picture, Plane, bounds, clusters, count, distance, grey, grow, square, strongest
+from trace_ui.diff.pixels import (
+    Mask,
+    Picture,
+    Plane,
+    bounds,
+    clusters,
+    count,
+    distance,
+    grey,
+    grow,
+    shrink,
+    square,
+    strongest,
+)
 from trace_ui.diff.reel import Reel
 
 _STILL_LEVELS = 3
@@ -17,6 +30,7 @@ _REACH_TILES = 2
 _NEARBY_SHOTS = 2
 _PATCH_GAP_TILES = 4
 _INK_SLACK = 1.3
+_MIN_DIP_TILES = 24
 
 
 class Stray(NamedTuple):
@@ -77,6 +91,27 @@ def stray(thumb: Picture, around: Picture, level: float) -> Stray | None:
     tiles = np.zeros_like(moving)
     tiles[box.at] = own
     return Stray(tiles, float(excess[tiles].sum()), float(excess[tiles & ~moving].sum()), len(around) == 1)
+
+
+def dip(own: Reel, shot: int, around: Picture, level: float) -> Stray | None:
+    """A moving thing tinted towards its ground, which `stray` takes for a fade. But a fade does not turn back."""
+    if not _NEARBY_SHOTS <= shot < len(own) - _NEARBY_SHOTS:
+        return None
+    earlier, now, later = (grey(own.thumbs[shot + by]) for by in (-_NEARBY_SHOTS, 0, _NEARBY_SHOTS))
+    for sign, beyond in (
+        (-1, cv2.subtract(cv2.min(earlier, later), now)),
+        (1, cv2.subtract(now, cv2.max(earlier, later))),
+    ):
+        tiles = beyond > level
+        if count(tiles) < _MIN_DIP_TILES:
+            continue
+        tiles = grow(shrink(tiles & (outside(own.thumbs[shot], around.min(axis=0), around.max(axis=0)) > 0), 1), 1)
+        mass = float(beyond[tiles].sum())
+        # Something that only passes leaves the picture as bright as it was.
+        turned = min(sign * (int(now.sum()) - int(each.sum())) for each in (earlier, later))
+        if count(tiles) >= _MIN_DIP_TILES and turned > mass / 3:
+            return Stray(tiles, mass, 0, from_rest=False)
+    return None
 
 
 def _in_transit(thumb: Picture, around: Picture, strays: Mask) -> bool:

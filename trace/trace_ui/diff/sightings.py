@@ -8,7 +8,7 @@ from itertools import groupby, pairwise
 import cv2
 import numpy as np
 
-from trace_ui.diff.corridor import Stray, stray, surroundings
+from trace_ui.diff.corridor import Stray, dip, stray, surroundings
 from trace_ui.diff.pair import Difference
 from trace_ui.diff.pixels import Box, Mask, Plane, clusters, distance, grow, touching, union
 from trace_ui.diff.reel import Path, Reel, partners
@@ -217,8 +217,12 @@ class Judge:
             if own.holds[shot] and other.holds[mine.start : mine.stop].any():
                 continue
             around = surroundings(own, other, shot, self._partners[side], self._partners[1 - side])
-            found.append(stray(own.thumbs[shot], around, self.level))
+            found.append(stray(own.thumbs[shot], around, self.level) or dip(own, shot, around, self.level))
         return max(filter(None, found), key=lambda each: each.mass, default=None)
+
+    def strength(self, steps: Path) -> int:
+        """The most levels by which a tile changes on both sides."""
+        return min(int(spread.max()) for spread in self._spreads(steps))
 
     def swept(self, steps: Path) -> Box:
         """The pixels in which either side's picture changes, less far and minor places such as a hovered button."""

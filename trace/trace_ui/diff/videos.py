@@ -28,7 +28,7 @@ from trace_ui.scenario.changes import Change
 _BAND_MS = 3000
 _LOGGED_BAND_MS = 1500
 _MAX_BAND_MS = 30_000
-_LOADING_MS = 1000
+_SHARPENING_LEVELS = 12
 _MIN_LOST_MS = 70
 _MIN_STRETCH = 1.25
 # A recorder's clock starts a little after the log's.
@@ -114,7 +114,7 @@ class _Comparison:
         # A machine that stalls the page also sends the input late.
         stalled_ms = 2 * max(self.stalls_ms, default=0)
         for passage, (lag_ms, logged) in zip(self.judge.passages, self.start_lags(), strict=True):
-            same = self.judge.is_same_motion(passage) and not self._is_blink(passage)
+            same = self.judge.is_same_motion(passage) and not self._is_untimed(passage)
             paced = self._paced(passage) if same else []
             strays = self.judge.in_motion(passage, retimed=bool(paced))
             self.presses += filter(self._is_press, strays)
@@ -135,7 +135,10 @@ class _Comparison:
         brief = sighting.to_ms - sighting.from_ms < _PRESS_MS
         return small and brief and gain is not None and 1 / _PRESS_GAIN < gain < _PRESS_GAIN
 
-    def _is_blink(self, passage: Passage) -> bool:
+    def _is_untimed(self, passage: Passage) -> bool:
+        """A caret blinks, and a codec sharpens a still picture, by clocks of their own."""
+        if self.judge.strength(passage.steps) <= _SHARPENING_LEVELS:
+            return True
         way, tile = self.judge.swept(passage.steps), self.videos[0].tile
         return way.width <= 2 * tile and way.height <= 6 * tile
 
@@ -144,7 +147,7 @@ class _Comparison:
         # A recorder may run for longer before the first input. The recording is then longer by as much.
         lags, earlier = [], [0.0, *(self.new.starts_ms[[0, -1]] - self.old.starts_ms[[0, -1]]).tolist()]
         for passage in self.judge.passages:
-            if not passage.mutual or self._is_blink(passage):
+            if not passage.mutual or self._is_untimed(passage):
                 lags.append((0.0, False))
                 continue
             action = bisect_right(self.log.before_ms, passage.span_ms(0)[0] + _LOG_SLACK_MS) - 1 if self.log else -1
@@ -153,8 +156,7 @@ class _Comparison:
             expected_ms = min(max(passage.start_lag_ms, min(earlier)), max(earlier))
             lags.append((passage.start_lag_ms - expected_ms, action >= 0))
             # A passage may hold several inputs, and a script may have waited for any of their motions.
-            loading = max(passage.span_ms(side)[1] for side in (0, 1)) < _LOADING_MS
-            earlier = [passage.start_lag_ms, passage.end_lag_ms, *passage.lags_ms, *earlier * loading]
+            earlier = [passage.start_lag_ms, passage.end_lag_ms, *passage.lags_ms]
         return lags
 
     def _paced(self, passage: Passage) -> list[Sighting]:
