@@ -78,6 +78,22 @@ def test_focus_that_the_user_sent_elsewhere_need_not_return(judged):
     assert judged(light_dismiss, RETURNS, click(), 300, click("other")).status == "not-exercised"
 
 
+def test_nor_need_it_if_the_user_clicked_elsewhere_before_the_popup_showed(judged):
+    slow = page("""show = () => setTimeout(() => (panel.hidden = false), 100);
+      other.onclick = () => setTimeout(() => (panel.hidden = true), 200)""")
+    assert judged(slow, RETURNS, click(), 50, click("other")).status == "not-exercised"
+
+
+def test_a_click_through_a_leaving_dialog_takes_the_returned_focus_away(judged):
+    leaving = page("""show = (on) => {
+      panel.style.pointerEvents = on ? "" : "none";
+      fade(on);
+      (on ? inner : trigger).focus();
+    }""")
+    through = click("panel", mayMiss=True)
+    assert judged(leaving, RETURNS, click(), 400, ESCAPE, 50, through).status == "not-exercised"
+
+
 def test_a_close_button_must_return_the_focus(judged):
     forgets = dialog("other.focus()", "inner.onclick = () => show(false)")
     assert judged(forgets, RETURNS, click(), 300, click("inner")).status == "broken"

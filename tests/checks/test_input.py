@@ -49,5 +49,11 @@ def test_a_dialog_that_was_left_open_may_block_the_page(judged, last, status):
     assert judged(modal, OPERABLE, click(), 300, last, requests=TOGGLES).status == status
 
 
+@pytest.mark.parametrize("style, status", [("", "not-exercised"), ("opacity: 0", "broken")])
+def test_so_may_a_dialog_that_is_no_target(judged, style, status):
+    modal = page("show = () => unnamed.showModal()", html=f"<dialog id=unnamed style='{style}'><input></dialog>")
+    assert judged(modal, OPERABLE, click()).status == status
+
+
 def test_a_target_that_was_scrolled_away_is_not_judged(judged):
     assert judged(page(css=TALL), OPERABLE, scroll(900)).status == "not-exercised"

@@ -100,9 +100,12 @@ def _takes_focus(spec: FocusReturns, recording: Recording, index: int, opening: 
         return False
     after = recording.samples[min(record.frame + 1, len(recording.samples) - 1)]
     if record.point is None or record.frame < opening.start:
-        return not _held_focus(spec, after) and index != last_input(recording, opening.start) != LOAD
+        # The last input before an opening is its cause, unless `to` had already asked for it.
+        cause = last_input(recording, opening.start)
+        opened_it = cause == LOAD or (index == cause and not _homes(spec, recording, opening.start))
+        return not (opened_it or _held_focus(spec, after))
     x, y = record.point
-    rects = [match.rect for match in before.targets.get(spec.target, ()) if match.visible]
+    rects = [match.rect for match in before.targets.get(spec.target, ()) if match.visible and not match.covered_by]
     inside = any(rect.x <= x <= rect.right and rect.y <= y <= rect.bottom for rect in rects)
     # A click on a modal's backdrop is only a way to close it, unless the focus is already back.
     homes = [match for match in before.targets.get(spec.to, ()) if match.visible]

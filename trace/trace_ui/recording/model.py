@@ -54,6 +54,8 @@ class Match(Record, frozen=True):
     """It holds the focus, or it or something in it can be reached with Tab. Measured like `takes_pointer`."""
     covered_by: str | None = None
     """What a click would land on instead, if the pointer can reach no part of it. Measured like `takes_pointer`."""
+    behind: str | None = None
+    """If the pointer can't reach it: a dialog or menu that it is not in, has the focus and can be reached."""
     hovered: bool = False
     has_focus: bool = False
     """The focused element is it or inside it."""

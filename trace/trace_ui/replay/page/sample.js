@@ -5,6 +5,8 @@ const MAX_DESCENDANTS = 300;
 // Where to try the pointer, as fractions of the shown part.
 const PROBES = [[0.5, 0.5], ...[0.1, 0.5, 0.9].flatMap((x) => [0.1, 0.5, 0.9].map((y) => [x, y]))];
 
+const BLOCKING_POPUPS = "dialog, :popover-open, [role=dialog], [role=alertdialog], [role=menu], [role=listbox]";
+
 /** The user's expressions, in the scenario's order. @type {((...helpers: Function[]) => unknown)[]} */
 const expressions = [];
 
@@ -45,10 +47,28 @@ function probe(element, shown, survey) {
     takesPointer ||= pointer;
     takesKeys ||= keys;
   }
-  /** @param {number[]} at */
-  const hitAt = ([x, y]) => elementAt(shown.x + shown.width * x, shown.y + shown.height * y);
-  const reached = PROBES.some((at) => reaches(element, hitAt(at)));
-  return { takesPointer, takesKeys, coveredBy: reached ? null : describe(hitAt(PROBES[0]) ?? document.documentElement) };
+  if (isReachable(element, shown)) return { takesPointer, takesKeys };
+  const { x, y } = centreOf(shown);
+  const popup = popupOver(element, survey);
+  return { takesPointer, takesKeys, coveredBy: describe(elementAt(x, y) ?? document.documentElement), behind: popup && describe(popup) };
+}
+
+/** @param {Element} element @param {Box} shown */
+function isReachable(element, shown) {
+  return PROBES.some(([x, y]) => reaches(element, elementAt(shown.x + shown.width * x, shown.y + shown.height * y)));
+}
+
+/** An open dialog or menu that the user is in, and that this element is not. @param {Element} element @param {Survey} survey */
+function popupOver(element, survey) {
+  const focused = focusedElement();
+  const [aroundFocus, aroundElement] = [lineage(focused), lineage(element)];
+  return (focused ? inAllRoots(BLOCKING_POPUPS) : []).find((popup) => {
+    const around = lineage(popup);
+    // Many dialogs put the focus on a wrapper around their panel.
+    if (aroundElement.includes(popup) || !(aroundFocus.includes(popup) || around.includes(/** @type {Element} */ (focused)))) return false;
+    const { shown, opacity } = survey.of(popup);
+    return shown && opacity > 0.01 && around.some((above) => /fixed|absolute/.test(survey.of(above).position)) && isReachable(popup, shown);
+  });
 }
 
 /** @param {Loose} element */
