@@ -26,7 +26,7 @@ def test_a_click_is_real_input_at_the_centre_and_takes_one_frame(record):
     ("kind", "heard"),
     [
         ("dblclick", ["mouseover", "focusin", "click", "click", "dblclick"]),
-        ("hover", ["mouseover"]),
+        ("hover", ["mouseover"] * 2),
         ("focus", ["focusin"]),
         ("tap", ["touchstart", "touchend", "mouseover", "focusin", "click"]),
     ],
@@ -65,6 +65,16 @@ def test_the_pointer_travels_at_an_even_speed(record):
     recording = record(hearing("mousemove", "e.x, e.y"), {"actions": actions})
     assert [note[10:] for note in notes(recording)] == ["0 0", "100 0", "200 0", "200 100", "200 200"]
     assert recording.actions[1].end_frame == 5
+
+
+def test_the_pointer_has_moved_before_it_hovers_also_after_a_key(record):
+    script = """let by = 'nothing';
+    onpointermove = () => (by = 'mouse');
+    onkeydown = () => void (by = 'keys');
+    one.onpointerenter = two.onpointerenter = () => note(by)"""
+    body = "<p id=one data-trace-id=one>1</p><p id=two data-trace-id=two>2</p>"
+    actions = [{"kind": "hover", "target": "one"}, {"kind": "press", "key": "a"}, {"kind": "hover", "target": "two"}]
+    assert notes(record(page("", body, script), {"actions": actions})) == ["mouse", "mouse"]
 
 
 def test_a_drag_holds_the_button(record):

@@ -24,6 +24,7 @@ class Devices:
         self._tab = tab
         self._stepper = stepper
         self._pressed = False
+        self._moved_last = False
         self._drag_data: Json | None = None
         self._dragging = False
         self._began_s = time.time()
@@ -34,8 +35,13 @@ class Devices:
         tab.post("DOM.enable")
         tab.post("Overlay.enable")
 
+    def take_mouse(self, start: Point) -> None:
+        """A real pointer moves before it arrives anywhere. Pages that tell mouse from keyboard users rely on that."""
+        if not self._moved_last:
+            self.move(self.pointer or start)
+
     def move(self, point: Point) -> None:
-        self.pointer = point
+        self.pointer, self._moved_last = point, True
         if self._dragging:
             self._drag("dragOver")
         else:
@@ -74,7 +80,7 @@ class Devices:
         self._stepper.settle()
 
     def press(self, chord: str) -> None:
-        keys = parse_chord(chord)
+        keys, self._moved_last = parse_chord(chord), False
         for count, key in enumerate(keys, 1):
             self._key(key, keys[:count], down=True)
         for count, key in reversed(list(enumerate(keys))):

@@ -113,8 +113,10 @@ class Performer:
             self._judge_landing(aim, pressed=True)
         else:
             assert aim.point
-            self._travel([aim.point], action.ms if isinstance(action, kinds.Hover) else 0)
-            if not isinstance(action, kinds.Hover):
+            if isinstance(action, kinds.Hover):
+                self._travel([aim.point], action.ms, hovering=True)
+            else:
+                self._travel([aim.point], 0)
                 self._devices.down()
             self._judge_landing(aim, pressed=not isinstance(action, kinds.Hover))
             if isinstance(action, kinds.Drag):
@@ -219,7 +221,7 @@ class Performer:
             if focused["secret"] or self._secrets.hide(focused["text"]) != focused["text"]:
                 self.secret_actions.add(self._attempt.index)
 
-    def _travel(self, stops: list[Point], ms: float, drag_from: Realm | None = None) -> None:
+    def _travel(self, stops: list[Point], ms: float, drag_from: Realm | None = None, *, hovering: bool = False) -> None:
         """Move through the stops at an even speed. The frame after the last move is the caller's to step."""
         path = [self._devices.pointer or stops[0], *stops]
         count = frames_in(ms)
@@ -228,6 +230,9 @@ class Performer:
             if index and count:
                 self._recorder.step()
             self._stepper.begin_input(self._attempt.index)
+            if hovering:
+                screen = self._recorder.recording.samples[-1]
+                self._devices.take_mouse((screen.width - 1, screen.height - 1))
             self._devices.move(point)
             self._recorder.pointer = point
             if drag_from:

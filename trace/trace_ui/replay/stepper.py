@@ -62,7 +62,7 @@ class Stepper:
         self._stirred = True
         self._must_draw = self._unseen = False
         self._deliveries = 0
-        self._mail_limit_s = _MAIL_LIMIT_S
+        self._mail_limit_s: float = _MAIL_LIMIT_S
         self._ended_frame: Json | None = None
         self._last_picture = b""
         self._dull_frames = 0
