@@ -157,7 +157,7 @@ def test_several_scenarios(pairs, verdict, code):
         ("H", "N stop1", "new cannot click a (actions[1]), which old can: no a."),
         ("N stop1", "N stop1", "Neither build can click a (actions[1]): no a."),
         ("B", "H", "Only old breaks kind0: panel is 80 px off."),
-        ("H H", "H H", "new holds all 2 requirements."),
+        ("H H", "H H", "new holds both requirements."),
     ],
 )
 def test_the_summary_gives_the_first_cause_of_the_verdict(baseline, candidate, summary):

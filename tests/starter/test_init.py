@@ -71,6 +71,27 @@ def test_it_tells_native_components_apart_and_ignores_what_comes_by_itself(start
     assert found["preferences-dialog"].scenario.targets["dialog"] == "#prefs"
 
 
+def test_wrapped_triggers_and_popups_and_popups_that_look_alike(start):
+    found, said = start("""<!doctype html><style>.popup { position: fixed; top: 40px; background: #ddd }</style>
+      <span style="cursor: pointer"><button aria-haspopup="menu" onclick="show('Copy', 8)">Actions</button></span>
+      <button onclick="show('Saved', 400)">Save</button><button aria-haspopup="menu">Unwired</button>
+      <div id="portal"></div>
+      <script>
+        const show = (text, x) => (portal.innerHTML = `<div style="display: contents">
+          <div role="menu" class="popup" style="left: ${x}px">${text}</div></div>`);
+        onkeydown = () => void (portal.innerHTML = "");
+      </script>""")
+    assert found.keys() == {"actions-menu", "save-menu"}
+    assert found["actions-menu"].scenario.fuzz.exclude == ("spare-save",)
+    assert 'Saw nothing open for "Unwired"' in said
+
+
+def test_a_modal_is_reopened_as_soon_as_its_trigger_is_free(start):
+    _, said = start("""<!doctype html><button onclick="prefs.showModal()">Preferences</button>
+      <dialog id="prefs" oncancel="setTimeout(() => prefs.close(), 300)"><input aria-label="Name"></dialog>""")
+    assert "Broken: latest-request-wins" in said
+
+
 @pytest.mark.parametrize(
     ("build", "kind"),
     [

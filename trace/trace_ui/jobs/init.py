@@ -1,6 +1,5 @@
 """`trace init`: try a page's controls, and write a verified scenario for each component that they open."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -17,11 +16,11 @@ from trace_ui.report.progress import Progress
 from trace_ui.scenario.fuzzing import FuzzSettings
 from trace_ui.scenario.load import scenario_files
 from trace_ui.scenario.model import Scenario
-from trace_ui.scenario.words import quoted
-from trace_ui.starter.components import Component, Popup
+from trace_ui.scenario.words import counted, quoted
+from trace_ui.starter.components import Component, Popup, varied
 from trace_ui.starter.drafts import Draft, draft
 from trace_ui.starter.names import TargetNames
-from trace_ui.starter.probe import CoveredError, Overview, Page, overview, try_trigger
+from trace_ui.starter.probe import CoveredError, Overview, Page, overview, shows, try_trigger
 from trace_ui.starter.triggers import MAX_TRIED, Trigger, distinct, looks_destructive
 from trace_ui.starter.verify import Verified, verify
 
@@ -39,7 +38,8 @@ class Starter:
     def lines(self) -> Iterator[tuple[str, str]]:
         """Each with its style."""
         for path, verified in self.scenarios.items():
-            count = f"{verified.held} requirements held" + (f", {len(verified.broken)} broken" * bool(verified.broken))
+            count = f"{counted(verified.held, 'requirement')} held"
+            count += f", {len(verified.broken)} broken" * bool(verified.broken)
             yield f"Wrote {path}: {count}", "bold red" if verified.broken else "bold green"
             yield from ((f"  Broken: {words}", "red") for words in verified.broken)
             yield from ((f"  {note}", "") for note in verified.notes)
@@ -67,10 +67,15 @@ def init(build: Build, blank: Scenario, out: Path, workers: Workers, progress: P
         risky = [trigger for trigger in seen.triggers if looks_destructive(trigger)]
         if risky:
             notes.append(f"Not pressed, as it may do harm: {_listed(risky)}.")
-        components = _discover(page, seen, workers, progress, notes)
+        every = _discover(page, seen, workers, progress, notes)
+        components = varied(every)
+        if left := components[MAX_SCENARIOS:]:
+            notes.append(f"No scenario was written for {_listed([one.trigger for one in left])}: use trace record.")
+        components = components[:MAX_SCENARIOS]
         progress.step("Replaying the new scenarios")
-        drafts = [draft(component, page) for component in components] or [draft(None, page)]
-        drafts = [_sparing(one, risky) for one in drafts]
+        rivals = _rivals(page, components, every, workers)
+        drafts = [_sparing(draft(one, page), risky, its) for one, its in zip(components, rivals, strict=True)]
+        drafts = drafts or [_sparing(draft(None, page), risky, [])]
         verified = results_of([workers.submit(partial(verify, page=page, draft=one)) for one in drafts])
     scenarios = {save_scenario(one.scenario, out): one for one in verified}
     label, note = save_manifest(build)
@@ -98,42 +103,46 @@ def _discover(page: Page, seen: Overview, workers: Workers, progress: Progress, 
 
     progress.expect(len(triggers))
     tried = results_of([workers.submit(partial(attempt, index)) for index in range(len(triggers))])
-    components = _varied([component for found in tried for component in found])
+    components = [component for found in tried for component in found]
     if problems:
         names = _listed([triggers[index] for index in sorted(problems)])
         notes.append(f"Could not try {names}. For the first: {problems[min(problems)]}")
     if len(safe) > MAX_TRIED:
         notes.append(f"Tried the {MAX_TRIED} most promising of {len(safe)} controls.")
-    if left := components[MAX_SCENARIOS:]:
-        notes.append(f"No scenario was written for {_listed([one.trigger for one in left])}: use trace record.")
+    if mute := [one for index, one in enumerate(triggers) if one.announces and not (tried[index] or index in problems)]:
+        notes.append(f"Saw nothing open for {_listed(mute)}, despite aria-haspopup. Try trace record.")
     if not components:
         notes.append("Found nothing that opens. Try another page with --path, or show Trace a session: trace record")
-    return components[:MAX_SCENARIOS]
+    return components
 
 
-def _varied(components: Sequence[Component]) -> list[Component]:
-    """The first of each kind before the second of any. Of an accordion's sections or a toolbar's tooltips, one."""
-    counts: Counter[str] = Counter()
-    ranked: dict[object, tuple[int, Component]] = {}
-    for index, component in enumerate(components):
-        alike = isinstance(component, Popup) and component.kind in ("section", "tooltip", "toast")
-        key = (component.kind, component.trigger.shape) if alike else index
-        if key not in ranked:
-            counts[component.kind] += 1
-            ranked[key] = (counts[component.kind], component)
-    return [component for _, component in sorted(ranked.values(), key=lambda pair: pair[0])]
+def _rivals(
+    page: Page, chosen: Sequence[Component], every: Sequence[Component], workers: Workers
+) -> list[list[Trigger]]:
+    """For each chosen component, the triggers of other popups that its locator finds too."""
+    popups = {place: one for place, one in enumerate(chosen) if isinstance(one, Popup)}
+    others = [one for one in every if isinstance(one, Popup) and one.kind != "section"]
+    ways = [popup.way for popup in popups.values()]
+    found = results_of([workers.submit(partial(shows, page=page, popup=other, ways=ways)) for other in others])
+    rivals: list[list[Trigger]] = [[] for _ in chosen]
+    for other, row in zip(others, found, strict=True):
+        for (place, popup), shown in zip(popups.items(), row, strict=True):
+            if shown and popup.kind != "section" and not popup.shares_trigger(other):
+                rivals[place].append(other.trigger)
+    return rivals
 
 
-def _sparing(one: Draft, risky: Sequence[Trigger]) -> Draft:
-    """Keep `trace fuzz` off the controls that were not pressed here."""
-    if not risky:
+def _sparing(one: Draft, risky: Sequence[Trigger], rivals: Sequence[Trigger]) -> Draft:
+    """Keep `trace fuzz` off the controls that were not pressed here, and those whose popup it would take for this."""
+    if not (risky or rivals):
         return one
     names, scenario = TargetNames(), one.scenario
-    excluded = dict.fromkeys(names.name(trigger.way, f"spare {trigger.words}") for trigger in risky)
+    excluded = dict.fromkeys(names.name(trigger.way, f"spare {trigger.words}") for trigger in (*risky, *rivals))
     update: dict[str, object] = {"fuzz": FuzzSettings(exclude=tuple(excluded))}
     if names.declared:
         update["targets"] = scenario.targets | names.declared
-    return Draft(scenario.model_copy(update=update), one.notes)
+    alike = f"Its target also matches what {_listed(rivals)} opens, so fuzzing leaves that alone."
+    return Draft(scenario.model_copy(update=update), (*one.notes, alike) if rivals else one.notes)
 
 
 def _listed(triggers: Sequence[Trigger]) -> str:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from trace_ui.jobs.fuzz import run_command
 from trace_ui.report.terminal import Terminal
-from trace_ui.scenario.words import action_words
+from trace_ui.scenario.words import action_words, counted
 from trace_ui.search.campaign import MAX_ERRORS, Stop
 from trace_ui.search.reduce import STOP_WORDS
 from trace_ui.search.results import FUZZ_FILE, BaselineWord, Finding, FuzzResult, Reduction
@@ -33,13 +33,14 @@ _ON_BASELINE: dict[BaselineWord, str] = {
 
 def show_reduction(reduction: Reduction, out: Path, candidate: str, baseline: str | None, terminal: Terminal) -> None:
     line, actions = terminal.line, reduction.scenario.actions
-    line(f"Reduced {_count(reduction.actions_before, 'action')} to {len(actions)}", "bold")
+    before = counted(reduction.actions_before, "action")
+    line(f"Reduced {before} to {len(actions)}" if len(actions) < reduction.actions_before else f"Kept {before}", "bold")
     _steps(map(action_words, actions), terminal)
     line(f"  {candidate} breaks {reduction.failure.label}: {reduction.message}")
     if reduction.baseline:
         line(f"  {baseline} {_ON_BASELINE[reduction.baseline]}.")
     fresh = "Confirmed" if reduction.confirmed else "Not confirmed"
-    tried = _count(reduction.candidates, "candidate")
+    tried = counted(reduction.candidates, "candidate")
     line(f"Stopped after {tried}: {STOP_WORDS[reduction.stopped]}. {fresh} in a fresh run.")
     line(f"Reproduce: {run_command(out, candidate, baseline)}", "dim")
 
@@ -61,9 +62,9 @@ def show_campaign(result: FuzzResult, out: Path, terminal: Terminal) -> None:
     for note in _notes(result):
         line(note, "yellow")
     shared = sum(finding.new is False for finding in result.failures)
-    found = _count(len(result.failures), "failure") + (f" ({shared} shared with {result.baseline})" if shared else "")
+    found = counted(len(result.failures), "failure") + (f" ({shared} shared with {result.baseline})" if shared else "")
     line(
-        f"{found} in {_count(result.sessions, 'session')}, {result.actions} inputs and {result.seconds:.0f} s, "
+        f"{found} in {counted(result.sessions, 'session')}, {result.actions} inputs and {result.seconds:.0f} s, "
         f"with seed {result.seed}. The search ended because {_ENDINGS[result.stopped]}.",
         f"bold {('green', 'red', 'yellow')[result.exit_code]}",
     )
@@ -77,7 +78,7 @@ def _finding(finding: Finding, result: FuzzResult, out: Path, terminal: Terminal
     _steps(finding.steps, terminal)
     if finding.baseline:
         line(f"  {result.baseline} {_ON_BASELINE[finding.baseline]}.")
-    seen = _count(finding.sessions, "session")
+    seen = counted(finding.sessions, "session")
     line(f"  Seen in {seen}. Reducing session {finding.session} stopped because {STOP_WORDS[finding.stopped]}.")
     if not finding.confirmed and finding.stopped != "interrupted":
         line("  It failed in two replays but not in a third, so the page escapes the clock.", "yellow")
@@ -87,7 +88,7 @@ def _finding(finding: Finding, result: FuzzResult, out: Path, terminal: Terminal
 
 def _notes(result: FuzzResult) -> Iterable[str]:
     for request in result.blocked[:_MAX_BLOCKED]:
-        yield f"Blocked in {_count(request.sessions, 'session')}: {request.method} {request.url}"
+        yield f"Blocked in {counted(request.sessions, 'session')}: {request.method} {request.url}"
     if len(result.blocked) > _MAX_BLOCKED:
         yield f"{len(result.blocked) - _MAX_BLOCKED} more blocked requests are in {FUZZ_FILE}."
     if any(request.method != "GET" for request in result.blocked):
@@ -106,7 +107,3 @@ def _steps(steps: Iterable[str], terminal: Terminal) -> None:
         terminal.line(f"  {number:3}. {words}")
     if len(listed) > _MAX_STEPS:
         terminal.line(f"       and {len(listed) - _MAX_STEPS} more")
-
-
-def _count(number: int, thing: str) -> str:
-    return f"{number} {thing}{'' if number == 1 else 's'}"

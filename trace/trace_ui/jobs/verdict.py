@@ -106,7 +106,8 @@ def _passed(candidate: BuildResult) -> Cause:
         return Cause(
             "pass", f"{candidate.build} holds {held} of {total} requirements; the rest are optional or known to fail."
         )
-    return Cause("pass", f"{candidate.build} holds {'the requirement' if total == 1 else f'all {total} requirements'}.")
+    every = {1: "the requirement", 2: "both requirements"}.get(total, f"all {total} requirements")
+    return Cause("pass", f"{candidate.build} holds {every}.")
 
 
 def _first_violation(requirement: RequirementResult) -> str:

@@ -35,6 +35,7 @@ from trace_ui.replay.tab import Tab
 from trace_ui.replay.targets import Targets
 from trace_ui.scenario.actions import Action, Type
 from trace_ui.scenario.model import Scenario
+from trace_ui.scenario.targets import Locator
 from trace_ui.version import VERSION
 
 PATIENCE_FRAMES = frames_in(5000)
@@ -60,6 +61,8 @@ class Control(Struct, frozen=True):
     """A click would open one of the browser's own pop-ups."""
     shielded: bool
     """It is, or is in, one of `Session.shielded`."""
+    by_name: bool = False
+    """Its selector is only its place in the document, and its role and name find it alone."""
 
 
 def replay(
@@ -120,11 +123,15 @@ class Session:
     def controls(self) -> list[Control]:
         """Without secrets: a control that only a secret finds is left out."""
         hide, found = self._secrets.hide, convert(self.ask("listControls") or [], list[Control])
-        return [structs.replace(one, name=hide(one.name)) for one in found if hide(one.selector) == one.selector]
+        return [
+            one if hide(one.name) == one.name else structs.replace(one, name=hide(one.name), by_name=False)
+            for one in found
+            if hide(one.selector) == one.selector
+        ]
 
-    def name_control(self, name: str, selector: str) -> None:
+    def name_control(self, name: str, locator: str | Locator) -> None:
         """Let the next action aim at a control that the scenario does not name. It is not recorded."""
-        self.ask("nameControl", name, selector)
+        self.ask("nameControl", name, {"css": locator} if isinstance(locator, str) else locator.as_written())
 
     def ask(self, command: str, *args: object) -> Any:
         """Run one of the page script's commands in the top document."""

@@ -1,6 +1,7 @@
 """Results and progress in the terminal. Text from users and pages is never read as markup or control codes."""
 
 import sys
+import time
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -22,6 +23,8 @@ if TYPE_CHECKING:
 _MAX_VIOLATIONS = 3
 _MAX_FINDINGS = 5
 _MAX_LABEL_COLUMNS = 44
+# Without a terminal there is no bar, so a long job says this often what it is doing.
+_HEARTBEAT_S = 30
 _COLOURS = {
     "pass": "green",
     "fixed": "green",
@@ -46,6 +49,7 @@ class Terminal(Progress):
     def __init__(self) -> None:
         self._console = _Console(markup=False, highlight=False, emoji=False)
         self._printed = 0
+        self._heard_s = time.monotonic()
         self._bar: rich.progress.Progress | None = None
 
     def __enter__(self) -> Self:
@@ -73,6 +77,9 @@ class Terminal(Progress):
     def step(self, words: str) -> None:
         if self._bar:
             self._bar.update(self._task, description=printable(words)[:50])
+        elif time.monotonic() - self._heard_s > _HEARTBEAT_S:
+            self._heard_s = time.monotonic()
+            self.line(f"{words}...", "dim")
 
     def expect(self, units: int) -> None:
         if self._bar:

@@ -13,6 +13,10 @@ def quoted(text: str) -> str:
     return json.dumps(text if len(text) <= MAX_QUOTED else text[: MAX_QUOTED - 3] + "...", ensure_ascii=False)
 
 
+def counted(number: int, thing: str) -> str:
+    return f"{number} {thing}{'' if number == 1 else 's'}"
+
+
 def action_words(action: actions.Action) -> str:
     """Such as "click trigger". A secret is named by its variable."""
     match action:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from trace_ui.geometry import Rect
 from trace_ui.recording.model import Sample
 from trace_ui.scenario.model import Scenario
+from trace_ui.scenario.targets import Locator
 
 if TYPE_CHECKING:
     from trace_ui.replay.session import Control
@@ -21,7 +22,7 @@ class Spot(NamedTuple):
     names: tuple[tuple[str, int], ...]
     """Each target that matches it, with its `nth`."""
     rect: Rect
-    selector: str = ""
+    locator: str | Locator = ""
     """For a discovered control, what its only name stands for."""
     editable: bool = False
     picker: bool = False
@@ -38,10 +39,11 @@ def spots_of(controls: Sequence["Control"], scenario: Scenario, sample: Sample) 
         # Rules go by name. Where a click on a ruled target lands on this control, it is made under that name.
         covered = any(name in control.within and contains(control.rect, centre) for name, centre in centres)
         if control.targets or control.editable or not covered:
-            names = control.targets or ((_name(control), control.nth),)
+            locator = Locator(role=control.role, name=control.name) if control.by_name else control.selector
+            names = control.targets or ((_name(control, locator), 0 if control.by_name else control.nth),)
             surface = control.role in _SURFACES and (bool(control.targets) or control.role is not None)
             surface &= ruled.isdisjoint(name for name, _ in names)
-            spots.append(Spot(names, control.rect, control.selector, control.editable, control.picker, surface))
+            spots.append(Spot(names, control.rect, locator, control.editable, control.picker, surface))
     return spots + list(_in_iframes(scenario, sample))
 
 
@@ -50,10 +52,11 @@ def contains(rect: Rect, point: tuple[float, float], margin_px: float = 0) -> bo
     return rect.x - margin_px <= x <= rect.right + margin_px and rect.y - margin_px <= y <= rect.bottom + margin_px
 
 
-def _name(control: "Control") -> str:
+def _name(control: "Control", locator: str | Locator) -> str:
     """Such as "save-draft-3fa2". The number keeps it apart from other controls and from the scenario's own names."""
     words = re.sub(r"\W+", "-", control.name.lower())[:24].strip("-") or control.role or "control"
-    return f"{words[:24]}-{zlib.crc32(control.selector.encode(errors='replace')) & 0xFFFF:04x}"
+    identity = locator if isinstance(locator, str) else f"{locator.role} {locator.name}"
+    return f"{words[:24]}-{zlib.crc32(identity.encode(errors='replace')) & 0xFFFF:04x}"
 
 
 def _in_iframes(scenario: Scenario, sample: Sample) -> Iterable[Spot]:

@@ -10,6 +10,7 @@ from msgspec import Struct
 from trace_ui.recording.model import ActionRecord, Recording, Sample
 from trace_ui.scenario.actions import Action
 from trace_ui.scenario.model import Scenario
+from trace_ui.scenario.targets import Locator
 from trace_ui.search.controls import Spot, spots_of
 from trace_ui.search.inputs import Chooser
 from trace_ui.search.pauses import aimed_pause, uniform_pause
@@ -28,16 +29,16 @@ class Page(Protocol):
 
     def controls(self) -> Sequence["Control"]: ...
 
-    def name_control(self, name: str, selector: str) -> None: ...
+    def name_control(self, name: str, locator: str | Locator) -> None: ...
 
     def perform(self, action: Action) -> ActionRecord: ...
 
 
 class Path(Struct, frozen=True):
-    """Actions, with the selectors of the discovered controls among their targets."""
+    """Actions, with the locators of the discovered controls among their targets."""
 
     actions: tuple[Action, ...] = ()
-    discovered: dict[str, str] = {}
+    discovered: dict[str, str | Locator] = {}
 
 
 class Plan(Struct, frozen=True, kw_only=True):
@@ -79,7 +80,7 @@ class Explorer:
     @property
     def path(self) -> Path:
         used = {getattr(action, "target", None) for action in self._actions}
-        return Path(tuple(self._actions), {name: css for name, css in self._discovered.items() if name in used})
+        return Path(tuple(self._actions), {name: how for name, how in self._discovered.items() if name in used})
 
     def run(self, page: Page) -> None:
         plan, recording = self._plan, page.recording
@@ -98,7 +99,7 @@ class Explorer:
             chosen = choose(spots, recording)
             for action in chosen:
                 name = getattr(action, "target", None)
-                self._discovered |= {s.names[0][0]: s.selector for s in spots if s.selector and s.names[0][0] == name}
+                self._discovered |= {s.names[0][0]: s.locator for s in spots if s.locator and s.names[0][0] == name}
                 self._do(page, action)
             for frames in pause(random, recording) if left and chosen else ():
                 if frames:

@@ -100,12 +100,12 @@ class Chooser:
         if not spots:
             return None
         weights = [self._weight(spot, kind) for spot in spots]
-        named = sum(weight for weight, spot in zip(weights, spots, strict=True) if not spot.selector)
+        named = sum(weight for weight, spot in zip(weights, spots, strict=True) if not spot.locator)
         discovered = sum(weights) - named
         # A page of a hundred links must not drown the few targets that the requirements are about.
         if named and discovered > _CROWD:
             for place, spot in enumerate(spots):
-                if spot.selector and spot.names not in self._fresh:
+                if spot.locator and spot.names not in self._fresh:
                     weights[place] *= min(1, 2 * named / discovered)
         [spot] = self._random.choices(spots, weights)
         self._uses[kind, spot.names] += 1
@@ -113,7 +113,7 @@ class Chooser:
 
     def _weight(self, spot: Spot, kind: str) -> float:
         weight = self._tastes.setdefault(spot.names, self._random.choice((0.1, 1, 1, 2)))
-        weight *= (0.25 if spot.surface else 1) * (1 if spot.selector else 2) * (3 if spot.names in self._fresh else 1)
+        weight *= (0.25 if spot.surface else 1) * (1 if spot.locator else 2) * (3 if spot.names in self._fresh else 1)
         return weight / math.sqrt(1 + self._uses[kind, spot.names])
 
     def _make(self, kind: str, spot: Spot | None, spots: list[Spot], recording: Recording) -> Sequence[Action]:

@@ -1,8 +1,11 @@
 """What trying a control showed."""
 
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
+from trace_ui.geometry import Rect
 from trace_ui.recording.model import Exchange, Match
 from trace_ui.starter.names import Named, Way
 from trace_ui.starter.triggers import Trigger
@@ -69,6 +72,12 @@ class Popup:
     def blocks_trigger(self) -> bool:
         return not reachable(self.anchor)
 
+    def shares_trigger(self, other: "Popup") -> bool:
+        """Whether the two triggers are one control, or one is a part of the other."""
+        if self.trigger.way == other.trigger.way:
+            return True
+        return bool(self.anchor and other.anchor and _overlap(self.anchor.rect, other.anchor.rect))
+
 
 @dataclass(kw_only=True)
 class Tabs:
@@ -85,6 +94,33 @@ class Tabs:
 
 
 Component = Popup | Tabs
+
+
+def varied(components: Sequence[Component]) -> list[Component]:
+    """The first of each kind before the second of any. Of an accordion's sections or a toolbar's tooltips, one."""
+    counts: Counter[str] = Counter()
+    ranked: list[tuple[int, Component]] = []
+    for component in components:
+        if not any(_repeats(component, earlier) for _, earlier in ranked):
+            counts[component.kind] += 1
+            ranked.append((counts[component.kind], component))
+    return [component for _, component in sorted(ranked, key=lambda pair: pair[0])]
+
+
+def _repeats(one: Component, other: Component) -> bool:
+    if not (isinstance(one, Popup) and isinstance(other, Popup)):
+        return False
+    if (
+        one.kind == other.kind
+        and one.kind in ("section", "tooltip", "toast")
+        and one.trigger.shape == other.trigger.shape
+    ):
+        return True
+    return one.use == other.use and one.way == other.way and one.shares_trigger(other)
+
+
+def _overlap(one: Rect, other: Rect) -> bool:
+    return min(one.right, other.right) - max(one.x, other.x) > 2 < min(one.bottom, other.bottom) - max(one.y, other.y)
 
 
 def reachable(match: Match | None) -> bool:

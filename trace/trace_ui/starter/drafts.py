@@ -176,10 +176,10 @@ class _Writer:
         self._do(**(others[-1] if others else close), then_ms=rest_ms)
         self._shrink()
         self._do(**use, then_ms=rest_ms)
-        # A click that comes while the trigger is still covered could press anything in the panel.
         closing = popup.closing
         # Bootstrap's overlays do not support being reopened before they have closed.
-        if not popup.blocks_trigger or (closing.reachable_ms < closing.end_ms and not popup.trigger.bootstrap):
+        if not (popup.blocks_trigger and popup.trigger.bootstrap):
+            # A click that comes while the trigger is still covered could press anything in the panel.
             self._do(**close, then_ms=max(self._hurry_ms(closing), _tens(closing.reachable_ms)))
             self._do(**use, **self._if_reachable(popup.blocks_trigger), then_ms=rest_ms)
             self._do("checkpoint", name="Reopened")
@@ -193,11 +193,11 @@ class _Writer:
         if popup.use == "hover":
             # The pointer only brushes past, and is gone before the delay is over.
             self._do(**use, then_ms=30)
-            self._do(**(close | {"ms": 30}), then_ms=rest_ms)
+            self._do("move", rest_ms, x=close["x"], y=close["y"], ms=30)
         if popup.twin:
             if popup.twin_stays_free:
                 self._do(**use, then_ms=rest_ms)
-            self._do(**(use | {"nth": popup.twin}), then_ms=rest_ms)
+            self._do(popup.use, rest_ms, target=use["target"], nth=popup.twin)
             self._do(**close, then_ms=rest_ms)
         self._do("checkpoint", name="End")
 

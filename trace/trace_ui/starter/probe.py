@@ -7,6 +7,7 @@ from pathlib import Path
 
 from msgspec import convert, structs
 
+from trace_ui.geometry import Rect
 from trace_ui.recording.model import Match, frame_ms, frames_in
 from trace_ui.recording.states import CLOSED, OPEN
 from trace_ui.replay.browser import Browser
@@ -79,6 +80,21 @@ def try_trigger(browser: Browser, page: Page, trigger: Trigger, seen: Overview) 
         return components
 
 
+def shows(browser: Browser, page: Page, popup: Popup, ways: Sequence[Way]) -> list[bool]:
+    """For each way, whether it finds something visible once this popup is open."""
+    with _probe(browser, page) as probe:
+        probe.aim_at(popup.trigger.way)
+        probe.session.perform(_use(popup.use, popup.trigger.way.nth))
+        probe.wait(_REACTION_MS)
+        return [probe.look(way) is not None for way in ways]
+
+
+def _use(use: str, nth: int) -> Action:
+    if use == "type":
+        return Type(target=_TRIGGER, nth=nth, text=TYPED)
+    return Hover(target=_TRIGGER, nth=nth) if use == "hover" else Click(target=_TRIGGER, nth=nth)
+
+
 @contextmanager
 def _probe(browser: Browser, page: Page, ambient: Sequence[str] = ()) -> Iterator["_Probe"]:
     options = Options(
@@ -119,7 +135,7 @@ class _Probe:
 
     def popup(self, trigger: Trigger, twin: int | None) -> Popup | None:
         aim = Click(target=_TRIGGER, nth=trigger.way.nth)
-        use: Action = Type(target=_TRIGGER, nth=trigger.way.nth, text=TYPED) if trigger.use == "type" else aim
+        use = _use(trigger.use, trigger.way.nth)
         if trigger.use == "click":
             # Whatever the pointer alone brings up is there before the mark.
             self._do(Hover(target=_TRIGGER, nth=trigger.way.nth))
@@ -131,7 +147,7 @@ class _Probe:
         if popup is None:
             return None
         self.wait(_TOAST_MS)
-        if not self._look(popup.way):
+        if not self.look(popup.way):
             popup.kind = "toast"
             return popup if popup.panel.floating else None
         popup.kind = _kind(popup, self.session.recording.scenario)
@@ -140,14 +156,14 @@ class _Probe:
                 motion = self._watch(use, popup.way)
                 if len(popup.closers) == 1:
                     popup.opening = motion
-                if not self._look(popup.way):
+                if not self.look(popup.way):
                     break
         if twin and popup.panel.floating and popup.closers[:1] == ["escape"] and popup.trigger.way == trigger.way:
             self._nth = twin
             popup.twin_stays_free = reachable(self._look_at_both(popup.way)[1])
             self._watch(Press(key="Escape"), popup.way)
             self._watch(Click(target=_TRIGGER, nth=twin, may_miss=True), popup.way)
-            popup.twin = twin if self._look(popup.way) else None
+            popup.twin = twin if self.look(popup.way) else None
         # What a button adds to the page for good is content, not a section.
         return popup if popup.panel.floating or popup.closers or popup.kind == "suggestions" else None
 
@@ -155,14 +171,14 @@ class _Probe:
         click = Click(target=_TRIGGER, nth=trigger.way.nth)
         opened = self._open(trigger, click)
         shared = Way({"css": "[role=tabpanel][data-trace-state]"})
-        way = shared if self._look(shared) else opened.way if opened else None
-        first = way and self._look(way)
+        way = shared if self.look(shared) else opened.way if opened else None
+        first = way and self.look(way)
         self.session.ask("nameTarget", _OTHER, home.way.locator)
         back = Click(target=_OTHER, nth=home.way.nth)
         switching = self._watch(back, way or home.way)
         if self.session.recording.undone:
             return None
-        second = way and self._look(way)
+        second = way and self.look(way)
         states = (first.state or OPEN, (second.state or OPEN) if second else CLOSED) if first else (OPEN, OPEN)
         if states[0] == states[1]:
             return Tabs(trigger=trigger, home=home, panel=None, states=None, switching=switching)
@@ -172,7 +188,7 @@ class _Probe:
         if problem := self.session.perform(action).problem:
             raise CoveredError(problem.replace(f'"{_TRIGGER}"', "it"))
 
-    def _look(self, way: Way) -> Match | None:
+    def look(self, way: Way) -> Match | None:
         return self._look_at_both(way)[0]
 
     def _look_at_both(self, way: Way) -> tuple[Match | None, Match | None]:
@@ -193,7 +209,8 @@ class _Probe:
         way = next(iter(ways), panel.ways[-1])
         trigger = self._with_lasting_name(trigger)
         shown, anchor = self._look_at_both(way)
-        if shown is None:
+        # What typing brings up in the field itself is a label or a value.
+        if shown is None or (isinstance(action, Type) and (anchor is None or _level_with(shown.rect, anchor.rect))):
             return None
         return Popup(trigger=trigger, use=trigger.use, panel=panel, way=way, open=shown, anchor=anchor)
 
@@ -208,7 +225,7 @@ class _Probe:
 
     def _closes(self, popup: Popup, closer: Closer, action: Action) -> bool:
         motion = self._watch(action, popup.way)
-        if self._look(popup.way):
+        if self.look(popup.way):
             return False
         if not popup.closers:
             popup.closing = motion
@@ -225,7 +242,7 @@ class _Probe:
 
     def _watch(self, action: Action, way: Way) -> Motion:
         """Do it, and follow the panel frame by frame."""
-        looks, blocked = [self._look(way)], 0
+        looks, blocked = [self.look(way)], 0
         self.session.perform(action)
         for frame in range(1, frames_in(_REACTION_MS)):
             panel, trigger = self._look_at_both(way)
@@ -237,6 +254,10 @@ class _Probe:
         return Motion(
             frame_ms(changes[0]), frame_ms(changes[-1]), next(filter(None, looks), None), frame_ms(blocked + 1)
         )
+
+
+def _level_with(rect: Rect, field: Rect) -> bool:
+    return field.y <= rect.centre[1] <= field.bottom
 
 
 def _kind(popup: Popup, scenario: Scenario) -> Kind:

@@ -32,6 +32,8 @@ class Trigger(Named, frozen=True, kw_only=True):
     """For a tab, the selector of its list."""
     expanded: bool
     bootstrap: bool
+    announces: bool = False
+    """Its ARIA says that it opens something."""
 
 
 def looks_destructive(trigger: Trigger) -> bool:

@@ -190,6 +190,14 @@ function listControls() {
     targetName,
     elements: elementsOf(targetName).filter((element) => survey.of(element).rendered),
   }));
+  /** @type {Map<string, Map<string, Element[]>>} */
+  const byRole = new Map();
+  /** @param {string} role */
+  const namesOfRole = (role) => {
+    const known = byRole.get(role) ?? Map.groupBy(search({ role, frames: [], probed: false }), accessibleName);
+    byRole.set(role, known);
+    return known;
+  };
   const candidates = new Set([...named.flatMap(({ elements }) => elements), ...selectAll(CONTROLS), ...handed()]);
   return [...candidates].flatMap((/** @type {Loose} */ element) => {
     const placement = survey.of(element);
@@ -200,7 +208,8 @@ function listControls() {
     const line = lineage(hit);
     /** @param {Element[]} among */
     const namesOf = (among) => named.filter(({ elements }) => elements.some((one) => among.includes(one)));
-    const stated = element.getAttribute("role");
+    const role = element.getAttribute("role") ?? Object.keys(IMPLIED_ROLES).find((one) => element.matches(IMPLIED_ROLES[one])) ?? null;
+    const words = accessibleName(element).slice(0, 200);
     const targets = namesOf([element]).map(({ targetName, elements }) => [targetName, elements.indexOf(element)]);
     const selector = targets.length ? "" : selectorFor(element);
     // A path does not say which side of a shadow boundary it means.
@@ -211,8 +220,10 @@ function listControls() {
       within: namesOf([...line, element]).map(({ targetName }) => targetName),
       selector,
       nth: alike.indexOf(element),
-      role: stated ?? Object.keys(IMPLIED_ROLES).find((role) => element.matches(IMPLIED_ROLES[role])) ?? null,
-      name: accessibleName(element).slice(0, 200),
+      role,
+      name: words,
+      // A number is likely to be a count or a date.
+      byName: selector.includes(":nth-of-type") && /^[a-z]+$/.test(role ?? "") && /^\D{1,60}$/.test(words) && namesOfRole(role ?? "").get(words)?.length === 1,
       rect: rounded(placement.box),
       editable: element.matches(":read-write"),
       leaves: line.some(leadsAway),
@@ -222,9 +233,9 @@ function listControls() {
   });
 }
 
-/** Let input aim at a selector by this name. It is not enumerable, so no frame samples it. @param {string} targetName @param {string} css */
-function nameControl(targetName, css) {
-  if (!Object.hasOwn(config.targets, targetName)) Object.defineProperty(config.targets, targetName, { value: { css, frames: [] } });
+/** Let input aim at a locator by this name. It is not enumerable, so no frame samples it. @param {string} targetName @param {Partial<Locator>} locator */
+function nameControl(targetName, locator) {
+  if (!Object.hasOwn(config.targets, targetName)) Object.defineProperty(config.targets, targetName, { value: { ...locator, frames: [] } });
 }
 
 /** The targets that no input may reach. @type {string[]} */

@@ -17,7 +17,7 @@ let marked = new Set();
 function isPresent(placement) {
   const { shown, box, opacity } = placement;
   const { width, height } = shown ?? box;
-  return opacity > 0.01 && width > 2 && height > 2 && (shown !== null || placement.inScrollReach);
+  return !placement.boxless && opacity > 0.01 && width > 2 && height > 2 && (shown !== null || placement.inScrollReach);
 }
 
 /** @param {Survey} survey */
@@ -57,6 +57,7 @@ function listTriggers() {
         shape: lineage(element).slice(0, 2).map((one) => `${one.localName} ${roleOf(one)} ${classSelectors(one)}`).join(),
         use: element.matches(SUGGESTERS) ? "type" : pressable.has(element) && !commits(element) ? "click" : "hover",
         tabs: element.matches("[role=tab][aria-selected]") ? selectorFor(group ?? hostOrParent(element) ?? element) : null,
+        announces: element.matches("[aria-haspopup]:not([aria-haspopup=false])"),
         expanded: element.matches("[aria-expanded=true], [aria-selected=true], details[open] > summary"),
         bootstrap: element.matches(":is([data-bs-toggle], [data-toggle]):is([data-bs-target], [data-target], [href])"),
       };
@@ -108,15 +109,19 @@ function findPanel(triggerName, nth, ambient) {
   const fresh = freshElements(survey);
   /** A ripple or a changed icon. @param {Element} element */
   const decorates = (element) => lineage(element).includes(trigger) && !element.matches(POPUPS) && (!hasContent(element) || contains(triggerBox, centreOf(survey.of(element).box)));
+  /** A label that moves up as its field takes the focus. @param {Element} element */
+  const labels = (element) => element.localName === "label" && !element.querySelector("input");
   const controlled = trigger?.getAttribute("aria-controls")?.split(" ") ?? [];
   const panels = freshRoots(fresh).slice(-50).flatMap((root) => {
-    if (decorates(root) || root === trigger || !hasContent(root) || ambient.includes(selectorFor(root))) return [];
+    if (decorates(root) || labels(root) || root === trigger || !hasContent(root) || ambient.includes(selectorFor(root))) return [];
     const above = lineage(root).filter((one) => !marked.has(one) && !lineage(trigger).includes(one));
     const floating = [root, ...above].some((one) => /fixed|absolute/.test(survey.of(one).position));
     const element = floating ? (surfaceOf(root, fresh, survey) ?? root) : root;
     const inside = [...paintedSubtree(element)].filter((one) => survey.of(one).rendered);
     const kin = [element, ...lineage(element).filter((one) => fresh.has(one) || above.includes(one)), ...(floating ? inside : [])];
-    const stated = kin.find((one) => one.matches(POPUPS) && !one.matches("[popover]:not([role], dialog)"));
+    // Some kits wrap a menu in a dialog.
+    const list = trigger?.matches("[aria-haspopup=true], [aria-haspopup=menu], [aria-haspopup=listbox]") && kin.find((one) => one.matches("[role=menu], [role=listbox]"));
+    const stated = list || kin.find((one) => one.matches(POPUPS) && !one.matches("[popover]:not([role], dialog)"));
     const { width, height } = survey.of(element).box;
     const rank = 8 * Number(kin.some(({ id }) => controlled.includes(id))) + 4 * Number(Boolean(stated)) + 2 * Number(floating) + Number(element.matches("[data-trace-id]"));
     return { element, floating, inside, kin, role: stated ? roleOf(stated) : "", rank: rank + Math.min(width * height, 1e7) / 2e7 };
