@@ -75,19 +75,24 @@ def videos(folder: Path) -> None:
     print(f"  Ten times the length: {long_wall / short_wall:.1f} times the time ({long_cpu / short_cpu:.1f} in CPU)")
 
 
-def run(folder: Path, scenario: Path, before: str, after: str) -> tuple[float, float]:
-    """The seconds of a whole `trace run` process that are not the diff, and those that are."""
-    builds = "--baseline", site(folder, before), "--candidate", site(folder, after)
+def run(folder: Path, scenario: Path, before: Path, after: Path) -> tuple[float, float, float]:
+    """The seconds of a `trace run` process: until its replays end, in the diff, and in all but the diff."""
+    builds = "--baseline", before, "--candidate", after
     command = [sys.executable, "-m", "corpus.benchmarks.diff_timed", "run", scenario, *builds, "--out", folder / "out"]
-    began = time.perf_counter()
-    diff_s = float(subprocess.run(command, capture_output=True, text=True, check=True).stderr.split()[-1])
-    return time.perf_counter() - began - diff_s, diff_s
+    began = time.time()
+    done = subprocess.run(command, capture_output=True, text=True)
+    replayed, diff_s = map(float, done.stderr.split()[-2:])
+    return replayed - began, diff_s, time.time() - began - diff_s
 
 
 def runs(folder: Path) -> None:
-    for before, after in (("2.0.4", "2.0.4"), ("2.0.3", "2.0.4"), *(("2.0.4", planted) for planted in PLANTED)):
-        rest_s, diff_s = map(median, zip(*(run(folder, SCENARIO, before, after) for _ in range(3)), strict=True))
-        print(f"{before} against {after}: run {rest_s:.2f} s, and the diff adds {diff_s:.2f} s ({diff_s / rest_s:.0%})")
+    for before, after in (("2.0.3", "2.0.4"), *(("2.0.4", planted) for planted in PLANTED)):
+        rounds = [run(folder, SCENARIO, site(folder, before), site(folder, after)) for _ in range(3)]
+        replay_s, diff_s, rest_s = map(median, zip(*rounds, strict=True))
+        print(
+            f"{before} against {after}: the diff takes {diff_s:.2f} s. That adds {diff_s / replay_s:.0%} to the"
+            f" {replay_s:.2f} s until the replays end, and {diff_s / rest_s:.0%} to the process's {rest_s:.2f} s"
+        )
 
 
 def length(folder: Path) -> None:
@@ -97,7 +102,7 @@ def length(folder: Path) -> None:
     for repeats, rounds in ((1, 3), (10, 1)):
         actions = [*scenario["actions"], {"kind": "wait", "ms": 4500}] * repeats
         path.write_text(json.dumps({**scenario, "actions": actions}), "utf-8")
-        costs.append(median(run(folder, path, "2.0.3", "2.0.4")[1] for _ in range(rounds)))
+        costs.append(median(run(folder, path, site(folder, "2.0.3"), site(folder, "2.0.4"))[1] for _ in range(rounds)))
     print(f"Ten times the length: the diff takes {costs[1]:.2f} s, {costs[1] / costs[0]:.1f} times the time")
 
 

@@ -1,4 +1,4 @@
-"""The `trace` command, which also writes to standard error how many seconds each diff took."""
+"""The `trace` command, which also writes to standard error when each diff began and how many seconds it took."""
 
 import runpy
 import sys
@@ -13,9 +13,9 @@ untimed = recordings.diff_recordings
 
 
 def timed(baseline: Recording, candidate: Recording, out_folder: Path) -> Diff:
-    began = time.perf_counter()
+    began = time.time()
     diff = untimed(baseline, candidate, out_folder)
-    print(time.perf_counter() - began, file=sys.stderr)
+    print(began, time.time() - began, file=sys.stderr)
     return diff
 
 

@@ -120,9 +120,9 @@ def _in_transit(thumb: Picture, around: Picture, strays: Mask) -> bool:
     ink = greys - int(np.median(greys[1:, ::2, ::2]))
     dark, light = (-ink).clip(0).sum(axis=(1, 2)), ink.clip(0).sum(axis=(1, 2))
     slack = _STILL_LEVELS * count(strays)
-    in_range = np.all(thumb[strays] >= around.min(axis=(0, 1, 2)) * 0.85 - 8) and np.all(
-        thumb[strays] <= around.max(axis=(0, 1, 2)) * 1.15 + 8
-    )
+    # One axis at a time is many times quicker in NumPy than all three at once.
+    lowest, highest = around.min(axis=0).min(axis=0).min(axis=0), around.max(axis=0).max(axis=0).max(axis=0)
+    in_range = np.all(thumb[strays] >= lowest * 0.85 - 8) and np.all(thumb[strays] <= highest * 1.15 + 8)
     return bool(in_range) and all(
         mass[1:].min() / _INK_SLACK - slack <= mass[0] <= mass[1:].max() * _INK_SLACK + slack for mass in (dark, light)
     )

@@ -132,6 +132,11 @@ class Layouts:
         """Whether the layouts know of no difference here, as for a canvas or an image."""
         return all(t.old and t.new and not (t.facts or t.moved or t.resized) for t in self.twins)
 
+    @property
+    def restyled(self) -> bool:
+        """Whether styles changed here and every box stayed. Searching such pictures for moves is slow and in vain."""
+        return not self.alike and all(t.old and t.new and not (t.moved or t.resized) for t in self.twins)
+
     def name(self, differences: list[Difference]) -> list[Difference]:
         """The same differences, with their causes. Those with one cause become one."""
         parts = [part for difference in differences for part in self._named(difference)]

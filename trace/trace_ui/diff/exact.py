@@ -262,7 +262,8 @@ class ClipJudge:
             found = [self.poses.named(each, [(old, new)], 2 * self.tile) for each in explain(before, after, rigid=True)]
         else:
             layouts = Layouts(old_layout, new_layout, box, self.frames.scale, Box(0, 0, *self.frames.size(1, new)))
-            found = layouts.name(explain(before, after, hints=layouts.hints(), rigid=not layouts.alike))
+            found = explain(before, after, hints=layouts.hints(), rigid=not layouts.alike, in_place=layouts.restyled)
+            found = layouts.name(found)
         found = [one_way(before, after, each) if self._is_refilled(each, (old, new)) else each for each in found]
         faint = not differing_box(before, after, ROUNDING_LEVELS).area
         if not faint and self.poses.glide_alike((old, new)):

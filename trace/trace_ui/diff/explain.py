@@ -50,11 +50,17 @@ def differing_area(before: Picture, after: Picture, noise: int) -> Box:
 
 
 def explain(
-    before: Picture, after: Picture, noise: int = 0, hints: Sequence[Shift] = (), *, rigid: bool = False
+    before: Picture,
+    after: Picture,
+    noise: int = 0,
+    hints: Sequence[Shift] = (),
+    *,
+    rigid: bool = False,
+    in_place: bool = False,
 ) -> list[Difference]:
     """The pictures are of one size. `noise` is in levels, and 0 means that every differing pixel counts.
 
-    With `rigid`, no smooth warp is tried.
+    With `rigid`, no smooth warp is tried. With `in_place`, no move or resize is either.
     """
     changed = differing_area(before, after, noise)
     if not changed.area:
@@ -63,7 +69,7 @@ def explain(
     area = _with_context(before, after, changed, view, noise)
     before, after, frame = before[area.at], after[area.at], view.shifted(-area.left, -area.top)
     pair = Pair(before, after, noise, frame)
-    found = _rigid(pair, hints)
+    found = label_patches(pair.before, pair.after, pair.rest, noise) if in_place else _rigid(pair, hints)
     if not rigid and _may_be_warped(pair, found):
         found = _warped(pair, before, after) or found
     if 1 < len(found) <= _FEW and all(each.label not in ("moved", "resized") for each in found):
