@@ -4,6 +4,7 @@
     python -m corpus.benchmarks.fuzz real         the same on the real bugs; build them with `python -m corpus.sites`
     python -m corpus.benchmarks.fuzz quiet        alarms on the correct builds of our fixtures
     python -m corpus.benchmarks.fuzz good         alarms on the real libraries' good versions
+    python -m corpus.benchmarks.fuzz stock        alarms on the stock components
     python -m corpus.benchmarks.fuzz speed        inputs a second, and memory as the sessions go by
 
 `--uniform` chooses actions and pauses at random instead of aiming.
@@ -27,7 +28,7 @@ from trace_ui.jobs.processes import Processes
 from trace_ui.report.progress import Progress
 from trace_ui.search.results import FuzzResult
 
-REAL, SEEDED = (Path(__file__).parents[1] / part for part in ("real", "seeded"))
+REAL, SEEDED, STOCK = (Path(__file__).parents[1] / part for part in ("real", "seeded", "stock"))
 FIVE_KINDS = {"latest-request-wins", "focus-valid", "geometry-origin", "geometry-fits", "single-interactive"}
 
 
@@ -136,10 +137,10 @@ def _shares(total: int, parts: int) -> Iterator[int]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("part", choices=("inspector", "real", "quiet", "good", "speed"))
+    parser.add_argument("part", choices=("inspector", "real", "quiet", "good", "stock", "speed"))
     parser.add_argument("only", nargs="*", help="keep the cases whose names hold one of these")
     parser.add_argument("--uniform", action="store_true")
-    parser.add_argument("--sessions", type=int, help="for each search; for quiet and good, in all")
+    parser.add_argument("--sessions", type=int, help="for each search; for quiet, good and stock, in all")
     parser.add_argument("--seed", type=int, default=1, help="the first")
     parser.add_argument("--seeds", type=int, help="how many")
     parser.add_argument("--max-candidates", type=int, default=1000, help="0 skips reducing")
@@ -163,6 +164,8 @@ def main() -> None:
             alarms(SEEDED, chosen(_correct(SEEDED, harmless=True)), asked.sessions or 1000, asked)
         elif asked.part == "good":
             alarms(REAL, chosen(_correct(REAL, harmless=False)), asked.sessions or 450, asked)
+        elif asked.part == "stock":
+            alarms(STOCK, chosen(list(load_cases(STOCK))), asked.sessions or 200, asked)
         else:
             speed(asked)
 
