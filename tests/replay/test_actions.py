@@ -77,6 +77,12 @@ def test_the_pointer_has_moved_before_it_hovers_also_after_a_key(record):
     assert notes(record(page("", body, script), {"actions": actions})) == ["mouse", "mouse"]
 
 
+def test_the_pointer_moves_on_after_it_has_left(record):
+    script = "one.onpointerleave = () => setTimeout(() => (onpointermove = () => note('moved on')))"
+    actions = [{"kind": "hover", "target": "one"}, {"kind": "move", "x": 300, "y": 300}]
+    assert notes(record(page("", "<p id=one data-trace-id=one>1</p>", script), {"actions": actions})) == ["moved on"]
+
+
 def test_a_drag_holds_the_button(record):
     recording = record(hearing("pointermove pointerup", "e.x, e.buttons"), on_pad("drag", dx=90, ms=50))
     assert notes(recording) == [

@@ -21,10 +21,11 @@ class Devices:
 
     def __init__(self, tab: Tab, stepper: Stepper) -> None:
         self.pointer: Point | None = None
+        self.moved_last = False
+        """The pointer has moved since the last key."""
         self._tab = tab
         self._stepper = stepper
         self._pressed = False
-        self._moved_last = False
         self._drag_data: Json | None = None
         self._dragging = False
         self._began_s = time.time()
@@ -35,13 +36,8 @@ class Devices:
         tab.post("DOM.enable")
         tab.post("Overlay.enable")
 
-    def take_mouse(self, start: Point) -> None:
-        """A real pointer moves before it arrives anywhere. Pages that tell mouse from keyboard users rely on that."""
-        if not self._moved_last:
-            self.move(self.pointer or start)
-
     def move(self, point: Point) -> None:
-        self.pointer, self._moved_last = point, True
+        self.pointer, self.moved_last = point, True
         if self._dragging:
             self._drag("dragOver")
         else:
@@ -80,7 +76,7 @@ class Devices:
         self._stepper.settle()
 
     def press(self, chord: str) -> None:
-        keys, self._moved_last = parse_chord(chord), False
+        keys, self.moved_last = parse_chord(chord), False
         for count, key in enumerate(keys, 1):
             self._key(key, keys[:count], down=True)
         for count, key in reversed(list(enumerate(keys))):

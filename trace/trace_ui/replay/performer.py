@@ -79,7 +79,7 @@ class Performer:
                 self._note_keystroke()
                 self._recorder.step()
             case kinds.Move():
-                self._travel([(point.x, point.y) for point in (*action.via, action)], action.ms)
+                self._point([(point.x, point.y) for point in (*action.via, action)], action.ms)
                 self._recorder.step()
             case kinds.Resize():
                 self._resize(action)
@@ -114,7 +114,8 @@ class Performer:
         else:
             assert aim.point
             if isinstance(action, kinds.Hover):
-                self._travel([aim.point], action.ms, hovering=True)
+                self._take_mouse()
+                self._point([aim.point], action.ms)
             else:
                 self._travel([aim.point], 0)
                 self._devices.down()
@@ -221,7 +222,21 @@ class Performer:
             if focused["secret"] or self._secrets.hide(focused["text"]) != focused["text"]:
                 self.secret_actions.add(self._attempt.index)
 
-    def _travel(self, stops: list[Point], ms: float, drag_from: Realm | None = None, *, hovering: bool = False) -> None:
+    def _take_mouse(self) -> None:
+        """A real pointer moves before it arrives anywhere. Pages that tell mouse from keyboard users rely on that."""
+        if not self._devices.moved_last:
+            screen = self._recorder.recording.samples[-1]
+            self._stepper.begin_input(self._attempt.index)
+            self._devices.move(self._devices.pointer or (screen.width - 1, screen.height - 1))
+
+    def _point(self, stops: list[Point], ms: float) -> None:
+        """A real pointer also moves on after it has left something. A tooltip with a safe area waits for that."""
+        jumps = self._devices.pointer not in (None, stops[-1]) and len(stops) == 1 and frames_in(ms) <= 1
+        self._travel(stops, ms)
+        if jumps:
+            self._devices.move(stops[-1])
+
+    def _travel(self, stops: list[Point], ms: float, drag_from: Realm | None = None) -> None:
         """Move through the stops at an even speed. The frame after the last move is the caller's to step."""
         path = [self._devices.pointer or stops[0], *stops]
         count = frames_in(ms)
@@ -230,9 +245,6 @@ class Performer:
             if index and count:
                 self._recorder.step()
             self._stepper.begin_input(self._attempt.index)
-            if hovering:
-                screen = self._recorder.recording.samples[-1]
-                self._devices.take_mouse((screen.width - 1, screen.height - 1))
             self._devices.move(point)
             self._recorder.pointer = point
             if drag_from:
