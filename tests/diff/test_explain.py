@@ -171,3 +171,22 @@ def test_text_that_shows_between_moved_things_has_not_changed():
         return jpeg(np.array(image), 92)
 
     assert told(explain(stack(0), stack(8), 10)) == [("moved", 0, 8)]
+
+
+def test_a_box_that_a_moved_panel_covers_less_is_not_resized():
+    def panel(lower_px):
+        image = Image.new("RGB", (480, 360), (240,) * 3)
+        pen = ImageDraw.Draw(image)
+        pen.rectangle((120, 20, 330, 200), "white", (150,) * 3)
+        for top in range(200, 330, 19):
+            pen.text(
+                (10, top),
+                f"Parcel {top * 7919} leaves the depot on a weekday, and soon after that",
+                "black",
+                font_size=15,
+            )
+        pen.rounded_rectangle((90, 110 + lower_px, 360, 250 + lower_px), 10, "white", (90,) * 3)
+        pen.text((106, 126 + lower_px), "Filter orders\nOnly those that are late", "black", font_size=16)
+        return np.array(image)
+
+    assert told(explain(panel(0), panel(12))) == [("moved", 0, 12)]

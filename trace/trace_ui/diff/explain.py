@@ -125,6 +125,7 @@ def _rigid(pair: Pair, hints: Sequence[Shift]) -> list[Difference]:
     resizes = [each for each in resizes if not any(_is_covered(pair, each, move) for move in moves)]
     moves = [_with_faint_parts(pair, move) for move in moves]
     floating = [move for move in moves if _has_backdrop(pair, move)]
+    resizes = [each for each in resizes if not any(_is_overlapped(each, move) for move in floating)]
     moves = [move for move in moves if not any(_is_behind(pair, move, other) for other in floating)]
     found = [Difference("moved", move.box, dx=move.dx, dy=move.dy) for move in moves if not _follows(move, resizes)]
     for move in sorted(moves, key=lambda move: move.box.area):
@@ -133,6 +134,10 @@ def _rigid(pair: Pair, hints: Sequence[Shift]) -> list[Difference]:
         if floats:
             for box in (move.box, move.source):
                 pair.open_before[box.grown(_SHADOW_PX).at] = pair.open_after[box.grown(_SHADOW_PX).at] = False
+                fringe = box.grown(2 * _SHADOW_PX).at
+                stark = distance(pair.before[fringe], pair.after[fringe]) > _CUT_LEVELS
+                pair.open_before[fringe] &= stark
+                pair.open_after[fringe] &= stark
     found += label_patches(pair.before, pair.after, pair.rest, pair.noise, (pair.open_before, pair.open_after))
     found = _tidied(resizes + found)
     if pair.same_shapes or any(each.label in ("moved", "resized") for each in found):
@@ -211,7 +216,17 @@ def _has_backdrop(pair: Pair, move: Move) -> bool:
         swept = np.zeros_like(still_open)
         swept[box.at] = True
         touched.append(count(grow((still_open & edges & swept)[area], 4) & shrink(backdrop, 1)))
-    return min(touched) > 0
+    return min(touched) > 0 or max(touched) > _SPECK_PX
+
+
+def _is_overlapped(resize: Difference, floating: Move) -> bool:
+    """Whether all that a box gained or lost is where the floating thing is or was, and the rest of it is not."""
+    boxes, ways = (resize.box, resize.source), [box.grown(_SHADOW_PX) for box in (floating.box, floating.source)]
+    whole, shared = union(boxes), Box.within(*boxes)
+    differs = np.ones((whole.height, whole.width), np.bool_)
+    for box in (shared, *ways):
+        differs[box.shifted(-whole.left, -whole.top).at] = False
+    return count(differs) < 0.25 * (whole.area - shared.area) and resize.box.share_in(floating.box) < 0.9
 
 
 def _is_behind(pair: Pair, move: Move, floating: Move) -> bool:
