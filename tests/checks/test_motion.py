@@ -24,6 +24,14 @@ def test_feedback_to_a_click_is_no_flicker_unless_it_is_too_short_to_see(judged,
     assert judged(opening_and(f"setTimeout(() => (panel.hidden = true), {ms})"), FLICKER, click()).status == status
 
 
+def test_a_flash_after_closing_is_called_an_appearance(judged):
+    flash = page(
+        "show = (on) => (on ? [0] : [200, 220, 240]).forEach((ms) => setTimeout(() => (panel.hidden ^= 1), ms))"
+    )
+    (violation,) = judged(flash, FLICKER, click(), 300, click()).violations
+    assert violation.message.startswith("panel appeared for 1 frame")
+
+
 def test_idle_pointer_moves_do_not_excuse_a_later_blink(judged):
     blinking = opening_and("for (const ms of [400, 420]) setTimeout(() => (panel.hidden ^= 1), ms)")
     assert judged(blinking, FLICKER, hover(), click(), 50, move(5, 5), move(9, 9)).status == "broken"

@@ -30,13 +30,18 @@ def check(spec: NoFlicker, recording: Recording) -> Outcome:
     # The frames in which it comes or goes, in turn.
     edges = [frame for frames in shown for frame in (frames.start, frames.stop) if 0 < frame < len(seen)]
     asked_for = _asked_for(spec, recording, edges)
+    flickers = {
+        start: stop
+        for start, stop in pairwise(edges)
+        if not (longer_than(stop - start, spec.max_ms) or stop in asked_for)
+        and not (start in asked_for and _is_feedback(recording, range(start, stop)))
+        and not _echoes_typing(recording, range(start, stop))
+    }
     violations: list[Violation] = []
     reported_until = None
-    for start, stop in pairwise(edges):
-        if longer_than(stop - start, spec.max_ms) or stop in asked_for:
-            continue
-        frames = range(start, stop)
-        if (start in asked_for and _is_feedback(recording, frames)) or _echoes_typing(recording, frames):
+    for start, stop in flickers.items():
+        # It went as it was asked to, and the fault is the flash that follows.
+        if start in asked_for and stop in flickers:
             continue
         if start != reported_until:
             appeared = bool(seen[start].visible or seen[start].away)

@@ -8,6 +8,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from trace_ui.diff import png
 from trace_ui.errors import TraceError
 from trace_ui.report.album import Album, Patch, Picture
 
@@ -39,8 +40,8 @@ _SMALL = _Codec(".png", (cv2.IMWRITE_PNG_COMPRESSION, 6, *_UNFILTERED))
 _LOSSY = _Codec(".jpg", (cv2.IMWRITE_JPEG_QUALITY, 88, *_FULL_COLOUR), noise_levels=8)
 
 
-def decode(png: bytes) -> Pixels:
-    pixels = cv2.imdecode(np.frombuffer(png, np.uint8), cv2.IMREAD_COLOR) if png else None
+def decode(content: bytes) -> Pixels:
+    pixels = png.decode(content)
     if pixels is None:
         raise TraceError("A picture in the run's frames folder is damaged. Run the scenario again.")
     return np.asarray(pixels, np.uint8)
