@@ -8,7 +8,6 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from trace_ui.diff import png
 from trace_ui.errors import TraceError
 from trace_ui.report.album import Album, Patch, Picture
 
@@ -40,8 +39,9 @@ _SMALL = _Codec(".png", (cv2.IMWRITE_PNG_COMPRESSION, 6, *_UNFILTERED))
 _LOSSY = _Codec(".jpg", (cv2.IMWRITE_JPEG_QUALITY, 88, *_FULL_COLOUR), noise_levels=8)
 
 
-def decode(content: bytes) -> Pixels:
-    pixels = png.decode(content)
+def decode(png: bytes) -> Pixels:
+    # diff.png is quicker alone, but not in threads.
+    pixels = cv2.imdecode(np.frombuffer(png, np.uint8), cv2.IMREAD_COLOR) if png else None
     if pixels is None:
         raise TraceError("A picture in the run's frames folder is damaged. Run the scenario again.")
     return np.asarray(pixels, np.uint8)
