@@ -72,3 +72,10 @@ def test_following_a_scroll_or_a_resize_is_no_jump(judged):
 )
 def test_what_counts_as_restless(judged, motion, status):
     assert judged(opening_and(motion), RESTS, click()).status == status
+
+
+def test_a_track_that_shows_only_through_its_slides_can_jump(judged):
+    track = """<div style="overflow: hidden; width: 99px"><div id=track data-trace-id=track style="translate: -150px">
+      <p style="width: 900px">Slides</p></div></div>"""
+    carousel = page("show = () => (track.style.translate = '-300px')", html=track)
+    assert [v.offset_px for v in judged(carousel, JUMP | {"target": "track"}, click()).violations] == [150]

@@ -6,9 +6,8 @@ from trace_ui.checks.findings import at, outcome, px, violation
 from trace_ui.checks.outcome import Outcome, Violation
 from trace_ui.geometry import Rect
 from trace_ui.recording.model import Match, Recording
-from trace_ui.recording.motion import VIEW_KINDS, inputs_between, resting, view_moved
+from trace_ui.recording.motion import VIEW_KINDS, inputs_between, resting, runs, view_moved
 from trace_ui.recording.rest import LOAD, last_input
-from trace_ui.recording.states import View, views
 from trace_ui.scenario.requirements import NoJump
 
 
@@ -17,7 +16,7 @@ def describe(spec: NoJump) -> str:
 
 
 def check(spec: NoJump, recording: Recording) -> Outcome:
-    seen = views(recording, spec.target)
+    seen = _in_sight(recording, spec.target)
     violations: list[Violation] = []
     exercised = catching_up = False
     jumped_at = None
@@ -58,11 +57,21 @@ def moved_px(before: Rect, after: Rect) -> float:
     )
 
 
-def _pairs(before: View, after: View) -> list[tuple[Match, Match]]:
+def _in_sight(recording: Recording, name: str) -> list[dict[int, Match]]:
+    """For each frame, by id. A carousel's track is seen through its slides long after its own box has left."""
+    seen: list[dict[int, Match]] = []
+    for frames, sample in runs(recording):
+        seen += [{match.id: match for match in sample.targets.get(name, ()) if match.visible or match.spills}] * len(
+            frames
+        )
+    return seen
+
+
+def _pairs(before: dict[int, Match], after: dict[int, Match]) -> list[tuple[Match, Match]]:
     """The same elements in both frames. A lone one that was rendered anew is the same thing to the user."""
-    if len(before.visible) == len(after.visible) == 1:
-        return list(zip(before.visible.values(), after.visible.values(), strict=True))
-    return [(before.visible[element], match) for element, match in after.visible.items() if element in before.visible]
+    if len(before) == len(after) == 1:
+        return list(zip(before.values(), after.values(), strict=True))
+    return [(before[element], match) for element, match in after.items() if element in before]
 
 
 def _dragged(recording: Recording, frame: int) -> bool:

@@ -43,6 +43,8 @@ class Match(Record, frozen=True):
     """What clipping by itself, its ancestors and the viewport leaves of `rect`, if it is rendered."""
     in_scroll_reach: bool = False
     """Nothing of it is shown, but the user could scroll it into view."""
+    spills: bool = False
+    """Nothing of its box is shown, but a child that overflows it is. Measured for matches of requirements."""
     state: str | None = None
     """Its `data-trace-state`, or what the target's locator reads instead."""
     inert: bool = False

@@ -118,6 +118,7 @@ class Measurer {
       opacity: Math.round(opacity * 1e4) / 1e4,
       shown: shown && rounded(shown),
       inScrollReach: !local && placement.inScrollReach,
+      spills: Boolean(locator.probed && !local) && opacity > 0.01 && this.showsChild(element),
       state: stateOf(element, locator.state),
       inert: isInert(element, this.modal) || (host?.inert ?? false),
       disabled: element.matches(":disabled, [aria-disabled=true]"),
@@ -130,6 +131,11 @@ class Measurer {
       scrollX: hundredths(placement.container.scrollX + (host?.scrollX ?? 0)),
       scrollY: hundredths(placement.container.scrollY + (host?.scrollY ?? 0)),
     };
+  }
+
+  /** @param {Element} element */
+  showsChild(element) {
+    return this.survey.of(element).rendered && [...element.children].slice(0, MAX_DESCENDANTS).some((child) => this.survey.of(child).shown);
   }
 
   /** @param {string} targetName */
