@@ -1,10 +1,11 @@
+import cv2
 import msgspec
 import numpy as np
 import pytest
 
 from trace_ui.errors import TraceError
 from trace_ui.report.album import Album, Patch
-from trace_ui.report.patches import MAX_LAYERS, add_decoded, decode
+from trace_ui.report.patches import MAX_LAYERS, add_arriving, add_decoded, add_stored, decode
 
 
 def patches_of(album):
@@ -37,6 +38,22 @@ def test_every_picture_comes_back_exactly_from_a_bounded_number_of_patches(seed)
 
     assert all(np.array_equal(rebuilt(album, n), picture) for n, picture in zip(numbers, pictures, strict=True))
     assert max(len(layers) for _, _, layers in album.pictures) <= MAX_LAYERS
+
+
+def test_pictures_that_arrive_one_by_one_make_the_same_album():
+    def read(name):
+        picture = np.zeros((32, 400, 3), np.uint8)
+        picture[:, : int(name)] = 255
+        return cv2.imencode(".png", picture)[1].tobytes()
+
+    names = [str(width) for width in (*range(100), 5, 5, *range(50, 390))]
+    at_once, one_by_one = Album(), Album()
+    add_stored(at_once, names, read)
+    add_arriving(one_by_one, iter(names), read)
+
+    assert (at_once.named, at_once.pictures) == (one_by_one.named, one_by_one.pictures)
+    assert patches_of(at_once) == patches_of(one_by_one)
+    assert np.array_equal(rebuilt(at_once, at_once.named["300"]), decode(read("300")))
 
 
 def test_a_small_animation_on_a_photograph_stores_the_photograph_once():

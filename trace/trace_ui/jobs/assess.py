@@ -10,6 +10,7 @@ from trace_ui.jobs.shard import Shard
 from trace_ui.jobs.verdict import decide, notes, overall
 from trace_ui.recording import store
 from trace_ui.recording.model import Recording
+from trace_ui.report.album import Album
 from trace_ui.result import ActionResult, BuildResult, RequirementResult, Result, ScenarioResult, save_result
 from trace_ui.scenario.requirements import Requirement
 from trace_ui.scenario.words import action_words
@@ -66,7 +67,12 @@ def assess(
 
 
 def write_run(
-    scenarios: list[ScenarioResult], run_folder: Path, *, shard: Shard | None = None, video: bool = False
+    scenarios: list[ScenarioResult],
+    run_folder: Path,
+    *,
+    shard: Shard | None = None,
+    video: bool = False,
+    album: Album | None = None,
 ) -> Result:
     """Write report.json and the reports made from it."""
     from trace_ui.report.outputs import write_reports
@@ -77,7 +83,7 @@ def write_run(
         shard=None if shard is None else (shard.number, shard.total),
     )
     save_result(result, run_folder)
-    write_reports(result, run_folder)
+    write_reports(result, run_folder, album)
     if video:
         from trace_ui.report.video import write_video
 

@@ -18,6 +18,7 @@ from trace_ui.builds.start import Started, start_builds
 from trace_ui.builds.urls import without_credentials
 from trace_ui.errors import BrowserGoneError, ReplayError, TraceError
 from trace_ui.jobs.assess import Replayed, assess, write_run
+from trace_ui.jobs.follower import Follower
 from trace_ui.jobs.output import output_folder
 from trace_ui.jobs.shard import Shard
 from trace_ui.jobs.workers import Workers, results_of
@@ -78,8 +79,11 @@ def run(job: Run, workers: Workers, progress: Progress | None = None) -> Result:
 
         progress.expect(len(builds) * sum(len(loaded.scenario.actions) + 1 for loaded in chosen))
         frames_folder = folder / FRAMES_FOLDER if job.frames else None
+        lone = job.cluster is None and len(chosen) == len(builds) == 1 < workers.count
+        follower = Follower(frames_folder) if frames_folder and lone else None
         if job.cluster is None:
-            work = partial(replay_one, frames_folder=frames_folder, record_har=job.record_har)
+            on_picture = follower.hear if follower else None
+            work = partial(replay_one, frames_folder=frames_folder, record_har=job.record_har, on_picture=on_picture)
             queued = _replays(chosen, started, work, workers, progress)
         else:
             from trace_ui.jobs.cluster import Cluster
@@ -89,6 +93,8 @@ def run(job: Run, workers: Workers, progress: Progress | None = None) -> Result:
         scenarios: list[ScenarioResult] = []
         for loaded, replays in zip(chosen, queued, strict=True):
             _import_meanwhile(job)
+            if follower:
+                follower.follow(replays[0])
             sides = results_of(replays)
             scenario = assess(
                 folder,
@@ -110,7 +116,8 @@ def run(job: Run, workers: Workers, progress: Progress | None = None) -> Result:
         progress.judged(scenarios)
         progress.step("Writing the report")
         gc.collect()
-        return write_run(scenarios, folder, shard=job.shard, video=job.video)
+        album = follower.album if follower and not scenarios[0].replay_error else None
+        return write_run(scenarios, folder, shard=job.shard, video=job.video, album=album)
 
 
 def replay_one(
@@ -120,6 +127,7 @@ def replay_one(
     frames_folder: Path | None = None,
     progress: Callable[[int], None] | None = None,
     record_har: bool = False,
+    on_picture: Callable[[str], None] | None = None,
 ) -> Replayed:
     """The unit of work. A build that fails is an outcome like any other; a browser that is gone ends the job."""
     try:
@@ -128,6 +136,7 @@ def replay_one(
             loaded.scenario,
             build.url,
             frames_folder=frames_folder,
+            on_picture=on_picture,
             progress=progress,
             scenario_folder=loaded.folder,
             record_har=_har_path(loaded) if record_har else None,

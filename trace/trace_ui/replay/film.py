@@ -20,11 +20,18 @@ _LAYOUT_EVERY_FRAMES = 6
 
 
 class Film:
-    def __init__(self, folder: Path, scenario: Scenario, list_layout: Callable[[], object]) -> None:
+    def __init__(
+        self,
+        folder: Path,
+        scenario: Scenario,
+        list_layout: Callable[[], object],
+        on_picture: Callable[[str], None] | None,
+    ) -> None:
         self.pictures: list[str] = []
         self._folder = folder
         self._scenario = scenario
         self._list_layout = list_layout
+        self._on_picture = on_picture
         self._png = b""
         self._masks: list[Rect] = []
         self._layouts: dict[int, bytes] = {}
@@ -43,6 +50,8 @@ class Film:
         self._png, self._masks = png or self._png, masks
         shown = _paint_over(self._png, masks, sample.width) if masks else self._png
         self.pictures.append(store.put(self._folder, shown, ".png"))
+        if self._on_picture:
+            self._on_picture(self.pictures[-1])
         began = not self._layout_stale and len(set(self.pictures[-3:-1])) <= 1
         self._layout_stale = True
         if began or not self._layouts or len(self.pictures) - self._layout_frame > _LAYOUT_EVERY_FRAMES:

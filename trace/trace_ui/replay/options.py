@@ -1,6 +1,7 @@
 """How to replay, as opposed to what."""
 
 import os
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -20,6 +21,8 @@ def _patience_s() -> float:
 class Options:
     frames_folder: Path | None = None
     """Where to store pictures and layouts. Without it, none are taken."""
+    on_picture: Callable[[str], None] | None = None
+    """Hears the name of each picture once it is stored."""
     scenario_folder: Path = Path()
     """What the scenario's HAR file and storage state are relative to."""
     record_har: Path | None = None

@@ -215,9 +215,11 @@ class Session:
                 raise ReplayError(f"setup[{index}] was not done: {problem}")
         if self._scenario.setup:
             self._come_to_rest()
-        folder = self._options.frames_folder
+        folder, on_picture = self._options.frames_folder, self._options.on_picture
         self._gate.recording = True
-        self._recorder.start(Film(folder, self._scenario, lambda: self.ask("listLayout")) if folder else None)
+        self._recorder.start(
+            Film(folder, self._scenario, lambda: self.ask("listLayout"), on_picture) if folder else None
+        )
 
     def _raise_shield(self) -> None:
         def heard(message: dict[str, Any]) -> None:

@@ -34,6 +34,8 @@ class Album:
 
     def __init__(self) -> None:
         self.pictures: dict[tuple[int, int, tuple[int, ...]], int] = {}
+        self.named: dict[str, int] = {}
+        """The number of each picture that came from a run's frames folder, by its name there."""
         self._numbers: dict[tuple[int, int, bytes], int] = {}
         self._latest: dict[Patch, int] = {}
         self._spool = tempfile.TemporaryFile()  # noqa: SIM115 - it lasts as long as the album

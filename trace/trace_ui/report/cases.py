@@ -1,6 +1,7 @@
 """From results and recordings to what the viewer shows."""
 
 from collections.abc import Iterable, Sequence
+from functools import partial
 from pathlib import Path
 
 from trace_ui.diff.model import Diff
@@ -17,8 +18,8 @@ from trace_ui.scenario.actions import Checkpoint, Wait
 from trace_ui.scenario.words import action_words, quoted
 
 
-def run_case(scenario: ScenarioResult, run_folder: Path) -> Case:
-    album = Album()
+def run_case(scenario: ScenarioResult, run_folder: Path, begun: Album | None = None) -> Case:
+    album = begun or Album()
     builds = (scenario.baseline, scenario.candidate)
     recordings = [load_recording(build, run_folder) for build in builds]
     numbers = add_recorded_pictures(album, recordings)
@@ -56,13 +57,12 @@ def load_recording(build: BuildResult | None, run_folder: Path) -> Recording | N
 
 def add_recorded_pictures(album: Album, recordings: Sequence[Recording | None]) -> dict[str, int]:
     """Add each distinct picture of these recordings, and return its number by its name."""
-    holders = {name: recording for recording in recordings if recording for name in recording.pictures or ()}
-    if not holders:
-        return {}
-    from trace_ui.report.patches import add_stored  # A run without frames should not wait for OpenCV to load.
+    for recording in recordings:
+        if recording and recording.pictures:
+            from trace_ui.report.patches import add_stored  # A run without frames should not wait for OpenCV to load.
 
-    numbers = add_stored(album, list(holders), lambda name: store.read(holders[name], name))
-    return dict(zip(holders, numbers, strict=True))
+            add_stored(album, recording.pictures, partial(store.read, recording))
+    return album.named
 
 
 def recorded_side(name: str, recording: Recording, picture_numbers: dict[str, int]) -> Side:

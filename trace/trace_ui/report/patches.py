@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from itertools import chain, islice, tee
 from typing import NamedTuple
 
 import cv2
@@ -18,10 +19,10 @@ MAX_LAYERS = 48
 """The viewer draws at most this many patches to show any picture, so seeking costs the same everywhere."""
 MAX_BOXES = 6
 THREADS = 4
-STRETCH_PICTURES = range(16, 65)
+STRETCH_PICTURES = 64
 """A stretch begins with a whole picture, and waits in memory until it is done."""
-MANY_PICTURES = 400
-"""Above this, size matters more than time: a seventh less of it, for twice the work of compressing."""
+MANY_PICTURES = 256
+"""After this many, size matters more than time: a seventh less of it, for twice the work of compressing."""
 
 
 class _Codec(NamedTuple):
@@ -47,14 +48,29 @@ def decode(png: bytes) -> Pixels:
     return np.asarray(pixels, np.uint8)
 
 
-def add_stored(album: Album, names: Sequence[str], read: Callable[[str], bytes]) -> list[int]:
-    """Add PNG files, a stretch of them in each thread, and return the number of each one's picture."""
-    size = min(max(-(-len(names) // THREADS), STRETCH_PICTURES[0]), STRETCH_PICTURES[-1])
-    stretches = [names[start : start + size] for start in range(0, len(names), size)]
-    codec = _SMALL if len(names) > MANY_PICTURES else _QUICK
+def add_stored(album: Album, names: Sequence[str], read: Callable[[str], bytes]) -> None:
+    """Add the PNG files that the album does not have, a stretch of them in each thread."""
+    new, known = [name for name in dict.fromkeys(names) if name not in album.named], len(album.named)
+
+    def cut(start: int) -> list[Picture]:
+        return list(_cut_stretch(new[start : start + STRETCH_PICTURES], known + start, read))
+
     with ThreadPoolExecutor(THREADS) as pool:
-        parts = pool.map(lambda stretch: list(_cut((decode(read(name)) for name in stretch), codec)), stretches)
-        return [album.add(picture) for part in parts for picture in part]
+        pictures = chain.from_iterable(pool.map(cut, range(0, len(new), STRETCH_PICTURES)))
+        album.named |= {name: album.add(picture) for name, picture in zip(new, pictures, strict=True)}
+
+
+def add_arriving(album: Album, names: Iterable[str], read: Callable[[str], bytes]) -> None:
+    """The same as `add_stored`, but each file as soon as its name comes."""
+    new = (name for name in names if name not in album.named)
+    for first in new:
+        stretch, again = tee(chain([first], islice(new, STRETCH_PICTURES - 1)))
+        for name, picture in zip(again, _cut_stretch(stretch, len(album.named), read), strict=True):
+            album.named[name] = album.add(picture)
+
+
+def _cut_stretch(names: Iterable[str], earlier: int, read: Callable[[str], bytes]) -> Iterator[Picture]:
+    return _cut((decode(read(name)) for name in names), _SMALL if earlier >= MANY_PICTURES else _QUICK)
 
 
 def add_decoded(album: Album, pictures: Iterable[Pixels], lossy: bool) -> list[int]:
