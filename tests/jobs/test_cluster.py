@@ -1,7 +1,8 @@
 import json
 import subprocess
 import sys
-from contextlib import ExitStack
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, suppress
 
 import psutil
 import pytest
@@ -42,15 +43,13 @@ def dask(tmp_path_factory):
 
 
 class Saboteur(Progress):
-    """Acts once, when two sessions are done."""
+    """Acts once, beside the campaign, from its first session on. Holding it up could leave nothing to sabotage."""
 
     def __init__(self, act):
-        self.act, self.sessions = act, 0
+        self.act, self.acting = act, None
 
     def advance(self, units=1):
-        self.sessions += units
-        if self.sessions == 2:
-            self.act()
+        self.acting = self.acting or ThreadPoolExecutor(1).submit(self.act)
 
 
 def campaign(folder, out, where, progress=None):
@@ -71,10 +70,13 @@ def local(tmp_path_factory):
 def test_a_browser_crash_costs_a_retry_and_more_workers_change_nothing(local):
     def crash():
         for renderer in eventually(lambda: renderers(processes._all[0]._process.pid)):
-            renderer.kill()
+            with suppress(psutil.NoSuchProcess):
+                renderer.kill()
 
+    saboteur = Saboteur(crash)
     with Processes(2) as processes:
-        assert campaign(local[0], "crashed", processes, Saboteur(crash)) == local[1]
+        assert campaign(local[0], "crashed", processes, saboteur) == local[1]
+    saboteur.acting.result(timeout=0)
 
 
 def test_run_ships_its_build_files_and_secrets_and_gets_the_same_frames(dask, tmp_path, monkeypatch):
@@ -97,9 +99,9 @@ def test_a_cluster_finds_the_same_although_a_worker_is_killed(dask, local):
     orphans = []
 
     def kill():
-        eventually(lambda: renderers(workers[0].pid))
-        orphans.extend(psutil.Process(workers[0].pid).children(recursive=True))
-        workers[0].kill()
+        busy = eventually(lambda: next((worker for worker in workers if renderers(worker.pid)), None))
+        orphans.extend(psutil.Process(busy.pid).children(recursive=True))
+        busy.kill()
 
     assert campaign(local[0], "cluster", address, Saboteur(kill)) == local[1]
     assert orphans
