@@ -132,6 +132,15 @@ def test_any_way_back_may_reopen_what_the_pointer_has_closed(judged, away, back)
     assert judged(tooltip, WINS, hover(), 200, away, 200, back, requests=requests).status == "held"
 
 
+def test_a_resize_may_show_the_rest_of_an_exit_that_had_left_the_screen(judged):
+    flies = page("""show = (on) => {
+      panel.hidden = false;
+      if (!on) panel.animate({translate: ["0", "700px"]}, 600).onfinish = () => (panel.hidden = true);
+    }""")
+    steps = click(), 200, click(), resize(400), 400, resize(960)
+    assert judged(flies, WINS, *steps, requests=TOGGLES).status == "held"
+
+
 def test_a_hover_that_does_not_move_the_pointer_requests_nothing(judged):
     tooltip = page("trigger.onpointerenter = () => show(on = true)")
     assert judged(tooltip, WINS, hover(), 300, click(), 300, hover(), requests=[rule(hover(), "open")]).status == "held"

@@ -6,10 +6,10 @@ from typing import NamedTuple
 from trace_ui.checks.findings import at, longer_than, outcome, violation
 from trace_ui.checks.outcome import Outcome, Violation
 from trace_ui.recording.model import Recording, frames_in
-from trace_ui.recording.motion import RUN_THROUGH_MS, is_end, moving, resting, transition_running
+from trace_ui.recording.motion import RUN_THROUGH_MS, is_end, moving, resting, transition_running, view_moved
 from trace_ui.recording.requests import ANY, OPPOSITES, TOGGLE, VALUE, Request, requests, shows
 from trace_ui.recording.rest import STILL_FRAMES, last_input, settled
-from trace_ui.recording.states import CLOSED, View, ever_matched, views
+from trace_ui.recording.states import CLOSED, View, clipped, ever_matched, views
 from trace_ui.scenario.requirements import LatestRequestWins
 from trace_ui.scenario.words import quoted
 
@@ -136,15 +136,25 @@ def _fell_back(
 ) -> Violation | None:
     if reached is None:
         return None
+    leaving = False
     for frame in range(reached, window.frames.stop):
         state = seen[frame].state
-        if state is None or state.strip() not in terminal or _answers(state, window, terminal):
+        animating = any(match.animating for match in seen[frame].visible.values())
+        leaving = animating and (leaving or _brought_into_view(spec, recording, seen, frame))
+        if leaving or state is None or state.strip() not in terminal or _answers(state, window, terminal):
             continue
         if state == CLOSED and _expired(spec, window, frame):
             continue
         message = f"{spec.key} went back to {quoted(state)} {at(frame)} ({_wanted(window)})"
         return _violation(recording, seen, frame, "fell-back", message)
     return None
+
+
+def _brought_into_view(spec: LatestRequestWins, recording: Recording, seen: list[View], frame: int) -> bool:
+    """Whether a scroll or a resize shows the rest of an exit that had already left the screen."""
+    before = recording.samples[frame - 1].targets.get(spec.key, ())
+    off_screen = {match.id for match in before if clipped(match) and match.animating}
+    return view_moved(recording, frame) and seen[frame].visible.keys() <= off_screen
 
 
 def _never_arrived(
