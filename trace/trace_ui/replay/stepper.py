@@ -22,6 +22,8 @@ _MAX_DELIVERIES = 100
 _MAIL_LIMIT_S = 2
 _CAPTURE_LIMIT_S = 5
 _LOADING_FRAME_LIMIT_S = 1
+# A frame that is asked for just as a video is first laid out can leave the page without frames for good.
+_NEW_LAYER_S = 0.1
 _TRIES, _LOADING_TRIES = 100, 4
 # After this many frames that ran and changed no pixel, ask whether a frame changed any before capturing it.
 _DULL_FRAMES = 6
@@ -60,7 +62,7 @@ class Stepper:
         self._births = 0
         self._last_input = LOAD
         self._stirred = True
-        self._must_draw = self._unseen = False
+        self._must_draw = self._unseen = self._needed_display = False
         self._deliveries = 0
         self._mail_limit_s: float = _MAIL_LIMIT_S
         self._ended_frame: Json | None = None
@@ -252,8 +254,11 @@ class Stepper:
     def _controlled_frame(self, picture: bool, expected: bool) -> str | None:
         top = self.realms.top
         shot = {"screenshot": _SCREENSHOT}
-        drawn = picture or self._must_draw or any(status.needs_display for status in self.statuses)
-        self._must_draw = False
+        needs_display = any(status.needs_display for status in self.statuses)
+        if needs_display and not self._needed_display:
+            time.sleep(_NEW_LAYER_S)
+        drawn = picture or self._must_draw or needs_display
+        self._must_draw, self._needed_display = False, needs_display
         # A document that is still waiting for a stylesheet gets no frame, however often one is asked for.
         for _ in range(_LOADING_TRIES if top.status.loading else _TRIES):
             result = self._begin_frame(shot if picture and expected else {} if drawn else {"noDisplayUpdates": True})
@@ -262,9 +267,10 @@ class Stepper:
                 break
         else:
             return None
-        for _ in range(_TRIES if picture and (expected or result.get("hasDamage")) else 0):
-            if "screenshotData" in result or top.gone:
-                break
+        # Nothing is drawn until the compositor has all that it needs, such as a video's frame. That takes real time.
+        deadline = time.monotonic() + (_LOADING_FRAME_LIMIT_S if top.status.loading else self._tab.patience_s)
+        wanted = picture and (expected or result.get("hasDamage"))
+        while wanted and "screenshotData" not in result and not top.gone and time.monotonic() < deadline:
             result = self._begin_frame(shot)
         return result.get("screenshotData")
 
