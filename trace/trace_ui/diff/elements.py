@@ -1,13 +1,13 @@
-"""Pairs the elements of two layouts, to name what differs and say what changed in it."""
+"""Uses two layouts to name what differs, and to say what changed in it."""
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, replace
-from difflib import SequenceMatcher
 from functools import cached_property
 
 from trace_ui.diff.pair import Difference
+from trace_ui.diff.pairing import SHADOW_PX, paired
 from trace_ui.diff.pixels import Box, union
 from trace_ui.diff.poses import travel
 from trace_ui.diff.words import OTHERS, number
@@ -15,7 +15,6 @@ from trace_ui.recording.model import Element
 from trace_ui.scenario.words import quoted
 
 _SAME_PX = 0.05
-_SHADOW_PX = 32
 _MAX_HINTS = 24
 _MAX_CAUSES = 4
 _MAX_VALUE = 48
@@ -97,7 +96,7 @@ class Twin:
         shadows = [style[key] for style in styles for key in ("box-shadow", "filter") if key in style]
         parts = (part for shadow in shadows for part in re.findall(r"(?:-?[\d.]+px ?)+", shadow))
         lengths = [sum(abs(float(length)) for length in part.split("px")[:-1]) for part in parts]
-        return round(self.scale * (max(_SHADOW_PX, 1.5 * max(lengths, default=0)) if shadows else 4))
+        return round(self.scale * (max(SHADOW_PX, 1.5 * max(lengths, default=0)) if shadows else 4))
 
     def carries(self, difference: Difference) -> bool:
         """Whether it is a change within this element, seen once its move was undone."""
@@ -117,8 +116,8 @@ class Layouts:
     def __init__(self, old: list[Element], new: list[Element], area: Box, scale: float, view: Box) -> None:
         self.scale = scale
         self._by_id = [{each.id: each for each in layout} for layout in (old, new)]
-        reach = area.grown(round(_SHADOW_PX * scale))
-        twins = [Twin(one, other, scale) for one, other in _paired(old, new)]
+        reach = area.grown(round(SHADOW_PX * scale))
+        twins = [Twin(one, other, scale) for one, other in paired(old, new)]
         unseen = {*_out_of_view(old, twins, 0, view), *_out_of_view(new, twins, 1, view)}
         seen = (twin for at, twin in enumerate(twins) if at not in unseen)
         self.twins = [twin for twin in seen if any(box.within(reach).area for box in twin.boxes)]
@@ -204,7 +203,7 @@ class Layouts:
 
     def _is_side_effect(self, difference: Difference) -> bool:
         """Whether it is only what something else covers, uncovers or takes out of view."""
-        box, reach = difference.box, round(_SHADOW_PX * self.scale)
+        box, reach = difference.box, round(SHADOW_PX * self.scale)
         places = box, difference.source
         twins = [each for each in self.twins if each.element.parent is not None]
         for twin in self._outermost([each for each in twins if each.moved or not (each.old and each.new)]):
@@ -266,7 +265,7 @@ class Layouts:
                 outer = self._outermost(twins)
                 text = next((twin.element.text for twin in twins if twin.element.text), "")
                 whole = union(twin.boxes[0] for twin in outer)
-                shown = whole.within(box.grown(_SHADOW_PX)) if whole.share_in(box.grown(_SHADOW_PX)) < 0.5 else whole
+                shown = whole.within(box.grown(SHADOW_PX)) if whole.share_in(box.grown(SHADOW_PX)) < 0.5 else whole
                 about = self._about(Difference(label, shown), outer)  # type: ignore[arg-type]
                 found.append(replace(about, facts=(quoted(text),) if text else ()))
         restyled: dict[tuple[str, ...], list[Twin]] = defaultdict(list)
@@ -373,56 +372,3 @@ def _repeats(part: Difference, whole: Difference) -> bool:
     if part.label != whole.label or part.label in ("moved", "resized") or part.box.share_in(whole.box) < 0.9:
         return False
     return part.label in ("added", "removed") or (bool(part.facts) and set(part.facts) <= set(whole.facts))
-
-
-def _paired(olds: list[Element], news: list[Element]) -> list[tuple[Element | None, Element | None]]:
-    """By likeness and order, not by path, which changes for everything after an inserted sibling."""
-    partner: dict[int, Element] = {}
-    signatures = [_signatures(layout) for layout in (olds, news)]
-    keys: list[Callable[[int, Element], Hashable]] = [
-        lambda side, each: signatures[side][each.id],
-        lambda _, each: (each.label, each.text, each.targets),
-        lambda _, each: each.path,
-        lambda _, each: (each.label, each.path.count(">"), round(each.rect.x), round(each.rect.y)),
-    ]
-    for stage, key in enumerate(keys):
-        taken = {each.id for each in partner.values()}
-        left, right = [each for each in olds if each.id not in taken], [e for e in news if e.id not in partner]
-        ones, others = [key(0, each) for each in left], [key(1, each) for each in right]
-        if ones == others:
-            partner |= {new.id: old for old, new in zip(left, right, strict=True)}
-            break
-        if stage == 1:
-            for first, second, size in SequenceMatcher(None, ones, others).get_matching_blocks():
-                partner |= {right[second + at].id: left[first + at] for at in range(size)}
-            continue
-        waiting = defaultdict(list)
-        for old, its_key in zip(left, ones, strict=True):
-            waiting[its_key].append(old)
-        totals = Counter(others)
-        for new, its_key in zip(right, others, strict=True):
-            # Where look-alikes differ in number, which is which is left to their order among the rest.
-            if waiting[its_key] and len(waiting[its_key]) == totals[its_key]:
-                partner[new.id] = waiting[its_key].pop(0)
-                totals[its_key] -= 1
-    partner = {new.id: partner[new.id] for new in news if new.id in partner and _may_be_one(partner[new.id], new)}
-    taken = {each.id for each in partner.values()}
-    return [(partner.get(new.id), new) for new in news] + [(old, None) for old in olds if old.id not in taken]
-
-
-def _may_be_one(old: Element, new: Element) -> bool:
-    """Other words in another place are another thing, whatever their place in the document."""
-    if old.text == new.text:
-        return True
-    one, other = Box.covering(old.rect, 1), Box.covering(new.rect, 1)
-    return bool(one.grown(_SHADOW_PX).within(other).area)
-
-
-def _signatures(layout: list[Element]) -> dict[int, int]:
-    """For each element, a hash of its label and text and of all that it holds."""
-    held: dict[int | None, list[int]] = defaultdict(list)
-    signatures = {}
-    for each in reversed(layout):
-        signatures[each.id] = hash((each.label, each.text, *held[each.id]))
-        held[each.parent].append(signatures[each.id])
-    return signatures

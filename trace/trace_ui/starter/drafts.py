@@ -7,7 +7,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from trace_ui.checks.geometry_origin import best_fit
-from trace_ui.geometry import Rect
+from trace_ui.checks.shapes import gap_px
 from trace_ui.recording.states import CLOSED, OPEN
 from trace_ui.replay.answers import origin_of
 from trace_ui.scenario.model import Scenario
@@ -45,12 +45,6 @@ def draft(component: Component | None, page: Page) -> Draft:
 
 def _tens(number: float) -> int:
     return math.ceil(number / 10) * 10
-
-
-def _gap_px(one: Rect, other: Rect) -> float:
-    return math.hypot(
-        max(one.x - other.right, other.x - one.right, 0), max(one.y - other.bottom, other.y - one.bottom, 0)
-    )
 
 
 class _Writer:
@@ -225,7 +219,7 @@ class _Writer:
         else:
             self._require("geometry-fits", target=panel)
         # A popover may belong anywhere, but a menu or a tooltip belongs at its trigger.
-        beside = anchor is not None and _gap_px(anchor.rect, rect) <= _BESIDE_PX
+        beside = anchor is not None and gap_px(anchor.rect, rect) <= _BESIDE_PX
         if popup.kind in ("menu", "tooltip") or (popup.kind in ("popover", "suggestions") and beside):
             self._require("geometry-anchored", target=panel, anchor=trigger)
 
