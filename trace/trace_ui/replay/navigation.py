@@ -68,6 +68,8 @@ class Navigation:
         if status >= 400:
             raise ReplayError(f'{url} answered {status}. Check the build, and the scenario\'s "path".')
         if error:
+            # A crash aborts the load a moment before it is announced, and then this wait raises it instead.
+            self._tab.until(lambda: False, _START_LIMIT_S)
             raise ReplayError(f"{url} did not load ({error}). Check the address, and that its server is running.")
 
     def wait(self) -> bool:
