@@ -74,7 +74,9 @@ class Recorder:
 
     def finish(self) -> Recording:
         requests = (request for request in self._network.log if request.start_ms >= frame_time_ms(self._first_frame))
-        self.recording.exchanges = [self._exchange(request) for request in requests]
+        # A CORS preflight is the browser's own request, and its place among the page's is chance.
+        exchanges = map(self._exchange, requests)
+        self.recording.exchanges = [one for one in exchanges if (one.method, one.kind) != ("OPTIONS", "Other")]
         self.recording.errors = list(self._errors.values())
         self.recording.unheld = sorted({*self._stepper.unheld, *self._network.unheld})
         return self.recording
