@@ -12,7 +12,7 @@ DOWNLOAD_TIMEOUT_S = 120
 
 
 def have_browser(*options: str) -> bool:
-    found = subprocess.run([sys.executable, "-m", "trace_ui.replay.locate", *options], capture_output=True)
+    found = subprocess.run([sys.executable, "-m", "trace_ui.driver.chromium.locate", *options], capture_output=True)
     if found.returncode or sys.platform != "linux":
         return found.returncode == 0
     # On a bare Linux, Playwright's download lacks the system libraries that Debian's package brings.

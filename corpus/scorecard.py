@@ -11,7 +11,7 @@ from corpus.cases import load_cases
 from corpus.scoring import Score, score
 from corpus.sites import CORPUS, build_real, build_stock
 from trace_ui.errors import TraceError
-from trace_ui.jobs.workers import Workers
+from trace_ui.runner.workers import Workers
 
 PARTS = ("seeded", "real", "stock")
 BUILDERS = {"real": build_real, "stock": build_stock}

@@ -10,11 +10,11 @@ from pathlib import Path
 from corpus.cases import Case, find_build
 from trace_ui.builds.resolve import Build
 from trace_ui.builds.start import start_build
-from trace_ui.jobs.assess import build_result
-from trace_ui.jobs.run import replay_one
-from trace_ui.jobs.workers import Workers, result_of
+from trace_ui.commands.assess import build_result
+from trace_ui.commands.run import replay_one
+from trace_ui.driver.chromium.browser import Browser
 from trace_ui.recording.model import Recording
-from trace_ui.replay.browser import Browser
+from trace_ui.runner.workers import Workers, result_of
 from trace_ui.scenario.load import Loaded
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from trace_ui.builds.server import serve
-from trace_ui.replay.browser import Browser
+from trace_ui.driver.chromium.browser import Browser
 from trace_ui.replay.session import replay
 from trace_ui.scenario.model import Scenario
 

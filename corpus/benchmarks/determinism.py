@@ -18,10 +18,10 @@ from corpus.cases import find_build, load_cases
 from corpus.sites import CORPUS, build_real
 from trace_ui.builds.resolve import Build
 from trace_ui.builds.start import start_build
-from trace_ui.jobs.workers import Workers, result_of
+from trace_ui.driver.chromium.browser import Browser
 from trace_ui.recording import store
-from trace_ui.replay.browser import Browser
 from trace_ui.replay.session import replay
+from trace_ui.runner.workers import Workers, result_of
 from trace_ui.scenario.load import Loaded
 
 RUNS = 8

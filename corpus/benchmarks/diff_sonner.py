@@ -21,7 +21,7 @@ from playwright.sync_api import Page, sync_playwright
 
 from corpus.sites import BUILT, CORPUS
 from trace_ui.builds.server import serve
-from trace_ui.replay.locate import find_browser
+from trace_ui.driver.chromium.locate import find_browser
 
 Findings = list[dict[str, Any]]
 

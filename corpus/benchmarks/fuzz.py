@@ -23,10 +23,10 @@ from typing import Any
 import psutil
 
 from corpus.cases import Case, find_build, load_cases
-from trace_ui.jobs.fuzz import Fuzz, fuzz
-from trace_ui.jobs.processes import Processes
+from trace_ui.commands.fuzz import Fuzz, fuzz
+from trace_ui.explore.results import FuzzResult
 from trace_ui.report.progress import Progress
-from trace_ui.search.results import FuzzResult
+from trace_ui.runner.processes import Processes
 
 REAL, SEEDED, STOCK = (Path(__file__).parents[1] / part for part in ("real", "seeded", "stock"))
 FIVE_KINDS = {"latest-request-wins", "focus-valid", "geometry-origin", "geometry-fits", "single-interactive"}

@@ -16,8 +16,8 @@ from pathlib import Path
 
 import psutil
 
+from trace_ui.driver.chromium.locate import find_browser
 from trace_ui.recording import store
-from trace_ui.replay.locate import find_browser
 from trace_ui.result import load_result
 
 HERE = Path(__file__).parent

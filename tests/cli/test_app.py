@@ -12,7 +12,7 @@ from typer.testing import CliRunner
 
 from tests.cli.process import OPEN_PANEL, ROOT, one_message, trace, write_scenario
 from trace_ui.cli import COMMANDS, make_app
-from trace_ui.jobs.validate import validate
+from trace_ui.commands.validate import validate
 
 SCENARIOS = sorted(path for folder in ("scenarios", "corpus") for path in (ROOT / folder).rglob("*.scenario.json"))
 MANIFESTS = sorted((ROOT / "fixtures").glob("*/manifest.json"))

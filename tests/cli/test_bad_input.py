@@ -12,7 +12,7 @@ import psutil
 import pytest
 
 from tests.cli.process import TRACE, contents, one_message, report, trace, write_project, write_scenario
-from trace_ui.jobs.output import output_folder
+from trace_ui.runner.output_folder import output_folder
 
 STUCK = '<button data-trace-id="trigger" onclick="for (;;);">Open</button>'
 

@@ -6,8 +6,8 @@ import pytest
 
 from corpus.benchmarks.diff_films import Build, draw, film
 from tests.cli.process import OPEN_PANEL, one_message, report, trace, write_project, write_scenario
+from trace_ui.commands.compare import Compare, compare
 from trace_ui.errors import TraceError
-from trace_ui.jobs.compare import Compare, compare
 
 SIZE = (480, 304)
 

@@ -5,7 +5,7 @@ from corpus.scorecard import summary
 from corpus.scoring import score
 from corpus.sites import CORPUS
 from tests.checks.test_judge import MODELS
-from trace_ui.jobs.workers import Workers
+from trace_ui.runner.workers import Workers
 
 SEEDED = CORPUS / "seeded"
 CASES = load_cases(SEEDED)

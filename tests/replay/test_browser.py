@@ -6,10 +6,10 @@ import psutil
 import pytest
 
 from tests.replay.pages import clicked, notes, page
+from trace_ui.driver.chromium.browser import Browser
+from trace_ui.driver.chromium.locate import find_browser
 from trace_ui.errors import BrowserGoneError, ReplayError, TraceError
-from trace_ui.replay.browser import Browser
-from trace_ui.replay.locate import find_browser
-from trace_ui.replay.navigation import start_url
+from trace_ui.replay.clock.navigation import start_url
 
 
 def program(path, text="#!/bin/sh\n"):

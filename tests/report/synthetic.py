@@ -4,10 +4,10 @@ import cv2
 import msgspec
 import numpy as np
 
+from trace_ui.commands.assess import Replayed, assess, build_result, recording_file
+from trace_ui.commands.verdict import decide, overall
 from trace_ui.diff.model import Alignment, CheckpointDiff, Diff, Finding
 from trace_ui.geometry import Rect
-from trace_ui.jobs.assess import Replayed, assess, build_result, recording_file
-from trace_ui.jobs.verdict import decide, overall
 from trace_ui.recording import store
 from trace_ui.recording.model import ActionRecord, Capture, Exchange, FocusState, Match, Recording, Sample
 from trace_ui.report.outputs import write_reports

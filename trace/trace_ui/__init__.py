@@ -8,14 +8,14 @@ if TYPE_CHECKING:
     from trace_ui.api import reduce as reduce
     from trace_ui.api import run as run
     from trace_ui.errors import TraceError as TraceError
+    from trace_ui.explore.results import FuzzResult as FuzzResult
+    from trace_ui.explore.results import Reduction as Reduction
     from trace_ui.result import Result as Result
     from trace_ui.scenario.model import Scenario as Scenario
-    from trace_ui.search.results import FuzzResult as FuzzResult
-    from trace_ui.search.results import Reduction as Reduction
 
 # Every command imports this file, so what it exports is only loaded when it is asked for.
 _HOMES = {"run": "api", "Result": "result", "Scenario": "scenario.model", "TraceError": "errors"}
-_HOMES |= {"reduce": "api", "fuzz": "api", "Reduction": "search.results", "FuzzResult": "search.results"}
+_HOMES |= {"reduce": "api", "fuzz": "api", "Reduction": "explore.results", "FuzzResult": "explore.results"}
 
 __all__ = ["FuzzResult", "Reduction", "Result", "Scenario", "TraceError", "fuzz", "reduce", "run"]
 

@@ -9,19 +9,19 @@ from pathlib import Path
 from typing import Any
 
 from trace_ui.builds.resolve import Build, resolve_build
+from trace_ui.commands import fuzz as fuzz_job
+from trace_ui.commands import reduce as reduce_job
+from trace_ui.commands import run as run_job
 from trace_ui.errors import TraceError
-from trace_ui.jobs import fuzz as fuzz_job
-from trace_ui.jobs import reduce as reduce_job
-from trace_ui.jobs import run as run_job
-from trace_ui.jobs.processes import Processes
-from trace_ui.jobs.shard import Shard
-from trace_ui.jobs.workers import Workers
+from trace_ui.explore.reducing.reducer import MAX_CANDIDATES
+from trace_ui.explore.results import FuzzResult, Reduction
 from trace_ui.result import Result
+from trace_ui.runner.processes import Processes
+from trace_ui.runner.shard import Shard
+from trace_ui.runner.workers import Workers
 from trace_ui.scenario.jsonfile import parse_json
 from trace_ui.scenario.load import Loaded, load_scenarios, parse_scenario
 from trace_ui.scenario.model import Scenario
-from trace_ui.search.reduce import MAX_CANDIDATES
-from trace_ui.search.results import FuzzResult, Reduction
 
 PathLike = str | os.PathLike[str]
 ScenarioLike = PathLike | Scenario | Mapping[str, Any]

@@ -17,11 +17,11 @@ def command(
     jobs: Jobs = None,
 ) -> None:
     """Replay one build several times, and measure whether every frame comes out the same."""
-    from trace_ui.jobs.workers import Workers
+    from trace_ui.runner.workers import Workers
 
     with Workers(jobs, warm=repeat) as workers:
         from trace_ui.builds.resolve import resolve_build
-        from trace_ui.jobs.calibrate import calibrate
+        from trace_ui.commands.calibrate import calibrate
         from trace_ui.report.calibration import CALIBRATION_FILE, calibration_lines
         from trace_ui.report.terminal import Terminal
         from trace_ui.scenario.load import load_scenarios

@@ -7,11 +7,11 @@ EXAMPLE = "trace demo --out demo-report"
 
 def command(out: Out = DEFAULT_OUT) -> None:
     """Run the bundled example: a panel that reopens from the wrong place after a resize."""
-    from trace_ui.jobs.workers import Workers
+    from trace_ui.runner.workers import Workers
 
     with Workers(warm=2) as workers:
-        from trace_ui.jobs.demo import demo_run
-        from trace_ui.jobs.run import run
+        from trace_ui.commands.demo import demo_run
+        from trace_ui.commands.run import run
         from trace_ui.report.terminal import Terminal
 
         with Terminal() as terminal:

@@ -22,7 +22,7 @@ def command(
     ] = None,
 ) -> None:
     """Print the rectangles of every frame of a run as JSON Lines."""
-    from trace_ui.jobs.export import frame_lines
+    from trace_ui.commands.export import frame_lines
 
     sys.stdout.buffer.writelines(frame_lines(run_folder, build.value, scenario))
     sys.stdout.buffer.flush()

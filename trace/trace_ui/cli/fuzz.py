@@ -37,14 +37,14 @@ def command(
     jobs: Jobs = None,
 ) -> None:
     """Generate sessions to find the failures that nobody scripted, and reduce each."""
-    from trace_ui.jobs.processes import Processes
+    from trace_ui.runner.processes import Processes
 
     with Processes(jobs, warm=2) if cluster is None else nullcontext(cluster) as where:
         from trace_ui.builds.resolve import resolve_build
-        from trace_ui.jobs.fuzz import Fuzz, fuzz
-        from trace_ui.jobs.search_summary import show_campaign
-        from trace_ui.jobs.shard import Shard
+        from trace_ui.commands.fuzz import Fuzz, fuzz
+        from trace_ui.commands.search_summary import show_campaign
         from trace_ui.report.terminal import Terminal
+        from trace_ui.runner.shard import Shard
         from trace_ui.scenario.load import load_scenarios
 
         job = Fuzz(

@@ -30,12 +30,12 @@ def command(
     jobs: Jobs = None,
 ) -> None:
     """Find a page's dialogs, menus and other components, and write a scenario for each."""
-    from trace_ui.jobs.workers import Workers
+    from trace_ui.runner.workers import Workers
 
     with Workers(jobs) as workers:
         from trace_ui.builds.resolve import resolve_build
-        from trace_ui.jobs.init import init
-        from trace_ui.jobs.init_files import blank_scenario, default_build
+        from trace_ui.commands.init import init
+        from trace_ui.commands.init_files import blank_scenario, default_build
         from trace_ui.report.terminal import Terminal
 
         blank = blank_scenario(path, viewport, storage_state, out)

@@ -14,13 +14,13 @@ def command(
     video: Video = False,
 ) -> None:
     """Merge runs or fuzz campaigns, such as the shards of one, into one report. Exits as they would."""
-    from trace_ui.jobs.saved import merge
+    from trace_ui.commands.saved import merge
+    from trace_ui.explore.results import FUZZ_FILE
     from trace_ui.report.terminal import Terminal
-    from trace_ui.search.results import FUZZ_FILE
 
     if any((folder / FUZZ_FILE).exists() for folder in run_folders):
-        from trace_ui.jobs.fuzz_merge import merge_campaigns
-        from trace_ui.jobs.search_summary import show_campaign
+        from trace_ui.commands.fuzz_merge import merge_campaigns
+        from trace_ui.commands.search_summary import show_campaign
 
         campaign = merge_campaigns(run_folders, out, video=video)
         show_campaign(campaign, out, Terminal())

@@ -21,8 +21,8 @@ def command(
 ) -> None:
     """Open a window, and save what you do in it as a scenario."""
     from trace_ui.builds.resolve import resolve_build
-    from trace_ui.jobs.init_files import blank_scenario
-    from trace_ui.jobs.record import Record, record
+    from trace_ui.commands.init_files import blank_scenario
+    from trace_ui.commands.record import Record, record
 
     folder = SCENARIOS if out is None else out if out.is_dir() else out.parent
     blank = blank_scenario(path, viewport, storage_state, folder)

@@ -24,12 +24,12 @@ def command(
     jobs: Jobs = None,
 ) -> None:
     """Shrink a failing scenario to the few actions that its failure needs."""
-    from trace_ui.jobs.processes import Processes
+    from trace_ui.runner.processes import Processes
 
     with Processes(jobs, warm=2) as processes:
         from trace_ui.builds.resolve import resolve_build
-        from trace_ui.jobs.reduce import Reduce, reduce
-        from trace_ui.jobs.search_summary import show_reduction
+        from trace_ui.commands.reduce import Reduce, reduce
+        from trace_ui.commands.search_summary import show_reduction
         from trace_ui.report.terminal import Terminal
         from trace_ui.scenario.load import load_scenarios
 

@@ -36,13 +36,13 @@ def command(
     jobs: Jobs = None,
 ) -> None:
     """Replay scenarios on a build and judge it, alone or against a baseline."""
-    from trace_ui.jobs.workers import Workers
+    from trace_ui.runner.workers import Workers
 
     with Workers(jobs, warm=0 if cluster else len(scenarios) * (1 if baseline is None else 2)) as workers:
         from trace_ui.builds.resolve import resolve_build
-        from trace_ui.jobs.run import Run, run
-        from trace_ui.jobs.shard import Shard
+        from trace_ui.commands.run import Run, run
         from trace_ui.report.terminal import Terminal
+        from trace_ui.runner.shard import Shard
         from trace_ui.scenario.load import load_scenarios
 
         job = Run(

@@ -13,7 +13,7 @@ def command(
     files: Annotated[list[Path], typer.Argument(metavar="FILE", help="Scenarios, manifests, or folders of scenarios.")],
 ) -> None:
     """Check scenarios and manifests without running anything."""
-    from trace_ui.jobs.validate import validate
+    from trace_ui.commands.validate import validate
     from trace_ui.scenario.load import scenario_files
 
     problems = []

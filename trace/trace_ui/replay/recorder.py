@@ -5,15 +5,15 @@ import math
 from msgspec import convert
 from msgspec.structs import replace
 
+from trace_ui.driver.chromium.connection import Json, decode
+from trace_ui.driver.chromium.tab import Tab
 from trace_ui.errors import ReplayError
 from trace_ui.recording.model import FRAME_MS, Exchange, PageError, Pending, Recording, Sample, frames_in
 from trace_ui.recording.rest import same_pose
-from trace_ui.replay.cdp import Json, decode
-from trace_ui.replay.film import Film
-from trace_ui.replay.network import Network, Request
-from trace_ui.replay.realms import exception_text
-from trace_ui.replay.stepper import Stepper, frame_time_ms
-from trace_ui.replay.tab import Tab
+from trace_ui.replay.capture.pictures import Film
+from trace_ui.replay.clock.realms import exception_text
+from trace_ui.replay.clock.stepper import Stepper, frame_time_ms
+from trace_ui.replay.network.traffic import Network, Request
 from trace_ui.replay.targets import Targets
 
 MAX_FRAMES = frames_in(3_600_000)

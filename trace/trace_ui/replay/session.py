@@ -9,29 +9,29 @@ from typing import Any, Self
 
 from msgspec import Struct, convert, structs
 
+from trace_ui.driver.chromium.browser import Browser
+from trace_ui.driver.chromium.tab import Tab
 from trace_ui.errors import ReplayError
 from trace_ui.geometry import Rect
+from trace_ui.page import scripts as script
 from trace_ui.recording.model import ActionRecord, Capture, Ending, Recording, frame_ms, frames_in
 from trace_ui.recording.motion import RUN_THROUGH_MS
 from trace_ui.recording.requests import unanswered
 from trace_ui.recording.rest import LOAD, STILL_FRAMES, at_rest, is_input
-from trace_ui.replay import script
-from trace_ui.replay.answers import origin_of
-from trace_ui.replay.browser import Browser
-from trace_ui.replay.film import Film
-from trace_ui.replay.gate import Gate
-from trace_ui.replay.har import HarLog
-from trace_ui.replay.navigation import basic_credentials, start_url
-from trace_ui.replay.network import Network, Request
+from trace_ui.replay.actions.performer import Performer
+from trace_ui.replay.capture.pictures import Film
+from trace_ui.replay.clock.navigation import basic_credentials, start_url
+from trace_ui.replay.clock.realms import exception_text
+from trace_ui.replay.clock.stepper import Stepper
+from trace_ui.replay.network.answers import origin_of
+from trace_ui.replay.network.har import HarLog
+from trace_ui.replay.network.routing import Gate
+from trace_ui.replay.network.traffic import Network, Request
 from trace_ui.replay.options import Options
-from trace_ui.replay.performer import Performer
-from trace_ui.replay.realms import exception_text
 from trace_ui.replay.recorder import Recorder
-from trace_ui.replay.redact import Redactor, looks_like_password
-from trace_ui.replay.secrets import Secrets
-from trace_ui.replay.signin import restore_storage
-from trace_ui.replay.stepper import Stepper
-from trace_ui.replay.tab import Tab
+from trace_ui.replay.secrets.finding import Secrets
+from trace_ui.replay.secrets.redaction import Redactor, looks_like_password
+from trace_ui.replay.storage_state import restore_storage
 from trace_ui.replay.targets import Targets
 from trace_ui.scenario.actions import Action, Type
 from trace_ui.scenario.model import Scenario

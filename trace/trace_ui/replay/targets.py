@@ -3,10 +3,10 @@
 from msgspec import convert
 from msgspec.structs import replace
 
+from trace_ui.driver.chromium.connection import Json
 from trace_ui.errors import ReplayError
 from trace_ui.recording.model import FocusState, Match, Sample
-from trace_ui.replay.cdp import Json
-from trace_ui.replay.realms import Realm, Realms
+from trace_ui.replay.clock.realms import Realm, Realms
 from trace_ui.scenario.targets import Locator
 
 # Element ids are counted in each document. This keeps those of different documents apart.

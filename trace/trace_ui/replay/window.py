@@ -9,15 +9,15 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from trace_ui.builds.urls import without_credentials
+from trace_ui.driver.chromium.browser import Browser
+from trace_ui.driver.chromium.connection import Json, decode
+from trace_ui.driver.chromium.tab import Tab
 from trace_ui.errors import BrowserGoneError, ReplayError, TraceError
-from trace_ui.replay import script
-from trace_ui.replay.browser import Browser
-from trace_ui.replay.cdp import Json, decode
-from trace_ui.replay.navigation import start_url
+from trace_ui.page import scripts as script
+from trace_ui.replay.clock.navigation import start_url
 from trace_ui.replay.options import Options
-from trace_ui.replay.secrets import Secrets
-from trace_ui.replay.signin import restore_storage
-from trace_ui.replay.tab import Tab
+from trace_ui.replay.secrets.finding import Secrets
+from trace_ui.replay.storage_state import restore_storage
 from trace_ui.scenario.model import Scenario
 
 _CONFIG = {

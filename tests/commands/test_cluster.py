@@ -1,0 +1,126 @@
+import json
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, suppress
+
+import psutil
+import pytest
+
+import trace_ui
+from tests.commands.searching import PAGE, all_ended, eventually, findings, read, renderers, write_site
+from trace_ui.builds.resolve import resolve_build
+from trace_ui.builds.start import start_build
+from trace_ui.commands.fuzz import Fuzz, fuzz
+from trace_ui.report.progress import Progress
+from trace_ui.runner import cluster_cargo
+from trace_ui.runner.processes import Processes
+from trace_ui.scenario.load import load_scenarios
+
+
+@pytest.fixture(scope="module")
+def dask(tmp_path_factory):
+    """A scheduler's address, and two workers. They work in a folder that holds no build."""
+    folder = tmp_path_factory.mktemp("dask")
+
+    def start(*arguments):
+        command = [sys.executable, "-m", "dask", *arguments, "--scheduler-file", "s.json", "--host", "127.0.0.1"]
+        command += ["--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+        process = stack.enter_context(subprocess.Popen(command, cwd=folder, stderr=subprocess.DEVNULL))
+        stack.callback(process.kill)
+        return process
+
+    with ExitStack() as stack:
+        start("scheduler", "--port", "0")
+        workers = [start("worker", "--nthreads", "1", "--no-nanny", "--local-directory", ".") for _ in range(2)]
+        eventually(lambda: (folder / "s.json").exists() and (folder / "s.json").read_text().endswith("}"))
+        address = read(folder / "s.json")["address"]
+        from distributed import Client
+
+        with Client(address, set_as_default=False) as client:
+            client.wait_for_workers(2, timeout=120)
+        yield address, workers
+
+
+class Saboteur(Progress):
+    """Acts once, beside the campaign, from its first session on. Holding it up could leave nothing to sabotage."""
+
+    def __init__(self, act):
+        self.act, self.acting = act, None
+
+    def advance(self, units=1):
+        self.acting = self.acting or ThreadPoolExecutor(1).submit(self.act)
+
+
+def campaign(folder, out, where, progress=None):
+    contexts, site = load_scenarios([folder / "s.json"]), resolve_build(folder / "site")
+    fuzz(Fuzz(contexts=contexts, candidate=site, out=folder / out, sessions=10, max_candidates=3), where, progress)
+    return findings(folder / out)
+
+
+@pytest.fixture(scope="module")
+def local(tmp_path_factory):
+    folder = write_site(tmp_path_factory.mktemp("project"))
+    with Processes(1) as processes:
+        found = campaign(folder, "local", processes)
+    assert found[0]["failures"]
+    return folder, found
+
+
+def test_a_browser_crash_costs_a_retry_and_more_workers_change_nothing(local):
+    def crash():
+        for renderer in eventually(lambda: renderers(processes._all[0]._process.pid)):
+            with suppress(psutil.NoSuchProcess):
+                renderer.kill()
+
+    saboteur = Saboteur(crash)
+    with Processes(2) as processes:
+        assert campaign(local[0], "crashed", processes, saboteur) == local[1]
+    saboteur.acting.result(timeout=0)
+
+
+def test_run_ships_its_build_files_and_secrets_and_gets_the_same_frames(dask, tmp_path, monkeypatch):
+    monkeypatch.setenv("WORD", "only-set-here")
+    actions = [{"kind": "type", "target": "field", "text": {"env": "WORD"}}, {"kind": "click", "target": "more"}]
+    page = PAGE + '<input type="password" data-trace-id="field">'
+    write_site(tmp_path, page, actions=actions, targets={"more": "#more"}, storageState="state.json")
+    (tmp_path / "state.json").write_text(json.dumps({"cookies": [], "origins": []}))
+    for out, cluster in (("here", None), ("there", dask[0])):
+        assert trace_ui.run(
+            tmp_path / "s.json", candidate=tmp_path / "site", out=tmp_path / out, cluster=cluster
+        ).passed
+    for report in ("report.json", "report.html"):
+        assert (tmp_path / "here" / report).read_bytes() == (tmp_path / "there" / report).read_bytes()
+    assert not any(psutil.Process(worker.pid).children() for worker in dask[1])
+
+
+def test_a_cluster_finds_the_same_although_a_worker_is_killed(dask, local):
+    address, workers = dask
+    orphans = []
+
+    def kill():
+        busy = eventually(lambda: next((worker for worker in workers if renderers(worker.pid)), None))
+        orphans.extend(psutil.Process(busy.pid).children(recursive=True))
+        busy.kill()
+
+    assert campaign(local[0], "cluster", address, Saboteur(kill)) == local[1]
+    assert orphans
+    eventually(lambda: all_ended(orphans), 20)
+
+
+def test_an_address_that_is_none_is_named(tmp_path):
+    with pytest.raises(trace_ui.TraceError, match="No Dask scheduler answered at pigeon://"):
+        trace_ui.fuzz(write_site(tmp_path) / "s.json", candidate=tmp_path / "site", cluster="pigeon://127.0.0.1:1")
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="makes links")
+def test_only_what_could_be_served_is_shipped_and_only_up_to_a_limit(tmp_path, monkeypatch):
+    site = write_site(tmp_path) / "site"
+    (site / ".env.local").write_text("KEY=1")
+    (site / "outside.json").symlink_to(tmp_path / "s.json")
+    (site / "loop").symlink_to(site)
+    (site / "alias.html").symlink_to(site / "index.html")
+    assert set(cluster_cargo._packed(site)) == {"index.html", "alias.html"}
+    monkeypatch.setattr(cluster_cargo, "MAX_FILES", 1)
+    with start_build(resolve_build(site)) as started, pytest.raises(trace_ui.TraceError, match="too large"):
+        cluster_cargo.pack([started], [])

@@ -1,0 +1,145 @@
+"""From recordings to results. Nothing here needs a browser."""
+
+import re
+from pathlib import Path
+from typing import NamedTuple
+
+from trace_ui.checks.judge import describe, judge
+from trace_ui.checks.outcome import Outcome
+from trace_ui.commands.verdict import decide, notes, overall
+from trace_ui.recording import store
+from trace_ui.recording.model import Recording
+from trace_ui.report.album import Album
+from trace_ui.result import ActionResult, BuildResult, RequirementResult, Result, ScenarioResult, save_result
+from trace_ui.runner.shard import Shard
+from trace_ui.scenario.requirements import Requirement
+from trace_ui.scenario.words import action_words
+
+
+class Replayed(NamedTuple):
+    """One build's recording of one scenario, or the reason that there is none."""
+
+    build: str
+    recording: Recording | None
+    error: str | None = None
+    note: str | None = None
+
+
+def recording_file(number: int, name: str, side: str) -> str:
+    """Where a run keeps a recording. The number keeps apart names that differ only in what a file name can't hold."""
+    slug = re.sub(r"[^a-z0-9]+", "-", name.lower())[:60].strip("-") or "scenario"
+    return f"recordings/{number}-{slug}.{side}.json"
+
+
+def assess(
+    run_folder: Path,
+    baseline: Replayed | None,
+    candidate: Replayed,
+    *,
+    number: int,
+    name: str,
+    command: str,
+) -> ScenarioResult:
+    """Save one scenario's recordings in the run folder, judge each, and compare their frames."""
+    before = _saved(baseline, run_folder, recording_file(number, name, "baseline")) if baseline else None
+    after = _saved(candidate, run_folder, recording_file(number, name, "candidate"))
+    diff, same_last_frame, unwanted = None, False, None
+    old, new = baseline.recording if baseline else None, candidate.recording
+    if old and new and old.pictures and new.pictures:
+        from trace_ui.diff.recordings import diff_recordings
+
+        diff = diff_recordings(old, new, run_folder)
+        same_last_frame = old.pictures[-1] == new.pictures[-1]
+        if new.scenario.diff.fail_on_unclaimed and diff.unclaimed:
+            unwanted = diff.unclaimed[0].sentence
+    cause = decide(before, after, unwanted)
+    return ScenarioResult(
+        name=name,
+        verdict=cause.verdict,
+        summary=cause.sentence,
+        baseline=before,
+        candidate=after,
+        diff=diff,
+        same_last_frame=same_last_frame,
+        notes=(*notes(before, after), *(side.note for side in (baseline, candidate) if side and side.note)),
+        command=command,
+    )
+
+
+def write_run(
+    scenarios: list[ScenarioResult],
+    run_folder: Path,
+    *,
+    shard: Shard | None = None,
+    video: bool = False,
+    album: Album | None = None,
+) -> Result:
+    """Write report.json and the reports made from it."""
+    from trace_ui.report.outputs import write_reports
+
+    result = Result(
+        verdict=overall(scenario.verdict for scenario in scenarios),
+        scenarios=tuple(scenarios),
+        shard=None if shard is None else (shard.number, shard.total),
+    )
+    save_result(result, run_folder)
+    write_reports(result, run_folder, album)
+    if video:
+        from trace_ui.report.video import write_video
+
+        write_video(result, run_folder)
+    return result
+
+
+def build_result(build: str, recording: Recording, file: str | None = None) -> BuildResult:
+    scenario = recording.scenario
+    return BuildResult(
+        build=build,
+        requirements=tuple(
+            _requirement_result(index, requirement, judge(requirement, recording))
+            for index, requirement in enumerate(scenario.requirements)
+        ),
+        actions=tuple(
+            ActionResult(
+                kind=log.kind, at_ms=log.at_ms, frame=log.frame, words=action_words(action), problem=log.problem
+            )
+            for action, log in zip(scenario.actions, recording.actions, strict=False)
+        ),
+        geometry_hash=store.geometry_hash(recording),
+        pixel_hash=store.pixel_hash(recording),
+        unheld=tuple(recording.unheld),
+        ending=recording.ending,
+        recording=file,
+    )
+
+
+def _saved(replayed: Replayed, run_folder: Path, file: str) -> BuildResult:
+    if replayed.recording is None:
+        return BuildResult(
+            build=replayed.build,
+            requirements=(),
+            actions=(),
+            geometry_hash=None,
+            pixel_hash=None,
+            unheld=(),
+            ending=None,
+            recording=None,
+            error=replayed.error,
+        )
+    store.save(replayed.recording, run_folder / file)
+    return build_result(replayed.build, replayed.recording, file)
+
+
+def _requirement_result(index: int, requirement: Requirement, outcome: Outcome) -> RequirementResult:
+    return RequirementResult(
+        index=index,
+        kind=requirement.kind,
+        target=getattr(requirement, "target", None),
+        key=getattr(requirement, "key", None),
+        status=outcome.status,
+        violations=outcome.violations,
+        words=describe(requirement),
+        note=outcome.note,
+        optional=requirement.optional,
+        known_failure=requirement.known_failure,
+    )

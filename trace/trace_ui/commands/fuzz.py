@@ -1,0 +1,340 @@
+"""Generate sessions, reduce what fails, and write each failure as a scenario with a report."""
+
+import re
+import time
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+from msgspec.structs import asdict
+
+from trace_ui.builds.resolve import Build
+from trace_ui.builds.start import Started
+from trace_ui.commands.assess import Replayed, assess, write_run
+from trace_ui.commands.reduce import attempt_on, keepable, message_of, probe_all, refuse_several
+from trace_ui.commands.run import shell_line
+from trace_ui.errors import BrowserGoneError, TraceError
+from trace_ui.explore import results
+from trace_ui.explore.blocked_writes import refusing
+from trace_ui.explore.deadline import Deadline
+from trace_ui.explore.failures import Failure, Standing
+from trace_ui.explore.fuzzing.campaign import Campaign
+from trace_ui.explore.fuzzing.planner import Planner
+from trace_ui.explore.fuzzing.triage import Group, tied_to_the_script
+from trace_ui.explore.policies.inputs import vocabulary
+from trace_ui.explore.reducing.reducer import MAX_CANDIDATES, Reducer
+from trace_ui.explore.reducing.simpler import Simplifier
+from trace_ui.explore.results import BASELINE_WORDS, FUZZ_FILE, FuzzResult
+from trace_ui.explore.saving import Masks, moved
+from trace_ui.recording.store import FRAMES_FOLDER
+from trace_ui.replay.network.answers import find_rule
+from trace_ui.report.progress import Progress
+from trace_ui.result import ScenarioResult
+from trace_ui.runner import trials
+from trace_ui.runner.output_folder import REPORT_FILES, output_folder
+from trace_ui.runner.pool import Pool, open_pool
+from trace_ui.runner.processes import Processes
+from trace_ui.runner.shard import Shard
+from trace_ui.runner.workers import result_of
+from trace_ui.scenario.load import Loaded, distinct_names, scenario_text
+from trace_ui.scenario.model import Scenario
+from trace_ui.scenario.words import action_words
+
+DEFAULT_SESSIONS = 200
+FAILURES_FOLDER = "failures"
+_LEAST_REDUCING_S = 20
+
+
+@dataclass(frozen=True, kw_only=True)
+class Fuzz:
+    contexts: list[Loaded]
+    """One scenario, in each of its contexts."""
+    candidate: Build
+    baseline: Build | None = None
+    out: Path
+    sessions: int | None = None
+    seconds: float | None = None
+    seed: int = 1
+    exclude: tuple[str, ...] = ()
+    allow_writes: bool = False
+    fail_fast: bool = False
+    max_candidates: int = MAX_CANDIDATES
+    frames: bool = True
+    shard: Shard | None = None
+    aimed: bool = True
+    """False chooses actions and pauses uniformly, as a yardstick."""
+
+    def __post_init__(self) -> None:
+        refuse_several(self.contexts, "fuzz")
+        if not self.contexts[0].scenario.requirements:
+            raise TraceError(
+                'The scenario has no requirements, so no session could fail. Add one, such as {"kind": "no-errors"}.'
+            )
+        if (self.sessions is not None and self.sessions < 1) or not (self.seconds is None or self.seconds > 0):
+            raise TraceError("The budgets of sessions and seconds must be above 0.")
+
+
+def fuzz(job: Fuzz, where: Processes | str, progress: Progress | None = None) -> FuzzResult:
+    """After Ctrl-C, what was found so far is written and returned, as "interrupted"."""
+    progress, began_s = progress or Progress(), time.monotonic()
+    contexts = [replace(loaded, scenario=_excluding(loaded.scenario, job.exclude)) for loaded in job.contexts]
+    builds = [job.baseline, job.candidate] if job.baseline else [job.candidate]
+    with (
+        output_folder(job.out, (FUZZ_FILE, *REPORT_FILES)) as draft,
+        open_pool(builds, contexts, where, progress) as (pool, started),
+    ):
+        hunt = _Hunt(job, [loaded.scenario for loaded in contexts], pool, started, progress)
+        interrupted = False
+        try:
+            hunt.search()
+            hunt.reduce()
+            hunt.report(draft)
+        except KeyboardInterrupt:
+            if not hunt.confirmed():
+                raise
+            interrupted = True
+        result = hunt.write(draft, time.monotonic() - began_s, interrupted)
+        results.save_fuzz_result(result, draft)
+    return result
+
+
+def failure_files(failures: list[Failure]) -> list[tuple[str, str]]:
+    """For each, the name of its scenario and its file in the output folder."""
+    words = (" ".join(filter(None, (one.kind, one.target, one.reason))) for one in failures)
+    slugs = distinct_names([re.sub(r"[^a-z0-9]+", "-", text.lower())[:80].strip("-") for text in words])
+    names = [re.sub(r" \((\d+)\)$", r".\1", slug) for slug in slugs]
+    return [(name, f"{FAILURES_FOLDER}/{name}.scenario.json") for name in names]
+
+
+def run_command(scenario: Path, candidate: str, baseline: str | None) -> str:
+    return shell_line(
+        ["trace", "run", str(scenario), *(["--baseline", baseline] if baseline else []), "--candidate", candidate]
+    )
+
+
+def save_scenario(scenario: Scenario, source_folder: Path, out: Path, draft: Path, file: str) -> None:
+    """Write into the draft, with paths that will hold once it has moved to `out`."""
+    (draft / file).parent.mkdir(exist_ok=True)
+    (draft / file).write_text(scenario_text(moved(scenario, source_folder, (out / file).parent)), encoding="utf-8")
+
+
+class _Hunt:
+    def __init__(
+        self, job: Fuzz, scenarios: list[Scenario], pool: Pool, builds: list[Started], progress: Progress
+    ) -> None:
+        self._job, self._pool, self._builds, self._progress = job, pool, builds, progress
+        self._scenario = scenarios[0]
+        self._search_s = 0.0
+        self._reducers: dict[Failure, Reducer] = {}
+        self._harmless: dict[Failure, Scenario] = {}
+        progress.step("Loading the builds")
+        setting = trials.Setting(str(job.contexts[0].folder), guarded=True, block_writes=not job.allow_writes)
+        probes = probe_all(pool, setting, scenarios, builds)
+        self._setting = replace(setting, own_gaps=frozenset(url for trial, _ in probes for url in trial.candidate.gaps))
+        self._attempt = attempt_on(pool, self._setting)
+        self._masks: dict[str, Masks] = {}
+        planners = []
+        for scenario, (trial, masks) in zip(scenarios, probes, strict=True):
+            self._masks[scenario.name] = masks
+            public, done = masks.apply(scenario), trial.candidate.done
+            planners.append(
+                Planner(
+                    scenario,
+                    seed=job.seed,
+                    rule_for=lambda rules, url: find_rule(tuple(rules), "GET", _whole(url)),
+                    hints=scenario.actions[:done],
+                    words=vocabulary(public, public.actions[:done]),
+                    aimed=job.aimed,
+                )
+            )
+        self._campaign = Campaign(
+            planners, lambda plan: pool.submit(partial(trials.explore, self._setting, plan)), self._attempt
+        )
+
+    def search(self) -> None:
+        job, progress, began_s = self._job, self._progress, time.monotonic()
+        first, step = job.shard or (1, 1)
+        last = job.sessions or (None if job.seconds else DEFAULT_SESSIONS)
+        numbers = range(first, last + 1, step) if last else count(first, step)
+        if isinstance(numbers, range):
+            progress.expect(len(numbers))
+
+        def advanced() -> None:
+            progress.advance()
+            progress.step(f"{self._campaign.sessions} sessions, {len(self.confirmed())} failures")
+
+        try:
+            self._campaign.run(
+                numbers,
+                workers=self._pool.count,
+                deadline=Deadline(job.seconds),
+                fail_fast=job.fail_fast,
+                advanced=advanced,
+            )
+        finally:
+            self._search_s = time.monotonic() - began_s
+
+    def confirmed(self) -> list[Group]:
+        """New failures first, and then in the order of the requirements."""
+        groups = [group for group in self._campaign.triage.groups.values() if group.example]
+        return sorted(groups, key=lambda group: (not group.settled, group.first.failure.index))
+
+    def reduce(self) -> None:
+        groups, seconds = self.confirmed(), self._job.seconds
+        deadline = Deadline(seconds and max(seconds, _LEAST_REDUCING_S))
+        for done, group in enumerate(groups):
+            reducer, failure = self._reducer(group), group.first.failure
+            self._progress.step(f"Reducing {failure.label}")
+            share = Deadline(deadline.left_s / (len(groups) - done))
+            reducer.run(workers=self._pool.count, max_candidates=self._job.max_candidates, deadline=share)
+            harmless = self._refusing(reducer)
+            # A rule also answers the set-up, which may need the same address.
+            if harmless is not reducer.best and not Deadline().trial(self._attempt(harmless, failure)).shows(failure):
+                self._harmless[failure] = reducer.best
+
+    def report(self, draft: Path) -> None:
+        job, found = self._job, self._found()
+        self._progress.step("Writing the report")
+        work = partial(partial, trials.film, self._setting)
+        sides = range(len(self._builds))
+        films = [
+            [self._pool.submit(work(self._replayable(reducer, name), side, job.frames, False)) for side in sides]
+            for _, reducer, name, _ in found
+        ]
+        scenarios: list[ScenarioResult] = []
+        for (_, _, name, file), futures in zip(found, films, strict=True):
+            replays = []
+            for future, build in zip(futures, self._builds, strict=True):
+                filmed = trials.Filmed(None, "The browser crashed twice.")
+                with suppress(BrowserGoneError):
+                    filmed = result_of(future)
+                replays.append(Replayed(build.build.label, filmed.developed(draft / FRAMES_FOLDER), filmed.error))
+            command = run_command(job.out / file, job.candidate.label, job.baseline.label if job.baseline else None)
+            baseline = replays[0] if job.baseline else None
+            scenarios.append(
+                assess(draft, baseline, replays[-1], number=len(scenarios) + 1, name=name, command=command)
+            )
+        if scenarios:
+            write_run(scenarios, draft)
+
+    def write(self, draft: Path, seconds: float, interrupted: bool) -> FuzzResult:
+        job, campaign = self._job, self._campaign
+
+        def save(scenario: Scenario, file: str) -> str:
+            save_scenario(scenario, job.contexts[0].folder, job.out, draft, file)
+            return file
+
+        failures = []
+        for group, reducer, name, file in self._found():
+            assert group.example
+            kept = keepable(reducer, self._masks[reducer.best.name], self._refusing(reducer))
+            standing = reducer.trial.standing(reducer.failure)
+            failures.append(
+                results.Finding(
+                    **_seen(group, message_of(reducer)),
+                    scenario=save(kept.model_copy(update={"name": name}), file),
+                    name=name,
+                    steps=tuple(map(action_words, kept.actions)),
+                    session=group.example.session,
+                    baseline=BASELINE_WORDS[standing],
+                    new=None if standing is None else standing != Standing.BREAKS,
+                    stopped=reducer.stop,
+                    confirmed=reducer.confirmed,
+                )
+            )
+        return FuzzResult(
+            name=self._scenario.name,
+            folder=job.out.as_posix(),
+            candidate=job.candidate.label,
+            baseline=job.baseline.label if job.baseline else None,
+            seed=job.seed,
+            shard=None if job.shard is None else (job.shard.number, job.shard.total),
+            sessions=campaign.sessions,
+            actions=campaign.inputs,
+            seconds=round(seconds, 2),
+            search_seconds=round(self._search_s, 2),
+            stopped="interrupted" if interrupted else campaign.stop,
+            failures=tuple(failures),
+            set_aside=tuple(
+                results.SetAside(
+                    **_seen(group, group.first.message), why="unconfirmed" if group.clean_tries else "blocked"
+                )
+                for group in campaign.triage.groups.values()
+                if not group.example
+            ),
+            requirements=tuple(
+                results.Coverage(
+                    index=index,
+                    kind=spec.kind,
+                    target=getattr(spec, "target", None) or getattr(spec, "key", None),
+                    required=not (spec.optional or tied_to_the_script(spec)),
+                    exercised=campaign.exercised[index],
+                    broken=campaign.broken[index],
+                )
+                for index, spec in enumerate(self._scenario.requirements)
+            ),
+            blocked=tuple(
+                results.BlockedRequest(method=method, url=url, sessions=sessions)
+                for (method, url), sessions in campaign.blocked.most_common()
+            ),
+            errors=tuple(
+                results.SessionError(
+                    session=session,
+                    message=message,
+                    scenario=save(
+                        self._masks[scenario.name].apply(scenario), f"errors/session-{session}.scenario.json"
+                    ),
+                )
+                for session, message, scenario in campaign.mishaps
+            ),
+            unmatched=tuple(name for name in self._scenario.fuzz.exclude if name not in campaign.matched),
+        )
+
+    def _found(self) -> list[tuple[Group, Reducer, str, str]]:
+        groups = self.confirmed()
+        files = failure_files([group.first.failure for group in groups])
+        return [(group, self._reducer(group), *named) for group, named in zip(groups, files, strict=True)]
+
+    def _reducer(self, group: Group) -> Reducer:
+        example, failure = group.example, group.first.failure
+        assert example
+        if failure not in self._reducers:
+            simplifier = Simplifier(example.base, self._masks[example.base.name].secret_texts)
+            self._reducers[failure] = Reducer(example.scenario, example.trial, failure, simplifier, self._attempt)
+        return self._reducers[failure]
+
+    def _refusing(self, reducer: Reducer) -> Scenario:
+        """The reduced scenario, with rules so that `trace run` sends no request that was blocked."""
+        sides = filter(None, (reducer.trial.candidate, reducer.trial.baseline))
+        blocked = (one for side in sides for one in side.blocked)
+        return self._harmless.get(reducer.failure) or refusing(reducer.best, blocked)
+
+    def _replayable(self, reducer: Reducer, name: str) -> Scenario:
+        """As it is saved, but with its secrets."""
+        unmasked = Masks(reducer.best, reducer.best)
+        return keepable(reducer, unmasked, self._refusing(reducer)).model_copy(update={"name": name})
+
+
+def _seen(group: Group, message: str) -> dict[str, Any]:
+    return asdict(group.first.failure) | {"message": message, "sessions": group.sessions}
+
+
+def _whole(url: str) -> str:
+    """Rules are matched against whole URLs."""
+    return f"http://build{url}" if url.startswith("/") else url.replace("**/", "http://build/", 1)
+
+
+def _excluding(scenario: Scenario, more: tuple[str, ...]) -> Scenario:
+    """What is excluded becomes a target. It is a name if the scenario uses it or it is one word, else a selector."""
+    exclude = tuple(dict.fromkeys((*scenario.fuzz.exclude, *more)))
+    if not all(0 < len(entry) <= 200 for entry in exclude):
+        raise TraceError("--exclude takes a target's name or a CSS selector, of up to 200 characters.")
+    if not exclude:
+        return scenario
+    names = scenario.target_names()
+    selectors = {entry: entry for entry in exclude if entry not in names and not re.fullmatch(r"[\w-]+", entry)}
+    changes: dict[str, object] = {"fuzz": scenario.fuzz.model_copy(update={"exclude": exclude})}
+    return scenario.model_copy(update=changes | {"targets": scenario.targets | selectors} if selectors else changes)

@@ -1,0 +1,121 @@
+"""One result from several campaigns, such as the shards of one."""
+
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from trace_ui.commands.assess import write_run
+from trace_ui.commands.fuzz import failure_files, run_command, save_scenario
+from trace_ui.commands.saved import copy_scenarios, refuse_missing_shards
+from trace_ui.errors import TraceError
+from trace_ui.explore.failures import Failure
+from trace_ui.explore.results import (
+    FUZZ_FILE,
+    BlockedRequest,
+    Finding,
+    FuzzResult,
+    SetAside,
+    load_fuzz_result,
+    save_fuzz_result,
+)
+from trace_ui.explore.saving import files_of
+from trace_ui.result import RESULT_FILE, load_result
+from trace_ui.runner.output_folder import REPORT_FILES, output_folder
+from trace_ui.runner.shard import Shard
+from trace_ui.scenario.load import load_scenario
+from trace_ui.scenario.model import Scenario
+
+# The ending that says most about what the whole campaign missed comes first.
+_STOPS = ("interrupted", "errors", "failure", "time", "sessions")
+_BASELINE_ORDER = (None, "holds", "not-reached", "breaks")
+
+
+def merge_campaigns(folders: Sequence[Path], out: Path, *, video: bool = False) -> FuzzResult:
+    """Of each failure, the simplest example that the baseline holds is kept."""
+    parts = {folder: load_fuzz_result(folder) for folder in {path.resolve(): path for path in folders}.values()}
+    parts = dict(sorted(parts.items(), key=lambda part: (part[1].seed, part[1].shard or ())))
+    _refuse_misfits(parts)
+    results = list(parts.values())
+    first = results[0]
+    sessions: Counter[Failure] = Counter()
+    blocked: Counter[tuple[str, str]] = Counter()
+    for result in results:
+        sessions.update({seen.failure: seen.sessions for seen in (*result.failures, *result.set_aside)})
+        blocked.update({(request.method, request.url): request.sessions for request in result.blocked})
+    best: dict[Failure, tuple[Path, Finding]] = {}
+    found = [(folder, finding) for folder, result in parts.items() for finding in result.failures]
+    for folder, finding in sorted(found, key=lambda one: _rank(one[1])):
+        best.setdefault(finding.failure, (folder, finding))
+    aside: dict[Failure, SetAside] = {one.failure: one for result in reversed(results) for one in result.set_aside}
+
+    with output_folder(out, (FUZZ_FILE, *REPORT_FILES)) as draft:
+        failures, reported, errors = [], [], []
+        for (folder, finding), (name, file) in zip(best.values(), failure_files(list(best)), strict=True):
+            scenario, home = _read(folder, parts[folder], finding.scenario)
+            save_scenario(scenario.model_copy(update={"name": name}), home, out, draft, file)
+            failures.append(replace(finding, name=name, scenario=file, sessions=sessions[finding.failure]))
+            command = run_command(out / file, parts[folder].candidate, parts[folder].baseline)
+            saved = load_result(folder).scenarios if (folder / RESULT_FILE).exists() else ()
+            reported += [
+                (folder, replace(one, name=name, command=command)) for one in saved if one.name == finding.name
+            ]
+        for folder, result in parts.items():
+            for error in result.errors:
+                file = f"errors/seed-{result.seed}-session-{error.session}.scenario.json"
+                save_scenario(*_read(folder, result, error.scenario), out, draft, file)
+                errors.append(replace(error, scenario=file))
+        if reported:
+            write_run(copy_scenarios(reported, draft), draft, video=video)
+        merged = replace(
+            first,
+            folder=out.as_posix(),
+            shard=None,
+            sessions=sum(result.sessions for result in results),
+            actions=sum(result.actions for result in results),
+            seconds=max(result.seconds for result in results),
+            search_seconds=max(result.search_seconds for result in results),
+            stopped=min((result.stopped for result in results), key=_STOPS.index),
+            failures=tuple(failures),
+            set_aside=tuple(replace(one, sessions=sessions[key]) for key, one in aside.items() if key not in best),
+            requirements=tuple(
+                replace(row[0], exercised=sum(one.exercised for one in row), broken=sum(one.broken for one in row))
+                for row in zip(*(result.requirements for result in results), strict=True)
+            ),
+            blocked=tuple(BlockedRequest(method=key[0], url=key[1], sessions=n) for key, n in blocked.most_common()),
+            errors=tuple(errors),
+            unmatched=tuple(name for name in first.unmatched if all(name in result.unmatched for result in results)),
+        )
+        save_fuzz_result(merged, draft)
+    return merged
+
+
+def _rank(finding: Finding) -> tuple[int, ...]:
+    return _BASELINE_ORDER.index(finding.baseline), finding.index, not finding.confirmed, len(finding.steps)
+
+
+def _refuse_misfits(parts: dict[Path, FuzzResult]) -> None:
+    def subject(result: FuzzResult) -> object:
+        return result.name, [one.label for one in result.requirements], result.baseline is None
+
+    first_folder, first = next(iter(parts.items()))
+    seen: dict[object, Path] = {}
+    for folder, result in parts.items():
+        if subject(result) != subject(first):
+            raise TraceError(
+                f"{first_folder} and {folder} did not fuzz the same scenario in the same way, so they don't add up."
+            )
+        if (other := seen.setdefault((result.seed, result.shard), folder)) != folder:
+            raise TraceError(f"{other} and {folder} have the same seed and shard, so their sessions would count twice.")
+    refuse_missing_shards([Shard(*result.shard) for result in parts.values() if result.shard])
+
+
+def _read(folder: Path, result: FuzzResult, file: str) -> tuple[Scenario, Path]:
+    """A saved scenario, and the folder that its paths start from: CI may have downloaded it to another place."""
+    path = folder / file
+    if not path.resolve().is_relative_to(folder.resolve()):
+        raise TraceError(f"{folder / FUZZ_FILE} names {file}, which is outside its folder. Run that shard again.")
+    scenario = load_scenario(path)
+    in_place = all((path.parent / name).exists() for name in files_of(scenario))
+    return scenario, path.parent if in_place else (Path(result.folder) / file).parent

@@ -1,0 +1,200 @@
+"""Shrink a failing scenario, and write the result as an ordinary one."""
+
+import uuid
+from concurrent.futures import Future
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+
+from trace_ui.builds.resolve import Build
+from trace_ui.builds.start import Started
+from trace_ui.errors import TraceError, did_you_mean
+from trace_ui.explore.deadline import Deadline
+from trace_ui.explore.failures import Attempt, Failure, Standing, Trial
+from trace_ui.explore.reducing.reducer import MAX_CANDIDATES, Reducer
+from trace_ui.explore.reducing.simpler import Simplifier
+from trace_ui.explore.results import BASELINE_WORDS, Reduction
+from trace_ui.explore.saving import Masks, excusing_the_unreached, moved
+from trace_ui.report.progress import Progress
+from trace_ui.runner import trials
+from trace_ui.runner.pool import Pool, open_pool
+from trace_ui.runner.processes import Processes
+from trace_ui.runner.workers import result_of
+from trace_ui.scenario.load import Loaded, load_scenario, scenario_text
+from trace_ui.scenario.model import Scenario
+
+_MARK = "Reduced by Trace."
+
+
+@dataclass(frozen=True, kw_only=True)
+class Reduce:
+    contexts: list[Loaded]
+    """One scenario, in each of its contexts."""
+    candidate: Build
+    baseline: Build | None = None
+    out: Path | None = None
+    overwrite: bool = False
+    requirement: str | None = None
+    """The kind or index of the one to keep broken."""
+    max_candidates: int = MAX_CANDIDATES
+    seconds: float | None = None
+
+    def __post_init__(self) -> None:
+        refuse_several(self.contexts, "reduce")
+        requirements = self.contexts[0].scenario.requirements
+        known = [*dict.fromkeys(one.kind for one in requirements), *map(str, range(len(requirements)))]
+        if self.requirement is not None and self.requirement not in known:
+            hint = did_you_mean(self.requirement, known) or " Give a kind, or an index counted from 0."
+            raise TraceError(f'The scenario has no requirement "{self.requirement}".{hint}')
+        if self.out:
+            _check_destination(self.out, self.contexts[0].path, self.overwrite)
+
+
+def reduce(job: Reduce, processes: Processes, progress: Progress | None = None) -> Reduction:
+    """After Ctrl-C, this returns the best so far, as "interrupted"."""
+    progress = progress or Progress()
+    builds = [job.baseline, job.candidate] if job.baseline else [job.candidate]
+    with open_pool(builds, job.contexts, processes, progress) as (pool, started):
+        progress.step("Confirming the failure")
+        setting = trials.Setting(str(job.contexts[0].folder))
+        probes = probe_all(pool, setting, [loaded.scenario for loaded in job.contexts], started)
+        place, failure = _choose(job, [trial for trial, _ in probes])
+        loaded, (trial, masks) = job.contexts[place], probes[place]
+        attempt = attempt_on(pool, replace(setting, own_gaps=trial.candidate.gaps))
+        scenario = loaded.scenario
+        if not trial.candidate.performed:
+            scenario = scenario.model_copy(update={"actions": scenario.actions[: trial.candidate.done]})
+            trial = Deadline().trial(attempt(scenario, failure))
+            if not trial.shows(failure):
+                raise TraceError(_undone(job, probes[place][0]))
+        reducer = Reducer(scenario, trial, failure, Simplifier(scenario, masks.secret_texts), attempt)
+        with suppress(KeyboardInterrupt):
+            reducer.run(
+                workers=pool.count,
+                max_candidates=job.max_candidates,
+                deadline=Deadline(job.seconds),
+                improved=lambda best: progress.step(f"Reducing: {len(best.actions)} actions left"),
+            )
+        if reducer.stop != "interrupted" and not reducer.confirmed:
+            raise TraceError(
+                f"{failure.label} does not break in every replay, so it cannot be reduced. "
+                "`trace run` lists the sources of time that escape the clock."
+            )
+        result = moved(keepable(reducer, masks), loaded.folder, job.out.parent if job.out else loaded.folder)
+        if job.out:
+            _write(result, job.out)
+    return Reduction(
+        scenario=result,
+        failure=failure,
+        message=message_of(reducer),
+        baseline=BASELINE_WORDS[reducer.trial.standing(failure)],
+        actions_before=len(loaded.scenario.actions),
+        candidates=reducer.candidates,
+        stopped=reducer.stop,
+        confirmed=reducer.confirmed,
+    )
+
+
+def refuse_several(contexts: list[Loaded], command: str) -> None:
+    if len({loaded.path for loaded in contexts}) > 1:
+        raise TraceError(f"`trace {command}` takes one scenario file, not a folder of them.")
+
+
+def probe_all(
+    pool: Pool, setting: trials.Setting, scenarios: list[Scenario], builds: list[Started]
+) -> list[tuple[Trial, Masks]]:
+    """Raises TraceError if a build cannot be replayed."""
+    probes = list(map(result_of, [pool.submit(partial(trials.probe, setting, one)) for one in scenarios]))
+    for trial, _ in probes:
+        for verdicts, build in ((trial.candidate, builds[-1]), (trial.baseline, builds[0])):
+            if verdicts and verdicts.error:
+                reasons = " ".join(filter(None, (verdicts.error, build.suspicion())))
+                raise TraceError(f"{build.build.label} could not be replayed. {reasons}")
+    return probes
+
+
+def attempt_on(pool: Pool, setting: trials.Setting) -> Attempt:
+    def attempt(scenario: Scenario, failure: Failure) -> Future[Trial]:
+        return pool.submit(partial(trials.attempt, setting, scenario, failure))
+
+    return attempt
+
+
+def message_of(reducer: Reducer) -> str:
+    sighting = reducer.trial.candidate.showing(reducer.failure)
+    assert sighting
+    return sighting.message
+
+
+def keepable(reducer: Reducer, masks: Masks, scenario: Scenario | None = None) -> Scenario:
+    """The reducer's best, or a variant of it, as it may be written."""
+    scenario = excusing_the_unreached(scenario or reducer.best, reducer.trial, reducer.failure.index)
+    description = f"{_MARK} Breaks {reducer.failure.label}: {message_of(reducer)}"
+    return masks.apply(scenario).model_copy(update={"description": description})
+
+
+def _choose(job: Reduce, probes: list[Trial]) -> tuple[int, Failure]:
+    """The first failure, in the order of the contexts and requirements, that the baseline does not share."""
+    requirements = job.contexts[0].scenario.requirements
+    broken = [
+        (place, failure)
+        for place, trial in enumerate(probes)
+        for failure in (sighting.failure for sighting in trial.candidate.sightings)
+        if job.requirement in (None, failure.kind, str(failure.index))
+    ]
+    if not broken:
+        if stopped := next((trial for trial in probes if trial.candidate.problem), None):
+            raise TraceError(_undone(job, stopped))
+        what = f'does not break "{job.requirement}"' if job.requirement else "breaks no requirement"
+        raise TraceError(f"There is nothing to reduce: {job.candidate.label} {what} in this scenario.")
+    new = [(place, failure) for place, failure in broken if probes[place].standing(failure) != Standing.BREAKS]
+    if job.baseline and not new:
+        raise TraceError(
+            f"There is no regression to reduce: {job.baseline.label} also breaks {broken[0][1].label}. "
+            "Leave out --baseline to reduce it anyway."
+        )
+    return min(
+        new,
+        key=lambda one: (
+            bool(requirements[one[1].index].known_failure),
+            probes[one[0]].standing(one[1]) == Standing.NOT_REACHED,
+        ),
+    )
+
+
+def _undone(job: Reduce, trial: Trial) -> str:
+    return (
+        f"There is nothing to reduce: {job.candidate.label} cannot do actions[{trial.candidate.done}], "
+        f"and the actions before it break no requirement. {trial.candidate.problem}"
+    )
+
+
+def _check_destination(out: Path, source: Path | None, overwrite: bool) -> None:
+    if out.is_dir():
+        raise TraceError(f"--out {out} is a folder. Name a file, such as {out / 'reduced.scenario.json'}.")
+    if blocker := next((parent for parent in out.parents if parent.is_file()), None):
+        raise TraceError(f"Cannot write {out}: {blocker} is a file. Choose another --out.")
+    if out.exists() and not overwrite:
+        if source and out.samefile(source):
+            raise TraceError(f"--out {out} is the scenario to reduce. Choose another file, or pass --overwrite.")
+        if out.stat().st_size and not _was_reduced(out):
+            raise TraceError(
+                f"{out} exists, and is not an earlier reduction. Choose another file, or pass --overwrite."
+            )
+
+
+def _was_reduced(path: Path) -> bool:
+    with suppress(TraceError):
+        return load_scenario(path).description.startswith(_MARK)
+    return False
+
+
+def _write(scenario: Scenario, out: Path) -> None:
+    out.parent.mkdir(parents=True, exist_ok=True)
+    draft = out.with_name(f".{uuid.uuid4().hex}.partial")
+    try:
+        draft.write_text(scenario_text(scenario), encoding="utf-8")
+        draft.replace(out)
+    finally:
+        draft.unlink(missing_ok=True)

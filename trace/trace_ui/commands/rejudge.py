@@ -1,0 +1,153 @@
+"""Judges a saved run again with edited requirements, as far as its recordings can answer them."""
+
+import glob
+import re
+from collections.abc import Iterator, Sequence
+from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import TypeVar
+
+from msgspec.structs import replace
+
+from trace_ui.commands.assess import Replayed, assess, write_run
+from trace_ui.commands.saved import copy_frames, shard_of
+from trace_ui.errors import TraceError, did_you_mean
+from trace_ui.recording import store
+from trace_ui.recording.model import Recording, Sample, frames_in
+from trace_ui.recording.requests import unanswered
+from trace_ui.recording.rest import is_input
+from trace_ui.result import BuildResult, Result, load_result
+from trace_ui.runner.output_folder import output_folder
+from trace_ui.scenario.actions import Type
+from trace_ui.scenario.base import FromEnv, Model
+from trace_ui.scenario.load import Loaded
+from trace_ui.scenario.model import Scenario
+
+M = TypeVar("M", bound=Model)
+
+_LEAVE_THE_SESSION_ALONE = ("$schema", "name", "description", "targets", "requests", "requirements", "diff", "fuzz")
+_HIDDEN = re.compile(r"\[hidden(?: \d+)?\]")
+# What input can reach costs too much to measure for every target, so the replay does it for those of requirements.
+_NEED_REACH = frozenset({"single-interactive", "operable"})
+
+
+def rejudge(run_folder: Path, edits: Sequence[Loaded], out: Path) -> Result:
+    """Scenarios are paired by name. Those that were not edited keep their saved requirements."""
+    saved = load_result(run_folder)
+    edited = {loaded.scenario.name: loaded.scenario for loaded in edits}
+    names = [scenario.name for scenario in saved.scenarios]
+    strangers = [name for name in edited if name not in names]
+    # A shard holds only some of the scenarios that a folder of them has.
+    if strangers and not (saved.shard and len(strangers) < len(edited)):
+        hint = did_you_mean(strangers[0], names) or f" It has: {', '.join(names)}."
+        raise TraceError(f'The run in {run_folder} has no scenario named "{strangers[0]}".{hint}')
+
+    with output_folder(out) as draft:
+
+        def again(build: BuildResult, scenario: Scenario | None) -> Replayed:
+            if build.recording is None:
+                return Replayed(build.build, None, build.error)
+            recording = store.load(run_folder, build.recording)
+            copy_frames(recording, draft)
+            return Replayed(build.build, with_edits(recording, scenario) if scenario else recording)
+
+        scenarios = []
+        for number, old in enumerate(saved.scenarios, start=1):
+            edit = edited.get(old.name)
+            if edit and edit.diff.fail_on_unclaimed and not old.diff and not old.replay_error:
+                raise _refusal(edit, '"failOnUnclaimed" needs the frames of two builds')
+            baseline = again(old.baseline, edit) if old.baseline else None
+            candidate = again(old.candidate, edit)
+            scenarios.append(assess(draft, baseline, candidate, number=number, name=old.name, command=old.command))
+        return write_run(scenarios, draft, shard=shard_of(saved))
+
+
+def with_edits(recording: Recording, edited: Scenario) -> Recording:
+    """The recording as a replay of the edited scenario would have made it. Raises TraceError if that is unknown."""
+    old = recording.scenario
+    if gap := next(_gaps(recording, edited), None):
+        raise _refusal(edited, gap)
+    # What was not edited stays as saved, which is without secrets.
+    changes = {
+        "requirements": _saved_where_alike(old.requirements, edited.requirements),
+        "requests": _saved_where_alike(old.requests, edited.requests),
+        "diff": edited.diff,
+    }
+    if old.diff.fail_on_unclaimed and "fail_on_unclaimed" not in edited.diff.model_fields_set:
+        changes["diff"] = edited.diff.model_copy(update={"fail_on_unclaimed": True})
+    scenario = old.model_copy(update=changes)
+
+    columns = [old.expressions().index(expression) for expression in scenario.expressions()]
+    names = scenario.target_names()
+
+    def refit(sample: Sample) -> Sample:
+        targets = {**dict.fromkeys(names, ()), **sample.targets}
+        return replace(sample, targets=targets, values=tuple(sample.values[column] for column in columns))
+
+    refitted = {id(sample): refit(sample) for sample in {id(sample): sample for sample in recording.samples}.values()}
+    result = replace(recording, scenario=scenario, samples=[refitted[id(sample)] for sample in recording.samples])
+    if recording.ending == "rest" and not recording.undone and unanswered(result) and not unanswered(recording):
+        raise _refusal(edited, "the recording ends before a state that is now requested has had its time to show")
+    return result
+
+
+def _gaps(recording: Recording, edited: Scenario) -> Iterator[str]:
+    """What the edited scenario needs and the recording lacks."""
+    old = recording.scenario
+    before, after = old.model_dump(mode="json"), edited.model_dump(mode="json")
+    for field in before:
+        if field not in _LEAVE_THE_SESSION_ALONE and not _alike(before[field], after[field]):
+            yield f'"{field}" has changed'
+    for name in edited.target_names():
+        if not _alike(before["targets"].get(name), after["targets"].get(name)):
+            yield f'the target "{name}" was not recorded with this definition'
+    states = {match.state for sample in recording.samples for found in sample.targets.values() for match in found}
+    typed_secret = any(isinstance(action, Type) and isinstance(action.text, FromEnv) for action in old.actions)
+    if typed_secret or any(state and _HIDDEN.search(state) for state in states):
+        terminals = (
+            [one["terminal"] for one in side["requirements"] if one.get("terminal")] for side in (before, after)
+        )
+        saved_terminals, edited_terminals = terminals
+        if not _alike(before["requests"], after["requests"]) or (
+            edited_terminals and not _alike(saved_terminals, edited_terminals)
+        ):
+            yield "secrets were taken out of the text and states that its requests refer to"
+    for expression in edited.expressions():
+        if expression not in old.expressions():
+            yield f"the expression `{expression}` was not recorded"
+
+    measured = {name for requirement in old.requirements for name in requirement.targets()}
+    horizon_ms = max((requirement.horizon_ms() for requirement in old.requirements), default=0)
+    last_input = max((action.end_frame for action in recording.actions if is_input(action)), default=0)
+    for requirement in edited.requirements:
+        if requirement.kind in _NEED_REACH and not measured.issuperset(requirement.targets()):
+            yield f'whether "{requirement.targets()[0]}" takes input, which {requirement.kind} asks, was not recorded'
+        needed_ms = requirement.horizon_ms()
+        too_short = needed_ms > horizon_ms and last_input + frames_in(needed_ms) >= len(recording.samples)
+        if too_short and not recording.undone:
+            yield f"{requirement.kind} needs {needed_ms:g} ms after the last input, and the recording ends sooner"
+
+
+def _saved_where_alike(saved: Sequence[M], edited: Sequence[M]) -> tuple[M, ...]:
+    written = [(one, one.as_written()) for one in saved]
+    return tuple(next((one for one, value in written if _alike(value, new.as_written())), new) for new in edited)
+
+
+def _alike(saved: object, edited: object) -> bool:
+    """Whether two JSON values are equal but for the secrets that were taken out of the saved one."""
+    match saved, edited:
+        case {"env": str(variable)}, str():
+            return variable.startswith("TRACE_")
+        case str(text), str(other):
+            return text == other or (
+                bool(_HIDDEN.search(text)) and fnmatchcase(other, "*".join(map(glob.escape, _HIDDEN.split(text))))
+            )
+        case dict(fields), dict(others):
+            return fields.keys() == others.keys() and all(_alike(fields[key], others[key]) for key in fields)
+        case list(items), list(other_items):
+            return len(items) == len(other_items) and all(map(_alike, items, other_items))
+    return saved == edited
+
+
+def _refusal(scenario: Scenario, gap: str) -> TraceError:
+    return TraceError(f'"{scenario.name}" cannot be judged from the saved run: {gap}. Replay it with `trace run`.')

@@ -1,0 +1,1 @@
+"""The seam between the replay and a browser."""

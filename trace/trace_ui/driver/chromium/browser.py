@@ -1,0 +1,156 @@
+"""One headless Chromium, set up so that nothing in it moves by itself."""
+
+import contextlib
+import os
+import shutil
+import signal
+import sys
+import tempfile
+import threading
+from functools import cached_property
+from pathlib import Path
+from typing import Self
+
+from trace_ui.driver.chromium.connection import Connection, Json
+from trace_ui.driver.chromium.locate import find_browser, is_headless_shell
+from trace_ui.driver.chromium.transport import PipeTransport, SocketTransport, Transport
+from trace_ui.errors import BrowserGoneError
+
+PORTABLE_SETTING = "TRACE_PORTABLE"
+_CALL_LIMIT_S = 60
+
+_QUIET = """
+    --headless --no-first-run --no-default-browser-check --no-startup-window --disable-background-networking
+    --disable-component-update --disable-sync --disable-extensions --disable-default-apps --disable-breakpad
+    --disable-field-trial-config --disable-quic --no-pings --mute-audio --password-store=basic --use-mock-keychain
+    --disable-dev-shm-usage --block-new-web-contents --disable-hang-monitor --disable-ipc-flooding-protection
+    --disable-background-timer-throttling --disable-backgrounding-occluded-windows --disable-renderer-backgrounding
+    --allow-pre-commit-input --autoplay-policy=no-user-gesture-required
+"""
+# The same DOM must give the same pixels, whatever was drawn before and however busy the machine is.
+_EXACT = """
+    --disable-gpu --force-color-profile=srgb --font-render-hinting=none --disable-lcd-text --hide-scrollbars
+    --disable-partial-raster --disable-checker-imaging --disable-threaded-animation --disable-smooth-scrolling
+    --disable-new-content-rendering-timeout --disable-back-forward-cache
+    --disable-site-isolation-trials
+    --blink-settings=primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4
+"""
+_FEATURES_OFF = (
+    # Every iframe lives in the page's process, where one real frame paints them all.
+    "IsolateOrigins site-per-process IsolateSandboxedIframes OriginKeyedProcessesByDefault "
+    # What has been downloaded takes effect on the main thread, so an empty task queue means that it is done.
+    "ScriptStreaming ScriptStreamingForNonHTTP BackgroundResourceFetch "
+    # These wait for a real frame, or for real time.
+    "DeferRendererTasksAfterInput PaintHolding ThrottleMainFrameTo60Hz UseSurfaceLayerForVideo "
+    "Translate MediaRouter OptimizationHints HttpsUpgrades AutofillServerCommunication LocalNetworkAccessChecks"
+)
+
+
+class Browser:
+    """Starts at once and connects on first use, by one thread at a time. `close` may come from any thread."""
+
+    def __init__(self, *, portable: bool | None = None, headed: bool = False) -> None:
+        """`portable` keeps to what every system and every kind of Chromium can do. `headed` is for a person to use."""
+        self.path = find_browser(headed=headed)
+        self._headed = headed
+        if portable is None:
+            portable = os.environ.get(PORTABLE_SETTING, "") not in ("", "0")
+        self.controls_frames = not portable and sys.platform != "darwin" and is_headless_shell(self.path)
+        """Whether real frames run only on request, which is faster."""
+        self._folder = Path(tempfile.mkdtemp(prefix="trace-browser-"))
+        self._closing = threading.Lock()
+        self._closed = False
+        self._piped = not portable and sys.platform != "win32"
+        # Chromium's sandbox does not start as root.
+        self._launch(sandbox=sys.platform != "linux" or os.geteuid() != 0)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    @property
+    def pid(self) -> int:
+        return self._transport.process.pid
+
+    @cached_property
+    def version(self) -> str:
+        """Reading it connects, so it comes before any other use."""
+        try:
+            return str(self.call("Browser.getVersion")["product"])
+        except BrowserGoneError:
+            with self._closing:
+                # Most containers and recent Ubuntu deny the namespaces that the sandbox needs.
+                if self._closed or not self._sandboxed or "sandbox" not in self.log().lower():
+                    raise
+                self._stop()
+                self._launch(sandbox=False)
+            return self.version
+
+    def call(self, method: str, **params: object) -> Json:
+        call = self.connection.send(method, params)
+        if not self.connection.until(lambda: self.connection.answered(call), _CALL_LIMIT_S):
+            self.close()
+            raise BrowserGoneError(f"The browser ({self.path}) did not answer in {_CALL_LIMIT_S} s.")
+        return self.connection.take(call)
+
+    def log(self) -> str:
+        """What the browser has printed."""
+        return (self._folder / "log").read_text("utf-8", errors="replace").strip()
+
+    def close(self) -> None:
+        with self._closing:
+            if self._closed:
+                return
+            self._closed = True
+            self._stop()
+            shutil.rmtree(self._folder, ignore_errors=True)
+
+    def _launch(self, *, sandbox: bool) -> None:
+        self._sandboxed = sandbox
+        profile = self._folder / "profile"
+        command = [str(self.path), *self._flags(), f"--user-data-dir={profile}", *["--no-sandbox"] * (not sandbox)]
+        with (self._folder / "log").open("wb") as log:
+            self._transport: Transport = (
+                PipeTransport(command, log) if self._piped else SocketTransport(command, log, profile)
+            )
+        self.connection = Connection(self._transport, self._explain_exit)
+
+    def _stop(self) -> None:
+        if sys.platform == "win32":
+            import psutil
+
+            with contextlib.suppress(psutil.Error):
+                for child in psutil.Process(self.pid).children(recursive=True):
+                    with contextlib.suppress(psutil.Error):
+                        child.kill()
+            self._transport.process.kill()
+        else:
+            with contextlib.suppress(ProcessLookupError, PermissionError):
+                os.killpg(self.pid, signal.SIGKILL)
+        self._transport.process.wait()
+        self._transport.release()
+
+    def _flags(self) -> list[str]:
+        flags = [*_QUIET.split(), *_EXACT.split(), f"--disable-features={','.join(_FEATURES_OFF.split())}"]
+        # WebGL in software. Without it, a page with a map or a 3D view does not start.
+        flags.append("--enable-unsafe-swiftshader")
+        if self.controls_frames:
+            flags += ["--enable-begin-frame-control", "--run-all-compositor-stages-before-draw"]
+            flags += ["--in-process-gpu", "--enable-features=NetworkServiceInProcess2"]
+        elif self._headed:
+            flags.remove("--headless")
+        else:
+            flags.append("--disable-frame-rate-limit")
+        return flags
+
+    def _explain_exit(self) -> str:
+        if self._closed:
+            return "The browser was closed."
+        if "version" in self.__dict__:
+            return "The browser stopped in the middle of the replay: it crashed or was killed. Run again."
+        lines = self.log().splitlines() or ["it gave no reason"]
+        return (
+            f"The browser {self.path} stopped as it started ({lines[-1][-300:]}). Set TRACE_BROWSER to a working one."
+        )

@@ -1,0 +1,1 @@
+"""Plans many generated sessions, and sorts what they show."""

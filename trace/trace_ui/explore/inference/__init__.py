@@ -1,0 +1,1 @@
+"""From what a control was seen to do, to a scenario for it."""

@@ -1,0 +1,127 @@
+"""What trying a control showed."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+from trace_ui.explore.inference.triggers import Trigger
+from trace_ui.explore.naming import Named, Way
+from trace_ui.geometry import Rect
+from trace_ui.recording.model import Exchange, Match
+
+Kind = Literal["dialog", "drawer", "menu", "popover", "tooltip", "suggestions", "toast", "section"]
+Closer = Literal["escape", "trigger", "button", "leave"]
+
+TYPED = "a"
+
+
+class Panel(Named, frozen=True, kw_only=True):
+    """What appeared, as page/discover.js describes it."""
+
+    floating: bool
+    role: str
+    modal: bool
+    tab_stops: int
+    closer: Named | None
+    address: str
+
+
+@dataclass(frozen=True)
+class Motion:
+    """One opening or closing."""
+
+    start_ms: float
+    end_ms: float
+    first: Match | None = None
+    """How it looked in the first frame that showed it."""
+    reachable_ms: float = 0
+    """From when on the pointer could reach the trigger."""
+
+    @property
+    def middle_ms(self) -> float:
+        """When to interrupt it. Most easings cover half the way in a third of the time."""
+        return self.start_ms + (self.end_ms - self.start_ms) / 3
+
+
+@dataclass(kw_only=True)
+class Popup:
+    """Anything that a trigger opens."""
+
+    trigger: Trigger
+    use: Literal["click", "hover", "type"]
+    panel: Panel
+    way: Way
+    open: Match
+    """The panel at rest."""
+    anchor: Match | None
+    """The trigger while the panel is open."""
+    kind: Kind = "popover"
+    opening: Motion = Motion(0, 0)
+    closing: Motion = Motion(0, 0)
+    closers: list[Closer] = field(default_factory=list)
+    twin: int | None = None
+    """The `nth` of the same trigger in another row, if that opens the same panel."""
+    twin_stays_free: bool = False
+    """The pointer can reach it while the panel is open at the first row."""
+    away: tuple[float, float] = (0, 0)
+    """Where the pointer can wait."""
+    writes: list[Exchange] = field(default_factory=list)
+
+    @property
+    def blocks_trigger(self) -> bool:
+        return not reachable(self.anchor)
+
+    def shares_trigger(self, other: "Popup") -> bool:
+        """Whether the two triggers are one control, or one is a part of the other."""
+        if self.trigger.way == other.trigger.way:
+            return True
+        return bool(self.anchor and other.anchor and _overlap(self.anchor.rect, other.anchor.rect))
+
+
+@dataclass(kw_only=True)
+class Tabs:
+    trigger: Trigger
+    """A tab that is not selected at first."""
+    home: Trigger
+    """The one that is."""
+    panel: Way | None
+    states: tuple[str, str] | None
+    """The panel's state under `trigger` and under `home`, if they differ."""
+    switching: Motion
+    kind: Literal["tabs"] = "tabs"
+    writes: list[Exchange] = field(default_factory=list)
+
+
+Component = Popup | Tabs
+
+
+def varied(components: Sequence[Component]) -> list[Component]:
+    """The first of each kind before the second of any. Of an accordion's sections or a toolbar's tooltips, one."""
+    counts: Counter[str] = Counter()
+    ranked: list[tuple[int, Component]] = []
+    for component in components:
+        if not any(_repeats(component, earlier) for _, earlier in ranked):
+            counts[component.kind] += 1
+            ranked.append((counts[component.kind], component))
+    return [component for _, component in sorted(ranked, key=lambda pair: pair[0])]
+
+
+def _repeats(one: Component, other: Component) -> bool:
+    if not (isinstance(one, Popup) and isinstance(other, Popup)):
+        return False
+    if (
+        one.kind == other.kind
+        and one.kind in ("section", "tooltip", "toast")
+        and one.trigger.shape == other.trigger.shape
+    ):
+        return True
+    return one.use == other.use and one.way == other.way and one.shares_trigger(other)
+
+
+def _overlap(one: Rect, other: Rect) -> bool:
+    return min(one.right, other.right) - max(one.x, other.x) > 2 < min(one.bottom, other.bottom) - max(one.y, other.y)
+
+
+def reachable(match: Match | None) -> bool:
+    return match is not None and match.takes_pointer and not (match.inert or match.disabled or match.covered_by)

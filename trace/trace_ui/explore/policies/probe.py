@@ -1,0 +1,277 @@
+"""Tries a page's controls, each on a fresh page that can neither write to its server nor leave its origin."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from msgspec import convert, structs
+
+from trace_ui.driver.chromium.browser import Browser
+from trace_ui.explore.inference.components import TYPED, Closer, Component, Kind, Motion, Panel, Popup, Tabs, reachable
+from trace_ui.explore.inference.triggers import Trigger, last_twin
+from trace_ui.explore.naming import Way
+from trace_ui.geometry import Rect
+from trace_ui.recording.model import Match, frame_ms, frames_in
+from trace_ui.recording.states import CLOSED, OPEN
+from trace_ui.replay.options import Options
+from trace_ui.replay.session import Session
+from trace_ui.scenario.actions import Action, Click, Hover, Move, Press, Type, Wait
+from trace_ui.scenario.model import Scenario
+
+# Longer than the hover delays and the transitions of common libraries.
+_REACTION_MS = 1200
+# What goes by itself within this time is a toast.
+_TOAST_MS = 11_000
+_FLUSH_PX = 24
+
+_TRIGGER, _OTHER = "trace-init-trigger", "trace-init-other"
+
+
+@dataclass(frozen=True)
+class Page:
+    """Where every try starts."""
+
+    url: str
+    blank: Scenario
+    """It has the path, the viewport and the storage state, and does nothing."""
+    folder: Path
+
+
+@dataclass(frozen=True)
+class Overview:
+    triggers: list[Trigger]
+    ambient: list[str]
+    """Selectors for what appears with no input."""
+
+
+class CoveredError(Exception):
+    """The trigger could not be reached."""
+
+
+def overview(browser: Browser, page: Page) -> Overview:
+    with _probe(browser, page) as probe:
+        # An app may show a splash screen first.
+        if not probe.session.ask("listTriggers"):
+            probe.wait(3 * _REACTION_MS)
+        triggers = convert(probe.session.ask("listTriggers") or [], list[Trigger])
+        probe.session.ask("mark")
+        ambient: list[str] = []
+        for _ in range(3):
+            probe.wait(_REACTION_MS)
+            ambient += probe.session.ask("listFresh") or []
+        return Overview(triggers, ambient)
+
+
+def try_trigger(browser: Browser, page: Page, trigger: Trigger, seen: Overview) -> list[Component]:
+    """What it opens under the pointer, and what it opens when it is used. Raises CoveredError."""
+    with _probe(browser, page, seen.ambient) as probe:
+        probe.aim_at(trigger.way)
+        found: list[Component | None] = []
+        if trigger.tabs:
+            home = next((other for other in seen.triggers if other.tabs == trigger.tabs and other.expanded), None)
+            found.append(probe.tabs(trigger, home) if home else None)
+        else:
+            found.append(None if trigger.use == "type" else probe.tooltip(trigger))
+            found.append(None if trigger.use == "hover" else probe.popup(trigger, last_twin(trigger, seen.triggers)))
+        components = [component for component in found if component]
+        for component in components[-1:]:
+            component.writes = [one for one in probe.session.finish().exchanges if one.source == "blocked"]
+        return components
+
+
+def shows(browser: Browser, page: Page, popup: Popup, ways: Sequence[Way]) -> list[bool]:
+    """For each way, whether it finds something visible once this popup is open."""
+    with _probe(browser, page) as probe:
+        probe.aim_at(popup.trigger.way)
+        probe.session.perform(_use(popup.use, popup.trigger.way.nth))
+        probe.wait(_REACTION_MS)
+        return [probe.look(way) is not None for way in ways]
+
+
+def _use(use: str, nth: int) -> Action:
+    if use == "type":
+        return Type(target=_TRIGGER, nth=nth, text=TYPED)
+    return Hover(target=_TRIGGER, nth=nth) if use == "hover" else Click(target=_TRIGGER, nth=nth)
+
+
+@contextmanager
+def _probe(browser: Browser, page: Page, ambient: Sequence[str] = ()) -> Iterator["_Probe"]:
+    options = Options(
+        scenario_folder=page.folder, stay_on_origin=True, block_writes=True, extra_scripts="naming discover"
+    )
+    with Session(browser, page.blank, page.url, options) as session:
+        yield _Probe(session, ambient)
+
+
+class _Probe:
+    def __init__(self, session: Session, ambient: Sequence[str]) -> None:
+        self.session = session
+        self._ambient = ambient
+        self._nth = 0
+
+    def aim_at(self, way: Way) -> None:
+        self.session.ask("nameTarget", _TRIGGER, way.locator)
+        self._nth = way.nth
+
+    def wait(self, ms: float) -> None:
+        self.session.perform(Wait(ms=ms))
+
+    def tooltip(self, trigger: Trigger) -> Popup | None:
+        hover = Hover(target=_TRIGGER, nth=trigger.way.nth)
+        popup = self._open(trigger, hover)
+        point = self.session.recording.actions[-2].point or (0, 0)
+        away = self.session.ask("quietPoint", {"x": point[0], "y": point[1]})
+        if not popup or not away:
+            return None
+        popup.use, popup.away = "hover", (away["x"], away["y"])
+        leave = Move(x=away["x"], y=away["y"], ms=100)
+        if not (popup.panel.floating and self._closes(popup, "leave", leave)):
+            return None
+        popup.kind = "menu" if popup.panel.role == "menu" else "tooltip"
+        popup.opening = self._watch(hover, popup.way)
+        self._watch(leave, popup.way)
+        return popup
+
+    def popup(self, trigger: Trigger, twin: int | None) -> Popup | None:
+        aim = Click(target=_TRIGGER, nth=trigger.way.nth)
+        use = _use(trigger.use, trigger.way.nth)
+        if trigger.use == "click":
+            # Whatever the pointer alone brings up is there before the mark.
+            self._do(Hover(target=_TRIGGER, nth=trigger.way.nth))
+            self.wait(_REACTION_MS)
+        if trigger.expanded:
+            self._do(aim)
+            self.wait(_REACTION_MS)
+        popup = self._open(trigger, use)
+        if popup is None:
+            return None
+        self.wait(_TOAST_MS)
+        if not self.look(popup.way):
+            popup.kind = "toast"
+            return popup if popup.panel.floating else None
+        popup.kind = _kind(popup, self.session.recording.scenario)
+        for closer, action in self._ways_to_close(popup, aim):
+            if self._closes(popup, closer, action):
+                motion = self._watch(use, popup.way)
+                if len(popup.closers) == 1:
+                    popup.opening = motion
+                if not self.look(popup.way):
+                    break
+        if twin and popup.panel.floating and popup.closers[:1] == ["escape"] and popup.trigger.way == trigger.way:
+            self._nth = twin
+            popup.twin_stays_free = reachable(self._look_at_both(popup.way)[1])
+            self._watch(Press(key="Escape"), popup.way)
+            self._watch(Click(target=_TRIGGER, nth=twin, may_miss=True), popup.way)
+            popup.twin = twin if self.look(popup.way) else None
+        # What a button adds to the page for good is content, not a section.
+        return popup if popup.panel.floating or popup.closers or popup.kind == "suggestions" else None
+
+    def tabs(self, trigger: Trigger, home: Trigger) -> Tabs | None:
+        click = Click(target=_TRIGGER, nth=trigger.way.nth)
+        opened = self._open(trigger, click)
+        shared = Way({"css": "[role=tabpanel][data-trace-state]"})
+        way = shared if self.look(shared) else opened.way if opened else None
+        first = way and self.look(way)
+        self.session.ask("nameTarget", _OTHER, home.way.locator)
+        back = Click(target=_OTHER, nth=home.way.nth)
+        switching = self._watch(back, way or home.way)
+        if self.session.recording.undone:
+            return None
+        second = way and self.look(way)
+        states = (first.state or OPEN, (second.state or OPEN) if second else CLOSED) if first else (OPEN, OPEN)
+        if states[0] == states[1]:
+            return Tabs(trigger=trigger, home=home, panel=None, states=None, switching=switching)
+        return Tabs(trigger=trigger, home=home, panel=way, states=states, switching=switching)
+
+    def _do(self, action: Action) -> None:
+        if problem := self.session.perform(action).problem:
+            raise CoveredError(problem.replace(f'"{_TRIGGER}"', "it"))
+
+    def look(self, way: Way) -> Match | None:
+        return self._look_at_both(way)[0]
+
+    def _look_at_both(self, way: Way) -> tuple[Match | None, Match | None]:
+        """The panel if it is visible, and the trigger."""
+        seen = self.session.ask("look", way.locator, _TRIGGER, self._nth) or (None, None)
+        return convert(seen, tuple[Match | None, Match | None])
+
+    def _open(self, trigger: Trigger, action: Action) -> Popup | None:
+        address = self.session.ask("mark")
+        self._do(action)
+        self.wait(_REACTION_MS)
+        panel = convert(self.session.ask("findPanel", _TRIGGER, trigger.way.nth, self._ambient), Panel | None)
+        if panel is None or (panel.address != address and "dialog" not in panel.role):
+            return None
+        # A class that only one open section has now is shared by the next one that opens.
+        ways = [way for way in panel.ways if way.alone]
+        ways = [way for way in ways if panel.floating or not way.locator.get("css", "").startswith(".")]
+        way = next(iter(ways), panel.ways[-1])
+        trigger = self._with_lasting_name(trigger)
+        shown, anchor = self._look_at_both(way)
+        # What typing brings up in the field itself is a label or a value.
+        if shown is None or (isinstance(action, Type) and (anchor is None or _level_with(shown.rect, anchor.rect))):
+            return None
+        return Popup(trigger=trigger, use=trigger.use, panel=panel, way=way, open=shown, anchor=anchor)
+
+    def _ways_to_close(self, popup: Popup, aim: Click) -> Iterator[tuple[Closer, Action]]:
+        if popup.kind != "section":
+            yield "escape", Press(key="Escape")
+        if popup.use == "click" and not popup.blocks_trigger:
+            yield "trigger", aim
+        if closer := popup.panel.floating and popup.panel.closer:
+            self.session.ask("nameTarget", _OTHER, closer.way.locator)
+            yield "button", Click(target=_OTHER, nth=closer.way.nth, may_miss=True)
+
+    def _closes(self, popup: Popup, closer: Closer, action: Action) -> bool:
+        motion = self._watch(action, popup.way)
+        if self.look(popup.way):
+            return False
+        if not popup.closers:
+            popup.closing = motion
+        popup.closers.append(closer)
+        return True
+
+    def _with_lasting_name(self, trigger: Trigger) -> Trigger:
+        """A trigger whose label goes from "Show" to "Hide" needs a locator that finds it in both states."""
+        lasting = [way for way in trigger.ways if self.session.ask("findsAimed", way.locator, way.nth)]
+        if not lasting or lasting[0].nth != trigger.way.nth:
+            return trigger
+        self.aim_at(lasting[0])
+        return structs.replace(trigger, ways=tuple(lasting))
+
+    def _watch(self, action: Action, way: Way) -> Motion:
+        """Do it, and follow the panel frame by frame."""
+        looks, blocked = [self.look(way)], 0
+        self.session.perform(action)
+        for frame in range(1, frames_in(_REACTION_MS)):
+            panel, trigger = self._look_at_both(way)
+            looks.append(panel)
+            blocked = blocked if reachable(trigger) else frame
+            self.wait(frame_ms(1))
+        poses = [look and (look.rect, look.shown, look.opacity, look.animating) for look in looks]
+        changes = [frame for frame in range(1, len(poses)) if poses[frame] != poses[frame - 1]] or [0]
+        return Motion(
+            frame_ms(changes[0]), frame_ms(changes[-1]), next(filter(None, looks), None), frame_ms(blocked + 1)
+        )
+
+
+def _level_with(rect: Rect, field: Rect) -> bool:
+    return field.y <= rect.centre[1] <= field.bottom
+
+
+def _kind(popup: Popup, scenario: Scenario) -> Kind:
+    panel, rect, viewport = popup.panel, popup.open.rect, scenario.viewport
+    if popup.use == "type":
+        return "suggestions"
+    if not panel.floating:
+        return "section"
+    if panel.role in ("menu", "listbox"):
+        return "menu"
+    if panel.role in ("status", "alert"):
+        return "toast"
+    left, top = rect.x <= _FLUSH_PX, rect.y <= _FLUSH_PX
+    right, bottom = rect.right >= viewport.width - _FLUSH_PX, rect.bottom >= viewport.height - _FLUSH_PX
+    if left + top + right + bottom == 3:
+        return "drawer"
+    return "dialog" if panel.modal or ("dialog" in panel.role and popup.blocks_trigger) else "popover"

@@ -1,0 +1,83 @@
+"""Turns what a search found into a scenario that can be kept: no secrets, and paths that resolve."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from trace_ui.explore.failures import Trial
+from trace_ui.scenario.model import Scenario
+
+
+class Masks:
+    """What a replay took out of a scenario, so that the same can be done to every scenario made from it."""
+
+    def __init__(self, real: Scenario, redacted: Scenario) -> None:
+        self._masks = dict(_differences(real.as_written(), redacted.as_written(), ""))
+
+    @property
+    def secret_texts(self) -> set[str]:
+        return {text for field, text in self._masks if field == "text"}
+
+    def apply(self, scenario: Scenario) -> Scenario:
+        return Scenario.model_validate(self._masked(scenario.as_written(), "")) if self._masks else scenario
+
+    def _masked(self, value: Any, field: str) -> Any:
+        if isinstance(value, dict):
+            return {key: self._masked(item, key) for key, item in value.items()}
+        if isinstance(value, list):
+            return [self._masked(item, field) for item in value]
+        return self._masks.get((field, value), value) if isinstance(value, str) else value
+
+
+def excusing_the_unreached(scenario: Scenario, trial: Trial, keep: int) -> Scenario:
+    """A short session leaves requirements out. They become optional, so that it passes once the bug is fixed."""
+    sides = [side.statuses for side in (trial.candidate, trial.baseline) if side and side.statuses]
+    requirements = tuple(
+        requirement.model_copy(update={"optional": True})
+        if index != keep and any(statuses[index] == "not-exercised" for statuses in sides)
+        else requirement
+        for index, requirement in enumerate(scenario.requirements)
+    )
+    return scenario.model_copy(update={"requirements": requirements})
+
+
+def files_of(scenario: Scenario) -> list[str]:
+    """The files that a replay reads, as the scenario names them."""
+    return [path for path in (scenario.har and scenario.har.path, scenario.storage_state) if path]
+
+
+def with_files(scenario: Scenario, paths: dict[str, str]) -> Scenario:
+    changes: dict[str, object] = {}
+    if scenario.har and scenario.har.path in paths:
+        changes["har"] = scenario.har.model_copy(update={"path": paths[scenario.har.path]})
+    if scenario.storage_state in paths:
+        changes["storage_state"] = paths[scenario.storage_state]
+    return scenario.model_copy(update=changes)
+
+
+def moved(scenario: Scenario, old_folder: Path, new_folder: Path) -> Scenario:
+    def from_there(path: str) -> str:
+        if Path(path).is_absolute() or "://" in path:
+            return path
+        place = (old_folder / path).resolve()
+        try:
+            return Path(os.path.relpath(place, new_folder.resolve())).as_posix()
+        except ValueError:
+            # On Windows no relative path leads to another drive.
+            return place.as_posix()
+
+    if scenario.schema_url:
+        scenario = scenario.model_copy(update={"schema_url": from_there(scenario.schema_url)})
+    return with_files(scenario, {path: from_there(path) for path in files_of(scenario)})
+
+
+def _differences(real: Any, redacted: Any, field: str) -> Iterator[tuple[tuple[str, str], Any]]:
+    if isinstance(real, dict) and isinstance(redacted, dict):
+        for key in real.keys() & redacted.keys():
+            yield from _differences(real[key], redacted[key], key)
+    elif isinstance(real, list) and isinstance(redacted, list):
+        for one, other in zip(real, redacted, strict=False):
+            yield from _differences(one, other, field)
+    elif isinstance(real, str) and real != redacted:
+        yield (field, real), redacted

@@ -1,0 +1,1 @@
+"""The scripts that run first in every document and worker."""

@@ -1,0 +1,1 @@
+"""Does a scenario's actions with real input."""

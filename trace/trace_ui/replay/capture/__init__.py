@@ -1,0 +1,1 @@
+"""The pictures and layouts of a recording."""

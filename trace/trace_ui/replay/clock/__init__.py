@@ -1,0 +1,1 @@
+"""Moves virtual time through every document and worker together."""

@@ -1,0 +1,1 @@
+"""Decides who answers each request, and when."""

@@ -1,0 +1,123 @@
+"""The answers that a scenario scripts for the page's requests."""
+
+import json
+import re
+from base64 import b64encode
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import Literal
+from urllib.parse import unquote, urlsplit
+
+from trace_ui.driver.chromium.connection import Json
+from trace_ui.recording.model import Exchange
+from trace_ui.scenario.network import NetworkRule
+
+_NOBODY_THERE = (None, 404, 405, 501, 502)
+
+
+@dataclass(frozen=True)
+class Answer:
+    source: Literal["script", "har", "blocked"]
+    status: int | None = None
+    """None for a request that fails."""
+    headers: list[tuple[str, str]] = field(default_factory=list)
+    body: bytes = b""
+
+    def fulfilment(self, request_headers: dict[str, str]) -> Json:
+        """For Fetch.fulfillRequest. Another origin may read the answer, unless its headers say otherwise."""
+        headers = list(self.headers)
+        if (origin := header(request_headers, "origin")) and not header(dict(headers), "access-control-allow-origin"):
+            headers += [("Access-Control-Allow-Origin", origin), ("Access-Control-Allow-Credentials", "true")]
+            headers.append(("Access-Control-Expose-Headers", ", ".join(name for name, _ in self.headers)))
+        return {
+            "responseCode": self.status,
+            "responsePhrase": _phrase(self.status or 0),
+            "responseHeaders": [{"name": name, "value": value} for name, value in headers],
+            "body": b64encode(self.body).decode(),
+        }
+
+
+def header(headers: dict[str, str], name: str) -> str | None:
+    return next((value for key, value in headers.items() if key.lower() == name), None)
+
+
+def origin_of(url: str) -> str:
+    parts = urlsplit(url)
+    default_port = {"http": ":80", "https": ":443"}.get(parts.scheme, "")
+    return f"{parts.scheme}://{parts.netloc.rpartition('@')[2].lower().removesuffix(default_port)}"
+
+
+def url_matches(pattern: str, url: str) -> bool:
+    """A pattern may be written with or without percent escapes, and from the path on if it starts with a slash."""
+    if pattern.startswith("/"):
+        url = "/" + url.split("/", 3)[3] if url.count("/") >= 3 else url
+    return any(_fits(pattern, form) for form in {url, unquote(url), unquote(url.replace("+", " "))})
+
+
+def find_rule(rules: tuple[NetworkRule, ...], method: str, url: str) -> NetworkRule | None:
+    return next(
+        (rule for rule in rules if (rule.method or method).upper() == method and url_matches(rule.url, url)), None
+    )
+
+
+def lacks_answer(rules: tuple[NetworkRule, ...], exchange: Exchange) -> bool:
+    """Whether the scenario stands in for this request's server, but has nothing for this request."""
+    if exchange.source == "har":
+        return exchange.status is None
+    if exchange.source != "server" or exchange.answered_frame is None or exchange.status not in _NOBODY_THERE:
+        return False
+    place = exchange.url.partition("?")[0]
+    return any(not rule.only_delays and url_matches(rule.url.partition("?")[0], place) for rule in rules)
+
+
+def scripted_answer(rule: NetworkRule, url: str) -> Answer | None:
+    """None for a rule that only delays the server's own answer."""
+    if rule.only_delays:
+        return None
+    if rule.fail:
+        return Answer("script")
+    headers = list(rule.headers.items())
+    if header(rule.headers, "content-type") is None:
+        from mimetypes import MimeTypes
+
+        guessed = MimeTypes().guess_type(urlsplit(url).path)[0] or "text/plain"
+        headers.append(("Content-Type", "application/json" if rule.has_json else f"{guessed}; charset=utf-8"))
+    body = json.dumps(rule.json_body) if rule.has_json else rule.body or ""
+    return Answer("script", rule.status or 200, headers, body.encode())
+
+
+def preflight_answer(request_headers: dict[str, str]) -> Answer:
+    asked = {name: header(request_headers, f"access-control-request-{name}") or "*" for name in ("method", "headers")}
+    return Answer(
+        "script",
+        204,
+        [("Access-Control-Allow-Methods", asked["method"]), ("Access-Control-Allow-Headers", asked["headers"])],
+    )
+
+
+def _fits(pattern: str, text: str) -> bool:
+    """Tracks every place that the pattern can have reached, where a regular expression could backtrack for ever."""
+    places = {0}
+    for piece in _pieces(pattern):
+        if not places:
+            return False
+        if piece == "**":
+            places = set(range(min(places), len(text) + 1))
+        elif piece == "*":
+            for place in range(min(places), len(text)):
+                if place in places and text[place] != "/":
+                    places.add(place + 1)
+        else:
+            places = {place + len(piece) for place in places if text.startswith(piece, place)}
+    return len(text) in places
+
+
+@lru_cache(maxsize=256)
+def _pieces(pattern: str) -> list[str]:
+    return [piece[:2] if piece[0] == "*" else piece for piece in re.findall(r"\*+|[^*]+", pattern)]
+
+
+def _phrase(status: int) -> str:
+    from http.client import responses
+
+    return responses.get(status, "Status")

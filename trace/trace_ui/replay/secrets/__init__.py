@@ -1,0 +1,1 @@
+"""Finds a replay's credentials, and keeps them out of what is saved."""

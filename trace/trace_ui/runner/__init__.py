@@ -1,0 +1,1 @@
+"""Owns the builds and the browsers, and hands out replays, here or on a cluster."""

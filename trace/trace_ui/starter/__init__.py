@@ -1,1 +1,0 @@
-"""A first scenario without writing one: from trying the page's controls, or from watching its user."""
