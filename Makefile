@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 NPX := npx --no-install
 
-.PHONY: demo test lint install browser test-tools
+.PHONY: demo test lint bundles install browser test-tools
 
 demo: browser
 	$(BIN)/python -m trace_ui demo
@@ -15,8 +15,12 @@ lint: .venv/dev-installed node_modules/.package-lock.json
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	node bundle.js --check
 	$(NPX) eslint trace
 	set -e; for config in $$(find trace -name tsconfig.json); do $(NPX) tsc -p $$config; done
+
+bundles: node_modules/.package-lock.json
+	node bundle.js
 
 install: .venv/installed
 

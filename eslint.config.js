@@ -1,22 +1,22 @@
 import js from "@eslint/js";
 
 export default [
+  { ignores: ["**/bundles/"] },
   {
     files: ["trace/**/*.js"],
     rules: {
       ...js.configs.recommended.rules,
-      // The scripts of one folder share a scope, and only tsc sees all of them at once.
+      // tsc knows the browser's globals.
       "no-undef": "off",
-      "no-unused-vars": ["error", { vars: "local", argsIgnorePattern: "^_" }],
+      "no-unused-vars": ["error", { argsIgnorePattern: "^_" }],
       "no-var": "error",
+      "prefer-const": ["error", { ignoreReadBeforeAssign: true }],
       eqeqeq: ["error", "smart"],
     },
-    languageOptions: { sourceType: "script" },
   },
   {
-    files: ["trace/trace_ui/report/viewer/*.js"],
-    languageOptions: { sourceType: "module" },
-    // Only in a module: a script's variable may be assigned by another script.
-    rules: { "prefer-const": ["error", { ignoreReadBeforeAssign: true }] },
+    // The clock also runs in workers, which have no document.
+    files: ["trace/trace_ui/page/clock/*.js"],
+    rules: { "no-restricted-imports": ["error", { patterns: ["../*"] }] },
   },
 ];

@@ -1,28 +1,21 @@
-"""Joins the scripts of page/ into what runs first in every document and worker."""
+"""The sources to run first in every document and worker, and what they are told of a scenario."""
 
 import json
 from functools import cache
 from importlib.resources import files
+from typing import Any, Literal
 
-from trace_ui.driver.chromium.connection import Json
 from trace_ui.scenario.model import Scenario
 from trace_ui.scenario.targets import Locator
 
 BINDING = "__traceEmit"
 BIRTH_PROMPT = "__traceBirth"
 
-_CLOCK = "natives queue clock timers time chance messages work escapes realm"
-_DOCUMENT = (
-    "tree animations scrolling media images observers locate boxes focus sample layout aim hover pickers calm document"
-)
 
-
-def document_script(config: Json) -> str:
-    return _program(config, f"{_CLOCK} {_DOCUMENT} {config.get('extraScripts', '')}")
-
-
-def worker_script(config: Json) -> str:
-    return _program(config, _CLOCK)
+def program(entry: Literal["document", "worker", "record"], config: dict[str, Any]) -> str:
+    # Parsed, not written as a literal, so that a target named __proto__ is only a name.
+    argument = f"JSON.parse({json.dumps(json.dumps(config))})"
+    return f'((config) => {{"use strict"; if (globalThis.__trace) return;\n{_bundle(entry)}\n}})({argument});'
 
 
 def expression_script(index: int, expression: str) -> str:
@@ -35,7 +28,7 @@ def locators(scenario: Scenario) -> dict[str, Locator]:
     return {name: _locator(name, scenario.targets.get(name)) for name in scenario.target_names()}
 
 
-def page_targets(scenario: Scenario) -> Json:
+def page_targets(scenario: Scenario) -> dict[str, Any]:
     probed = {name for requirement in scenario.requirements for name in requirement.targets()}
     return {
         name: {**locator.model_dump(exclude_none=True), "frames": locator.frames, "probed": name in probed}
@@ -50,13 +43,6 @@ def _locator(name: str, given: str | Locator | None) -> Locator:
     return Locator(css=given) if isinstance(given, str) else given
 
 
-def _program(config: Json, names: str) -> str:
-    # Parsed, not written as a literal, so that a target named __proto__ is only a name.
-    argument = f"JSON.parse({json.dumps(json.dumps(config))})"
-    return f'((config) => {{"use strict"; if (globalThis.__trace) return;\n{_source(names)}\n}})({argument});'
-
-
 @cache
-def _source(names: str) -> str:
-    folder = files("trace_ui.page")
-    return "\n".join((folder / f"{name}.js").read_text("utf-8") for name in names.split())
+def _bundle(entry: str) -> str:
+    return (files(__package__) / "bundles" / f"{entry}.js").read_text("utf-8")

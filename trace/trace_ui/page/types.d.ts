@@ -1,6 +1,8 @@
-// The scripts of this folder are joined inside one function, in the order that script.py gives.
+// Types that all of the page's modules share. scripts.py wraps each bundle in a function that takes `config`.
 
 interface Box { x: number; y: number; width: number; height: number }
+
+interface Position { x: number; y: number }
 
 interface Locator {
   css?: string;
@@ -14,8 +16,32 @@ interface Locator {
   probed: boolean;
 }
 
+type Finder = Partial<Locator>;
+
 /** Where a document or worker joins the session's clock. */
 interface Birth { now: number; seed: number; cause: number }
+
+interface Task {
+  due: number;
+  run: () => unknown;
+  cause: Cause;
+  /** How many tasks led to it with no time passing. */
+  depth: number;
+  /** Among tasks due together, lower runs first. */
+  rank?: number;
+  /** Set for timers, which are what the page waits on: how many timers deep it is. */
+  nesting?: number;
+}
+
+/** What some code stems from, through any timers, messages, frames and requests between. */
+interface Cause {
+  action: number;
+  /**
+   * The timers on the way, counted since a target last changed: the latest one's call site, how often that has re-armed
+   * itself, and how many in all.
+   */
+  chain?: { site: string; repeats: number; length: number; since: number };
+}
 
 /** How a document's iframe element places and affects what is in it. */
 interface Host {

@@ -35,7 +35,5 @@ class Options:
     """False lets the page run on real time, as a control."""
     skip_frames: bool = True
     """False runs and captures every frame, even those in which nothing can change."""
-    extra_scripts: str = ""
-    """More scripts of page/ to run in every document, for their commands. Spaces separate the names."""
     patience_s: float = field(default_factory=_patience_s)
     """How much real time one task of the page, or one answer of its server, may take."""

@@ -174,7 +174,6 @@ class Session:
             "targets": script.page_targets(scenario),
             "masked": [mask for mask in scenario.mask if isinstance(mask, str)],
             "shields": bool(self.shielded),
-            "extraScripts": options.extra_scripts,
         }
         self._stepper = Stepper(tab, self._network, config, scenario.context.seed, options)
         self._targets = Targets(self._stepper.realms, script.locators(scenario))

@@ -26,7 +26,6 @@ _CONFIG = {
     "birth": {"now": 0, "seed": 1, "cause": -1},
     "targets": {},
     "masked": [],
-    "extraScripts": "naming watch",
 }
 _FIT_LIMIT_S = 2
 
@@ -67,7 +66,7 @@ class Window:
         for domain in ("Page", "Runtime", "Inspector", "Network"):
             tab.post(f"{domain}.enable")
         tab.post("Runtime.addBinding", name=script.BINDING)
-        tab.post("Page.addScriptToEvaluateOnNewDocument", source=script.document_script(_CONFIG))
+        tab.post("Page.addScriptToEvaluateOnNewDocument", source=script.program("record", _CONFIG))
         tab.emulate(blank.context)
         self._fit(blank.viewport.width, blank.viewport.height)
         tab.on("Runtime.bindingCalled", lambda params, _: self.events.append(decode(params["payload"])))

@@ -97,9 +97,7 @@ def _use(use: str, nth: int) -> Action:
 
 @contextmanager
 def _probe(browser: Browser, page: Page, ambient: Sequence[str] = ()) -> Iterator["_Probe"]:
-    options = Options(
-        scenario_folder=page.folder, stay_on_origin=True, block_writes=True, extra_scripts="naming discover"
-    )
+    options = Options(scenario_folder=page.folder, stay_on_origin=True, block_writes=True)
     with Session(browser, page.blank, page.url, options) as session:
         yield _Probe(session, ambient)
 

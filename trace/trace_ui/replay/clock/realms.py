@@ -71,7 +71,9 @@ class Realms:
         tab.post("Page.enable")
         tab.post("Runtime.enable")
         tab.post("Runtime.addBinding", name=script.BINDING)
-        tab.post("Page.addScriptToEvaluateOnNewDocument", source=script.document_script({**config, "birth": birth()}))
+        tab.post(
+            "Page.addScriptToEvaluateOnNewDocument", source=script.program("document", {**config, "birth": birth()})
+        )
         tab.post("Target.setAutoAttach", autoAttach=True, waitForDebuggerOnStart=True, flatten=True)
 
     @property
@@ -185,7 +187,7 @@ class Realms:
         self._tab.post("Runtime.runIfWaitingForDebugger", session)
 
     def _worker_paused(self, _params: Json, session: str) -> None:
-        source = script.worker_script({**self._config, "birth": self._birth()})
+        source = script.program("worker", {**self._config, "birth": self._birth()})
         self._tab.post("Runtime.evaluate", session, expression=source)
         self._tab.post("Debugger.disable", session)
         self._add(Realm(session))

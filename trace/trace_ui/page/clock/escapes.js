@@ -1,0 +1,63 @@
+// Sources of time and chance that the clock cannot hold. Using one names it in the recording.
+
+import { inWindow, listen, native, scope, unheld, wrap, wrapClass, wrapProperty } from "./natives.js";
+
+/** By class or namespace and method. */
+const ESCAPING_CALLS = {
+  "AudioScheduledSourceNode.start": "Web Audio playback",
+  "Atomics.wait": "Atomics.wait",
+  "Atomics.waitAsync": "Atomics.waitAsync",
+  "Geolocation.getCurrentPosition": "geolocation",
+  "Geolocation.watchPosition": "geolocation",
+  "HTMLCanvasElement.captureStream": "media streams",
+  "HTMLCanvasElement.transferControlToOffscreen": "the pixels of a transferred OffscreenCanvas",
+  "MediaDevices.getUserMedia": "media streams",
+  "SpeechSynthesis.speak": "speech synthesis",
+  "SubtleCrypto.generateKey": "crypto.subtle.generateKey",
+  "Worklet.addModule": "worklets",
+};
+const ESCAPING_CLASSES = ["SharedWorker", "RTCPeerConnection", "WebTransport", "WebSocketStream", "MediaSource"];
+// Painted by the browser itself, on real time.
+export const ESCAPING_ELEMENTS = { marquee: "<marquee>", "progress:indeterminate": "an indeterminate <progress>" };
+
+/** The browser's own measurements of loading and painting are in real time. */
+function watchTimings() {
+  for (const { prototype } of [PerformanceEntry, PerformanceResourceTiming, scope.PerformanceNavigationTiming].filter(Boolean)) {
+    for (const key of Object.keys(prototype).filter((name) => /^(startTime|duration)$|(Start|End|Complete|Interactive)$/.test(name))) {
+      wrapProperty(prototype, key, {
+        get: (entry, read) => {
+          if (entry.entryType !== "mark" && entry.entryType !== "measure") unheld("the browser's performance entries");
+          return read();
+        },
+      });
+    }
+  }
+}
+
+export function watchEscapes() {
+  for (const [path, source] of Object.entries(ESCAPING_CALLS)) {
+    const [owner, key] = path.split(".");
+    wrap(scope[owner]?.prototype ?? scope[owner], key, (original, self, args) => (unheld(source), original.apply(self, args)));
+  }
+  for (const key of ESCAPING_CLASSES) wrapClass(key, (make, args) => (unheld(key), make(...args)));
+  if (scope.BaseAudioContext) {
+    wrapProperty(BaseAudioContext.prototype, "currentTime", { get: (_, read) => (unheld("Web Audio's clock"), read()) });
+  }
+  wrap(PerformanceObserver.prototype, "observe", (original, self, args) => {
+    const types = args[0]?.entryTypes ?? [args[0]?.type];
+    if (types.some((/** @type {string} */ type) => type !== "mark" && type !== "measure")) unheld("PerformanceObserver");
+    return original.apply(self, args);
+  });
+  watchTimings();
+  if (inWindow) {
+    listen(document.fonts, "loading", () => {
+      const timed = [...document.fonts].find(({ status, display }) => status === "loading" && /optional|fallback/.test(display));
+      if (timed) unheld(`the deadline of font-display: ${timed.display}`);
+    });
+    listen(document, "DOMContentLoaded", () => document.querySelector('meta[http-equiv="refresh" i]') && unheld("<meta> refresh"));
+    // Only the document's own timeline is frozen.
+    wrapClass("DocumentTimeline", (_, [options]) => (options?.originTime && unheld("a timeline's originTime"), document.timeline));
+  }
+  // A service worker would answer requests on real time. A refusal would be an error in the page, so it just waits.
+  wrap(scope.ServiceWorkerContainer?.prototype, "register", () => new native.Promise(() => {}));
+}

@@ -1,0 +1,161 @@
+// Messages between ports, windows and workers become virtual tasks. React's scheduler runs on them.
+
+import { beginWork, birth, clock, schedule } from "./clock.js";
+import { emit, inWindow, listen, native, scope, unheld, wrap, wrapClass, wrapProperty } from "./natives.js";
+
+const HELLO = "__traceHello";
+
+export const mail = {
+  /** Sent through the browser minus received from it, since the driver last asked. It waits for the total to be 0. */
+  balance: 0,
+  /** From other documents and workers. They wait until the driver has brought every clock to the same time.
+   * @type {(() => void)[]} */
+  inbox: [],
+};
+
+/** The other end of each channel made here. @type {WeakMap<MessagePort, MessagePort>} */
+const peers = new WeakMap();
+/** @type {WeakSet<MessagePort>} */
+const startedPorts = new WeakSet();
+
+export function deliverMail() {
+  for (const dispatch of mail.inbox.splice(0)) schedule(dispatch);
+}
+
+/**
+ * Take the browser's message events before the page hears them.
+ * @param {EventTarget} target
+ * @param {boolean} counted Whether the sender added them to its balance.
+ * @param {() => void} [onHello]
+ */
+function intercept(target, counted, onHello) {
+  listen(target, "message", (event) => {
+    if (!event.isTrusted) return;
+    event.stopImmediatePropagation();
+    if (event.data === HELLO) return onHello?.();
+    const { data, origin, source, ports } = event;
+    const dispatch = () => void native.dispatch.call(target, new MessageEvent("message", { data, origin, source, ports: [...ports] }));
+    if (counted) mail.balance--;
+    if (source === scope) schedule(dispatch);
+    else mail.inbox.push(dispatch);
+  });
+}
+
+/** @param {Loose} options @returns {Loose[]} */
+function transferList(options) {
+  return [...(options?.transfer ?? (options?.[Symbol.iterator] ? options : []))];
+}
+
+/** @param {Function} original @param {unknown} self @param {Loose[]} args */
+function sendCounted(original, self, args) {
+  original.apply(self, args);
+  for (const port of transferList(args[1])) startedPorts.delete(port);
+  mail.balance++;
+  clock.interrupted = true;
+}
+
+function holdPorts() {
+  const ports = MessagePort.prototype;
+  /** @type {WeakSet<MessagePort>} */
+  const intercepted = new WeakSet();
+  /** A port calls its listeners in the order in which they were added, so ours goes in first. @param {MessagePort} port */
+  const watch = (port) => {
+    if (!intercepted.has(port)) intercept(port, true);
+    intercepted.add(port);
+  };
+  /** @param {MessagePort} port */
+  const start = (port) => (watch(port), startedPorts.add(port));
+  // The method is looked up at each call, since Zone.js and error trackers replace it later.
+  wrap(ports, "addEventListener", (_, port, args) => (watch(port), Reflect.apply(EventTarget.prototype.addEventListener, port, args)));
+  wrapClass("MessageChannel", (make) => {
+    const channel = make();
+    peers.set(channel.port1, channel.port2).set(channel.port2, channel.port1);
+    return channel;
+  });
+  wrapProperty(ports, "onmessage", { set: (port, handler, write) => (start(port), write(handler)) });
+  wrap(ports, "start", (original, port) => (start(port), original.call(port)));
+  /** @type {WeakSet<MessagePort>} */
+  const closed = new WeakSet();
+  wrap(ports, "close", (original, port) => (closed.add(port), original.call(port)));
+  wrap(ports, "postMessage", (original, port, args) => {
+    const peer = peers.get(port);
+    if (closed.has(port) || (peer && closed.has(peer))) return;
+    // An end that is not listening here may have been handed to another document or worker.
+    if (!peer || !startedPorts.has(peer)) return sendCounted(original, port, args);
+    const transfer = transferList(args[1]);
+    const sent = { data: args[0], ports: transfer.filter((item) => item instanceof MessagePort) };
+    const received = native.structuredClone(sent, { transfer });
+    schedule(() => closed.has(peer) || native.dispatch.call(peer, new MessageEvent("message", received)));
+  });
+}
+
+function holdWorkers() {
+  /** @type {WeakMap<Worker, () => void>} */
+  const starting = new WeakMap();
+  /** @type {WeakSet<Worker>} */
+  const stopped = new WeakSet();
+  const post = scope.Worker?.prototype.postMessage;
+  wrapClass("Worker", (make, args) => {
+    emit({ now: clock.now });
+    const worker = make(...args);
+    // A worker takes its first message only after its script has run.
+    const started = beginWork("a worker's start");
+    starting.set(worker, started);
+    intercept(worker, true, started);
+    listen(worker, "error", started);
+    post.call(worker, HELLO);
+    clock.interrupted = true;
+    return worker;
+  });
+  wrap(scope.Worker?.prototype, "postMessage", (original, worker, args) =>
+    stopped.has(worker) ? undefined : sendCounted(original, worker, args),
+  );
+  wrap(scope.Worker?.prototype, "terminate", (original, worker) => {
+    stopped.add(worker);
+    starting.get(worker)?.();
+    original.call(worker);
+  });
+}
+
+export function holdMessages() {
+  holdPorts();
+  holdWorkers();
+  if (inWindow) {
+    // Windows of one process post straight to each other's task queue, so there is nothing to count.
+    intercept(scope, false);
+  } else {
+    const post = scope.postMessage.bind(scope);
+    intercept(scope, true, () => post(HELLO));
+    wrap(scope, "postMessage", (original, _, args) => sendCounted(original, scope, args));
+    wrap(scope, "close", (original) => (post(HELLO), original.call(scope)));
+  }
+  holdBroadcasts();
+}
+
+function holdBroadcasts() {
+  /** @type {Set<BroadcastChannel>} */
+  const channels = new Set();
+  wrapClass("BroadcastChannel", (make, args) => {
+    const channel = make(...args);
+    channels.add(channel);
+    listen(channel, "message", (event) => {
+      if (!event.isTrusted) return;
+      if (event.data?.[HELLO] === birth.seed) return event.stopImmediatePropagation();
+      event.stopImmediatePropagation();
+      unheld("BroadcastChannel messages between documents");
+      const data = event.data?.[HELLO] === undefined ? event.data : event.data.data;
+      mail.inbox.push(() => native.dispatch.call(channel, new MessageEvent("message", { data, origin: event.origin })));
+    });
+    return channel;
+  });
+  wrap(BroadcastChannel.prototype, "close", (original, channel) => (channels.delete(channel), original.call(channel)));
+  wrap(BroadcastChannel.prototype, "postMessage", (original, sender, [data]) => {
+    // Channels of this document get it as a virtual task, and know the browser's copy by the sender's seed.
+    original.call(sender, { [HELLO]: birth.seed, data });
+    for (const channel of channels) {
+      if (channel === sender || channel.name !== sender.name) continue;
+      const event = new MessageEvent("message", { data: native.structuredClone(data), origin: location.origin });
+      schedule(() => channels.has(channel) && native.dispatch.call(channel, event));
+    }
+  });
+}

@@ -1,0 +1,34 @@
+// The order of virtual tasks. It touches no global.
+
+export class TaskQueue {
+  /** The next to run is last. @type {Task[]} */
+  tasks = [];
+
+  /** Tasks run by due time, then rank, then the order in which they were added. @param {Task} task */
+  add(task) {
+    let [low, high] = [0, this.tasks.length];
+    while (low < high) {
+      const middle = (low + high) >> 1;
+      const other = this.tasks[middle];
+      if ((other.due - task.due || (other.rank ?? 0) - (task.rank ?? 0)) > 0) low = middle + 1;
+      else high = middle;
+    }
+    this.tasks.splice(low, 0, task);
+    return task;
+  }
+
+  /** @param {Task | undefined} task */
+  remove(task) {
+    const index = task ? this.tasks.lastIndexOf(task) : -1;
+    if (index >= 0) this.tasks.splice(index, 1);
+  }
+
+  get nextDue() {
+    return this.tasks.at(-1)?.due ?? null;
+  }
+
+  /** @param {number} until */
+  takeDue(until) {
+    return (this.nextDue ?? Infinity) <= until ? this.tasks.pop() : undefined;
+  }
+}

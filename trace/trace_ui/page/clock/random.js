@@ -1,0 +1,40 @@
+// Math.random and crypto, from the scenario's seed.
+
+import { birth } from "./clock.js";
+import { wrap } from "./natives.js";
+
+/**
+ * A counter passed through a 32-bit mixing function.
+ * @param {number} seed
+ * @returns {() => number} Unsigned 32-bit integers.
+ */
+function seededWords(seed) {
+  /** @param {number} word */
+  const mix = (word) => {
+    word = Math.imul(word ^ (word >>> 16), 0x85ebca6b);
+    word = Math.imul(word ^ (word >>> 13), 0xc2b2ae35);
+    return (word ^ (word >>> 16)) >>> 0;
+  };
+  const key = mix(seed + 1);
+  let counter = 0;
+  return () => mix(mix((counter = (counter + 0x9e3779b9) | 0)) ^ key);
+}
+
+export const nextChildSeed = seededWords(~birth.seed);
+
+export function holdChance() {
+  const nextWord = seededWords(birth.seed);
+  wrap(Math, "random", () => ((nextWord() >>> 6) * 2 ** 27 + (nextWord() >>> 5)) / 2 ** 53);
+  wrap(Crypto.prototype, "getRandomValues", (original, self, [array]) => {
+    // The original throws on a wrong type or size.
+    original.call(self, array);
+    const bytes = new Uint8Array(array.buffer, array.byteOffset, array.byteLength);
+    for (let index = 0; index < bytes.length; index++) bytes[index] = nextWord();
+    return array;
+  });
+  wrap(Crypto.prototype, "randomUUID", () =>
+    "xxxxxxxx-xxxx-4xxx-vxxx-xxxxxxxxxxxx".replace(/[xv]/g, (slot) =>
+      (slot === "v" ? 8 + (nextWord() & 3) : nextWord() & 15).toString(16),
+    ),
+  );
+}

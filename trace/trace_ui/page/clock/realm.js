@@ -1,0 +1,104 @@
+// What the driver calls in every document and worker.
+
+import { holdWork } from "./background_work.js";
+import { clock, joinClock, nativeTasksDone, runTasks } from "./clock.js";
+import { watchEscapes } from "./escapes.js";
+import { deliverMail, holdMessages, mail } from "./messages.js";
+import { native, scope, toJson } from "./natives.js";
+import { holdChance, nextChildSeed } from "./random.js";
+import { holdTimeReadings } from "./readings.js";
+import { frameCallbacks, holdTimers, idleCallbacks, noteTargetChange, pendingTimers, releaseIdleCallbacks } from "./timers.js";
+
+/** Hooks that documents fill in. */
+export const realm = {
+  /** Bring what moves by itself to this time. @type {(now: number) => Promise<void> | void} */
+  step: () => {},
+  /** Run the animation frame callbacks. Of an `unseen` frame, no pixels are wanted.
+   * @type {(now: number, unseen: boolean) => Promise<void> | void} */
+  paint: runFrameCallbacks,
+  /** @type {() => object} */
+  status: () => ({}),
+};
+
+/** Only the top document's callbacks run in the real frame: the browser gives none to hidden iframes. @param {number} now */
+async function runFrameCallbacks(now) {
+  for (const id of [...frameCallbacks.waiting.keys()]) await native.postTask(() => frameCallbacks.run(id, now - clock.origin));
+}
+
+function realmStatus() {
+  const report = {
+    now: clock.now,
+    cause: clock.cause.action,
+    nextDue: clock.queue.nextDue,
+    timers: pendingTimers(),
+    mail: mail.balance,
+    inbox: mail.inbox.length,
+    interrupted: clock.interrupted,
+    stirred: clock.stirred,
+    wantsFrame: frameCallbacks.waiting.size + idleCallbacks.waiting.size > 0,
+    ...realm.status(),
+  };
+  mail.balance = 0;
+  clock.interrupted = false;
+  return report;
+}
+
+export const realmCommands = {
+  /**
+   * Run the tasks due by `until`, unless one of them needs the driver. Then, if asked, get that frame ready.
+   * @param {number} from The driver's time, to which an idle realm was not stepped.
+   * @param {number} until
+   * @param {{deliver: boolean, paint: boolean, unseen: boolean, targetsChanged: boolean}} options
+   */
+  async advance(from, until, { deliver, paint, unseen, targetsChanged }) {
+    joinClock(from);
+    clock.now = Math.max(clock.now, from);
+    if (targetsChanged) noteTargetChange();
+    if (deliver) deliverMail();
+    await runTasks(until);
+    if (!paint || clock.interrupted) return realmStatus();
+    clock.cause = { action: clock.lastInput };
+    await realm.step(until);
+    await realm.paint(until, unseen);
+    return { ...realmStatus(), painted: true };
+  },
+
+  status: async () => (await nativeTasksDone(), realmStatus()),
+
+  /** After the frame. */
+  conclude() {
+    releaseIdleCallbacks();
+    const report = realmStatus();
+    clock.stirred = false;
+    return report;
+  },
+
+  /** An input of this action is about to arrive. @param {number} now @param {number} action */
+  beginInput(now, action) {
+    Object.assign(clock, { now: Math.max(clock.now, now), lastInput: action, cause: { action }, stirred: true });
+  },
+};
+
+function holdRealm() {
+  holdTimers();
+  holdTimeReadings();
+  holdChance();
+  holdMessages();
+  holdWork();
+  watchEscapes();
+}
+
+/** Put this document or worker on the clock. @param {Record<string, (...args: Loose[]) => unknown>} commands */
+export function openRealm(commands) {
+  Object.defineProperty(scope, "__trace", {
+    value: {
+      /** @param {string} command @param {unknown[]} args */
+      call: async (command, args) => toJson(await commands[command](...args)),
+      /** @returns {Birth} */
+      child: () => ({ now: clock.now, seed: nextChildSeed(), cause: clock.cause.action }),
+      /** Elements go back as handles, not as JSON. @param {string} command @param {unknown[]} args */
+      handle: (command, args) => commands[command](...args),
+    },
+  });
+  if (config.holdTime) holdRealm();
+}

@@ -1,0 +1,228 @@
+// For `trace record`: tells the driver what a person does. explore/transcript.py turns that into actions.
+
+import { emit, isTop, listen, native, scope } from "../clock/natives.js";
+import { aimBox, centreOf, contains, Survey } from "../dom/boxes.js";
+import { focusedElement } from "../dom/focus.js";
+import { elementAt } from "../dom/hits.js";
+import { allRoots, idOf, inAllRoots, lineage, treeVersion } from "../dom/tree.js";
+import { fieldText } from "../measure/sample.js";
+import { PICKERS } from "./controls.js";
+import { naming, selectorFor } from "./naming.js";
+
+const WATCH_EVERY_MS = 100;
+// What appears later than this after the pointer's last move was not caused by it.
+const HOVER_REACTION_MS = 1500;
+// In anything larger, it may matter where a click lands.
+const SMALL_AREA_PX = 10000;
+const SECRET_FIELDS =
+  "input:is([type=password], [autocomplete$=-password], [autocomplete=one-time-code], [autocomplete$=cc-number], " +
+  "[autocomplete$=cc-csc], [name*=passw i], [id*=passw i]):not([type=checkbox])";
+const PRESSABLE = "a[href], button, input, select, textarea, summary, label, [contenteditable], [onclick], [draggable=true], [role]:is(" +
+  "[role=button], [role=link], [role=tab], [role=option], [role=switch], [role=checkbox], [role=radio], [role^=menuitem], [role=treeitem], [role=slider], [role=combobox])";
+const DROP_DOWN = "select:not([multiple], [size])";
+const SILENT_KEYS = /^(Shift|Control|Alt|AltGraph|Meta|CapsLock|NumLock|Dead|Process|Unidentified)$/;
+
+/** A "show password" button makes a plain field of one. @type {WeakSet<Element>} */
+const secretFields = new WeakSet();
+const person = {
+  /** @type {{hit: Element, ms: number, x: number, y: number, told: boolean} | null} */
+  over: null,
+  /** The last move. */
+  pointer: { x: 0, y: 0, ms: 0 },
+  /** The last input that was not a move. */
+  inputMs: 0,
+  /** Whether something that a hover brought up may still be showing. */
+  hovering: false,
+  keyTyped: false,
+  /** What the select in use had chosen before the last input. */
+  selectedIndex: 0,
+  /** @type {Set<Element>} */
+  showing: new Set(),
+};
+
+/** The same in every document. @param {Event} event */
+const timeOf = (event) => performance.timeOrigin + event.timeStamp;
+
+/** @param {string} kind @param {number} ms @param {object} [details] */
+function tell(kind, ms, details = {}) {
+  emit({ kind, ms, ...details });
+}
+
+/** The selectors of the iframes around this document, or null if one of them is of another origin. @returns {string[] | null} */
+function framePath() {
+  if (isTop) return [];
+  return window.frameElement && scope.parent.__trace.handle("framePathTo", [window.frameElement]);
+}
+
+/** @param {Element} element */
+function subject(element) {
+  return { target: { ...naming(element), id: `${performance.timeOrigin} ${idOf(element)}`, frames: framePath() } };
+}
+
+/** What a person would say that they pointed at, with the place if its centre would not do. @param {Element} hit @param {Position} point */
+function pointedAt(hit, { x, y }) {
+  const line = lineage(hit);
+  const control = line.find((one) => one.matches(PRESSABLE)) ?? line.findLast((one, index) => line.slice(0, index + 1).every((below) => getComputedStyle(below).cursor === "pointer"));
+  const element = control ?? line.slice(0, 4).find((one) => one.matches("[data-trace-id], [data-testid]")) ?? line.find((one) => !one.matches("svg *")) ?? hit;
+  const box = element.getBoundingClientRect();
+  const centre = centreOf(aimBox(new Survey().of(element)));
+  const under = lineage(elementAt(centre.x, centre.y));
+  // A container's own listener may care what was hit, as one that closes a dialog on a click beside it does.
+  const plain = control?.matches(":not(div, dialog), [role]:not([role=dialog])")
+    ? under.find((one) => one === control || one.matches(PRESSABLE)) === control
+    : under[0] === hit && box.width * box.height < SMALL_AREA_PX;
+  const central = plain && contains(box, { x, y }) && !element.matches("canvas, svg, video, input[type=range], [role=slider], html, body");
+  return { ...subject(element), at: { x: Math.round(x - box.x), y: Math.round(y - box.y) }, central, onButton: Boolean(control?.matches(":not(:read-write)")) };
+}
+
+/** @param {Loose} event */
+function hitOf(event) {
+  return elementAt(event.clientX, event.clientY) ?? document.documentElement;
+}
+
+/** @param {Element} element */
+function isSecret(element) {
+  const masked = /** @type {Loose} */ (getComputedStyle(element)).webkitTextSecurity !== "none";
+  if (masked || element.matches(SECRET_FIELDS)) secretFields.add(element);
+  return secretFields.has(element);
+}
+
+/** @returns {Element | null} */
+function typingField() {
+  const element = focusedElement();
+  return element?.matches(":read-write:not([type^=date], [type=time], [type=month], [type=week])") ? element : null;
+}
+
+/** @param {Event} event @param {string} text */
+function tellText(event, text) {
+  const field = typingField();
+  if (field && text && !isSecret(field)) tell("text", timeOf(event), { ...subject(field), text });
+}
+
+/** @param {KeyboardEvent} event */
+function noteKey(event) {
+  if (SILENT_KEYS.test(event.key) || event.isComposing) return;
+  /** @type {Loose} */
+  const focused = focusedElement();
+  if (focused?.matches(DROP_DOWN) && event.key !== "Tab") return void (person.selectedIndex = focused.selectedIndex);
+  const field = typingField();
+  // AltGr and macOS's Option key type characters.
+  const altTypes = event.getModifierState("AltGraph") || (/Mac/.test(navigator.platform) && field !== null);
+  const held = { Control: event.ctrlKey && !event.getModifierState("AltGraph"), Alt: event.altKey && !altTypes, Meta: event.metaKey };
+  const printing = [...event.key].length === 1 && !Object.values(held).includes(true);
+  person.keyTyped = printing;
+  if (field && isSecret(field) && !/^(Enter|Tab|Escape)$/.test(event.key)) return;
+  if (field && printing) return tellText(event, event.key);
+  // The text itself is recorded, since a replay has nothing on its clipboard.
+  if (field && (held.Control || held.Meta) && event.key.toLowerCase() === "v") return;
+  const modifiers = Object.entries({ ...held, Shift: event.shiftKey && !printing }).flatMap(([key, down]) => (down ? key : []));
+  tell("key", timeOf(event), { text: [...modifiers, event.key === " " ? "Space" : event.key].join("+") });
+}
+
+/** Text that came with no key of its own. @param {InputEvent} event */
+function noteInsertion(event) {
+  const pasted = /^insert(FromPaste|ReplacementText)$/.test(event.inputType);
+  if (pasted || (event.inputType === "insertText" && !person.keyTyped)) tellText(event, event.data ?? event.dataTransfer?.getData("text/plain") ?? "");
+  person.keyTyped = false;
+}
+
+/** @param {Event} event */
+function noteInput(event) {
+  /** @type {Loose} */
+  const element = focusedElement();
+  if (element?.matches(":read-write") && isSecret(element)) tell("secret", timeOf(event), { ...subject(element), text: fieldText(element) });
+  // The browser's own list takes the clicks and keys, so the choice is recorded as the arrow keys that make it.
+  if (element?.matches(DROP_DOWN)) {
+    const [from, to] = [person.selectedIndex, element.selectedIndex];
+    const passed = [...element.options].slice(Math.min(from + 1, to), Math.max(from, to + 1)).filter((option) => !option.disabled && !option.hidden);
+    tell("choose", timeOf(event), { ...subject(element), dy: passed.length * Math.sign(to - from) });
+    person.selectedIndex = to;
+  }
+}
+
+/** @param {PointerEvent} event */
+function notePointerDown(event) {
+  watchHover();
+  const hit = hitOf(event);
+  /** @type {Loose} */
+  const picker = lineage(hit).find((one) => one.matches(`${DROP_DOWN}, input:is(${PICKERS}, [type=file])`));
+  if (picker?.localName === "select") person.selectedIndex = picker.selectedIndex;
+  else if (picker) tell("unsupported", timeOf(event), { text: "a choice in one of the browser's own pickers" });
+  else if (event.button !== 0) tell("unsupported", timeOf(event), { text: "a click with another button than the left" });
+  else {
+    if (event.ctrlKey || event.shiftKey || event.metaKey || event.altKey) tell("unsupported", timeOf(event), { text: "the keys held during a click" });
+    tell("down", timeOf(event), { ...pointedAt(hit, event), x: event.x, y: event.y });
+  }
+}
+
+/** Whether the page did something about it. @param {MouseEvent} event */
+function noteDoubleClick(event) {
+  const before = (allRoots(), treeVersion);
+  native.setTimeout(() => tell("dblclick", timeOf(event), { answered: (allRoots(), treeVersion) !== before }));
+}
+
+/** @param {WheelEvent} event */
+function noteWheel(event) {
+  if (event.ctrlKey) return;
+  /** @param {Element} one */
+  const scrolls = (one) => (one.scrollHeight > one.clientHeight || one.scrollWidth > one.clientWidth) && /auto|scroll/.test(getComputedStyle(one).overflow);
+  const box = lineage(hitOf(event)).find((one) => !one.matches("html, body") && (scrolls(one) || one.matches("canvas, svg[width]")));
+  const [dx, dy] = event.shiftKey && !event.deltaX ? [event.deltaY, 0] : [event.deltaX, event.deltaY];
+  tell("wheel", timeOf(event), { ...(box || !isTop ? subject(box ?? document.body) : {}), dx, dy });
+}
+
+/** A move of the pointer matters if something comes or goes after it, with no other input between. */
+function watchHover() {
+  const { over, pointer, showing, inputMs } = person;
+  const now = new Set(inAllRoots(":not(head *, svg *)").filter((one) => one.checkVisibility({ opacityProperty: true, visibilityProperty: true })));
+  person.showing = now;
+  if (!over || over.ms <= inputMs || performance.timeOrigin + native.now() - pointer.ms > HOVER_REACTION_MS) return;
+  if (!over.told && showing.size && over.hit.isConnected && !over.hit.matches("html, body") && [...now].some((one) => !showing.has(one))) {
+    over.told = person.hovering = true;
+    tell("hover", over.ms, pointedAt(over.hit, over));
+  } else if (person.hovering && !over.told && isTop && [...showing].some((one) => !now.has(one))) {
+    person.hovering = false;
+    tell("leave", over.ms, { x: pointer.x, y: pointer.y });
+  }
+}
+
+/** @param {PointerEvent} event */
+function noteMove(event) {
+  const { x, y } = event;
+  if (x === person.pointer.x && y === person.pointer.y) return;
+  person.pointer = { x, y, ms: timeOf(event) };
+  const hit = hitOf(event);
+  if (hit === person.over?.hit || event.buttons) return;
+  person.over = { hit, x, y, ms: timeOf(event), told: false };
+  native.requestFrame(watchHover);
+}
+
+/** @param {string} types @param {(event: Loose) => void} listener @param {boolean} [isInput] */
+function hear(types, listener, isInput = true) {
+  listen(window, types, (event) => {
+    if (!event.isTrusted) return;
+    for (const field of inAllRoots("input[type=password]")) secretFields.add(field);
+    listener(event);
+    if (isInput) person.inputMs = timeOf(event);
+  });
+}
+
+/** @param {Element} iframe */
+export function framePathTo(iframe) {
+  return framePath()?.concat(selectorFor(iframe)) ?? null;
+}
+
+export function watchPerson() {
+  hear("pointermove", noteMove, false);
+  hear("pointerdown", notePointerDown);
+  hear("pointerup drop dragend", (event) => tell("up", timeOf(event), { x: event.x, y: event.y }));
+  hear("dblclick", noteDoubleClick);
+  hear("wheel", noteWheel);
+  hear("keydown", noteKey);
+  hear("beforeinput", noteInsertion);
+  hear("input", noteInput);
+  // The browser does not mark this one as trusted.
+  listen(window, "compositionend", (event) => tellText(event, event.data));
+  if (isTop) listen(window, "resize", (event) => event.isTrusted && tell("resize", timeOf(event), { x: innerWidth, y: innerHeight }));
+  scope.setInterval(watchHover, WATCH_EVERY_MS);
+}

@@ -1,0 +1,107 @@
+// Where the keyboard focus is, and why it was lost.
+
+import { listen, wrap } from "../clock/natives.js";
+import { rounded, Survey } from "./boxes.js";
+import { describe, idOf, inAllRoots, innermost, lineage, watchRoots } from "./tree.js";
+
+/** The element that last had the focus, until the page or the user lets go of it. @type {Element | null} */
+let lastFocused = null;
+/** @type {{element: string, problem: string, dropped: true} | null} */
+let droppedFocus = null;
+/** Libraries call blur() on what they are about to remove, so the frame's sample decides whether that was a drop. */
+let blurring = false;
+/** In the order in which they were opened. @type {Set<Element>} */
+const modalDialogs = new Set();
+
+/** @returns {Element | null} */
+export function focusedElement() {
+  const element = innermost((root) => root.activeElement);
+  return element === document.body && !document.body?.isContentEditable ? null : element;
+}
+
+export function topModal() {
+  const open = inAllRoots("dialog:modal");
+  return [...modalDialogs].findLast((dialog) => open.includes(dialog)) ?? open.at(-1) ?? null;
+}
+
+/** @param {Element} element @param {Element | null} modal */
+export function isInert(element, modal) {
+  for (const above of lineage(element)) {
+    if (above.hasAttribute("inert")) return true;
+    // A modal dialog escapes the inertness of its ancestors.
+    if (above === modal) return false;
+  }
+  return modal !== null || /** @type {Loose} */ (getComputedStyle(element)).interactivity === "inert";
+}
+
+/** @param {Element} element */
+function focusProblem(element) {
+  if (!element.isConnected) return "detached";
+  if (!new Survey().of(element).rendered) return "hidden";
+  if (isInert(element, topModal())) return "inert";
+  if (element.matches(":disabled")) return "disabled";
+  return lineage(element).some((above) => above.getAttribute("aria-hidden") === "true") ? "aria-hidden" : null;
+}
+
+/** The browser moves the focus to the body when its element can no longer have it. Tell that from a plain blur. */
+function explainBlur() {
+  if (!lastFocused || focusedElement()) return;
+  const problem = focusProblem(lastFocused);
+  // aria-hidden never takes the focus away.
+  if (problem && problem !== "aria-hidden") droppedFocus = { element: describe(lastFocused), problem, dropped: true };
+  lastFocused = null;
+}
+
+export function focusState() {
+  explainBlur();
+  const element = focusedElement();
+  if (!element) return droppedFocus ?? {};
+  [lastFocused, droppedFocus] = [element, null];
+  steadyCaret(element);
+  return {
+    element: describe(element),
+    id: idOf(element),
+    rect: rounded(element.getBoundingClientRect()),
+    problem: focusProblem(element),
+  };
+}
+
+/** @type {CSSStyleSheet | undefined} */
+let steadySheet;
+
+/** The caret blinks and a tap's highlight fades on real time. @param {Node} node Anything in the root to be styled. */
+export function steadyCaret(node) {
+  if (!config.holdTime) return;
+  if (!steadySheet) {
+    const caret = CSS.supports("caret-animation", "manual") ? "caret-animation: manual" : "caret-color: transparent";
+    steadySheet = new CSSStyleSheet();
+    steadySheet.replaceSync(`:focus { ${caret} !important } :root { -webkit-tap-highlight-color: transparent }`);
+  }
+  const root = /** @type {Document | ShadowRoot} */ (node.getRootNode());
+  if (root.adoptedStyleSheets?.includes(steadySheet) === false) root.adoptedStyleSheets.push(steadySheet);
+}
+
+export function watchFocus() {
+  watchRoots((root) => {
+    listen(root, "focusin", () => {
+      [lastFocused, droppedFocus] = [focusedElement(), null];
+      if (lastFocused) steadyCaret(lastFocused);
+    });
+    // A microtask later, an element that is being removed is gone, while one that the user clicked away from is intact.
+    listen(root, "focusout", (event) => event.relatedTarget || blurring || queueMicrotask(explainBlur));
+  });
+  // A press puts the focus where the user wants it, if only on the body.
+  listen(window, "mousedown", (event) => event.isTrusted && (droppedFocus = null));
+  for (const owner of [HTMLElement, SVGElement]) {
+    wrap(owner.prototype, "blur", (original, element) => {
+      blurring = true;
+      original.call(element);
+      blurring = false;
+    });
+  }
+  wrap(HTMLDialogElement.prototype, "showModal", (original, dialog) => {
+    modalDialogs.delete(dialog);
+    modalDialogs.add(dialog);
+    original.call(dialog);
+  });
+}

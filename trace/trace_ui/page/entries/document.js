@@ -1,0 +1,89 @@
+// What runs first in every document of a replay.
+
+import { holdHistory } from "../clock/history.js";
+import { listen, scope } from "../clock/natives.js";
+import { stamp, tickDate } from "../clock/readings.js";
+import { openRealm, realmCommands } from "../clock/realm.js";
+import { listControls, nameControl } from "../discover/controls.js";
+import { probeCommands } from "../discover/triggers.js";
+import { focusedElement, focusState, steadyCaret, watchFocus } from "../dom/focus.js";
+import { selectAll } from "../dom/locate.js";
+import { watchTree } from "../dom/tree.js";
+import { aim, aiming, focusAimed, focusedField, landing, tapDone, watchInput, wheelPoint } from "../input/aim.js";
+import { guardInput, shield } from "../input/guard.js";
+import { keepPickersShut } from "../input/pickers.js";
+import { driveFrames, frameCommands } from "../measure/frame.js";
+import { listLayout } from "../measure/layout.js";
+import { expressions, Measurer } from "../measure/sample.js";
+import { holdAnimations } from "../motion/animations.js";
+import { watchPointer } from "../motion/hover.js";
+import { addReel, holdImages } from "../motion/images.js";
+import { holdMedia } from "../motion/media.js";
+import { holdFrameEvents, holdObservers } from "../motion/observers.js";
+import { holdScrolling } from "../motion/scrolling.js";
+import { watchSkippedContent } from "../motion/skipping.js";
+
+const INPUT_EVENTS = "pointermove pointerdown pointerup mousemove mousedown mouseup click keydown keyup input wheel touchstart touchend";
+
+/** @param {string} selector */
+const findIframe = (selector) => selectAll(selector).find((element) => "contentWindow" in element) ?? null;
+
+const commands = {
+  ...realmCommands,
+  ...frameCommands,
+  ...probeCommands,
+  /** @param {number} index @param {(...helpers: Function[]) => unknown} expression */
+  define: (index, expression) => void (expressions[index] = expression),
+  invalidSelectors: (/** @type {string[]} */ selectors) =>
+    selectors.filter((selector) => {
+      try {
+        return !document.querySelectorAll(selector);
+      } catch {
+        return true;
+      }
+    }),
+  /** @param {string} selector @param {Host | null} host */
+  hostFor: (selector, host) => {
+    const iframe = findIframe(selector);
+    return iframe && new Measurer(host).hostFor(iframe);
+  },
+  /** @param {string} targetName @param {Host | null} host */
+  matches: (targetName, host) => new Measurer(host).matches(targetName),
+  ownFocus: () => (document.hasFocus() && !(focusedElement() instanceof HTMLIFrameElement) ? focusState() : null),
+  size: () => [scope.visualViewport.width, scope.visualViewport.height].map((px) => px * scope.visualViewport.scale),
+  dragging: () => aiming.dragStart?.defaultPrevented === false,
+  aim,
+  addReel,
+  focusAimed,
+  focusedField,
+  iframe: findIframe,
+  landing,
+  listControls,
+  listLayout,
+  nameControl,
+  shield,
+  tapDone,
+  wheelPoint,
+};
+
+openRealm(commands);
+if (config.holdTime) holdFrameEvents();
+watchTree();
+watchFocus();
+guardInput();
+watchInput();
+watchPointer();
+watchSkippedContent();
+keepPickersShut();
+driveFrames();
+if (config.holdTime) {
+  listen(window, INPUT_EVENTS, stamp);
+  listen(window, "pointerdown pointerup keydown keyup", tickDate);
+  steadyCaret(document);
+  holdAnimations();
+  holdScrolling();
+  holdMedia();
+  holdImages();
+  holdObservers();
+  holdHistory();
+}

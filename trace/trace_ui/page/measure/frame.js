@@ -1,0 +1,146 @@
+// A document's frame: step what moves, let one real frame run, and measure what it painted.
+
+import { clock, nativeTasksDone } from "../clock/clock.js";
+import { ESCAPING_ELEMENTS } from "../clock/escapes.js";
+import { emit, isTop, listen, native, realDelay, toJson, unheld } from "../clock/natives.js";
+import { realm, realmCommands } from "../clock/realm.js";
+import { frameCallbacks } from "../clock/timers.js";
+import { Survey } from "../dom/boxes.js";
+import { inAllRoots, treeVersion, untilMutation, watchRoots } from "../dom/tree.js";
+import { capturingTransitions, findAnimations, isFresh, liveTransitions, playing, smilRoots, stepAnimations, stepSmil } from "../motion/animations.js";
+import { refreshHover } from "../motion/hover.js";
+import { reelUses, stepReels } from "../motion/images.js";
+import { isPlaying, mediaElements, players, stepMedia } from "../motion/media.js";
+import { dispatchEarlyEvents, earlyEvents, earlyResizes, setPainting } from "../motion/observers.js";
+import { glides, stepGlides } from "../motion/scrolling.js";
+import { isCalm, noteFrameEnd } from "../motion/skipping.js";
+import { sampleTop } from "./sample.js";
+
+// The page's own listeners for these may change pixels without touching the DOM.
+const STIRRING_EVENTS =
+  "pointerover pointerout scroll resize focusin focusout selectionchange toggle load error hashchange popstate " +
+  "animationstart animationiteration animationend animationcancel transitionrun transitionstart transitionend transitioncancel";
+
+const frame = {
+  /** Set while the top document waits for the real frame that stands for a virtual one. */
+  awaited: /** @type {{now: number, begun: boolean} | null} */ (null),
+  lastSample: "",
+  paintedVersion: -1,
+  freshAnimation: false,
+};
+
+const escapingElements = untilMutation(() => inAllRoots(Object.keys(ESCAPING_ELEMENTS).join()));
+
+/** Whether anything moves by itself, other than animations. */
+function playsOtherwise() {
+  return glides.size + smilRoots().size + reelUses.length + liveTransitions > 0 || [...players.keys()].some(isPlaying);
+}
+
+function isMoving() {
+  return playing.size > 0 || playsOtherwise();
+}
+
+/** @param {number} now */
+async function stepDocument(now) {
+  if (!config.holdTime) return;
+  const moving = isMoving();
+  clock.stirred ||= playsOtherwise();
+  if (players.size || mediaElements().length) await stepMedia(now);
+  if (earlyEvents.length) await dispatchEarlyEvents();
+  stepGlides(now);
+  stepSmil(now);
+  stepReels(now);
+  stepAnimations(now);
+  // Working out styles ahead of an animation frame callback can start a transition that a browser would not. But where
+  // real frames run freely, one of them may or may not have done so by now, and always doing it takes the chance out.
+  if (moving || config.freeFrames || !frameCallbacks.waiting.size) {
+    document.documentElement?.getBoundingClientRect();
+    refreshHover();
+  }
+  setPainting(true);
+  for (const askAgain of earlyResizes.splice(0)) askAgain();
+}
+
+/** @param {number} now */
+function awaitRealFrame(now) {
+  const awaited = (frame.awaited = { now, begun: /** @type {boolean} */ (false) });
+  // One real callback for each of the page's lets microtasks run between them.
+  /** @param {number} id */
+  const enlist = (id) => native.requestFrame(() => frame.awaited === awaited && frameCallbacks.run(id, now - clock.origin));
+  native.requestFrame(() => {
+    if (frame.awaited !== awaited) return;
+    awaited.begun = true;
+    frameCallbacks.onAdded = () => {};
+    // The most urgent task runs right after the frame: later than its observers, and earlier than the page's tasks.
+    native.postTask(endFrame, { priority: "user-blocking" });
+  });
+  for (const id of frameCallbacks.waiting.keys()) enlist(id);
+  // Resize, scroll and animation events come first in a frame, and what they request still runs in it.
+  frameCallbacks.onAdded = enlist;
+}
+
+/** @param {number} now */
+function surveyMotion(now) {
+  setPainting(false);
+  findAnimations(now);
+  if (config.holdTime) stepSmil(now);
+  for (const element of escapingElements()) {
+    const found = Object.entries(ESCAPING_ELEMENTS).find(([selector]) => element.matches(selector));
+    if (found && new Survey().of(element).shown) unheld(found[1]);
+  }
+  frame.paintedVersion = treeVersion;
+  frame.freshAnimation = glides.size > 0 || [...playing.keys()].some(isFresh);
+}
+
+async function endFrame() {
+  if (!frame.awaited) return;
+  const { now } = frame.awaited;
+  frame.awaited = null;
+  frameCallbacks.onAdded = () => {};
+  await reportFrame(now, true);
+}
+
+/** @param {number} now @param {boolean} real */
+async function reportFrame(now, real) {
+  try {
+    surveyMotion(now);
+    const sample = toJson(sampleTop());
+    const fresh = sample === frame.lastSample ? null : (frame.lastSample = sample);
+    // What the frame left for the browser to do, such as telling intersection observers, belongs to its status.
+    if (real) await nativeTasksDone();
+    noteFrameEnd();
+    emit({ frame: { sample: fresh, status: realmCommands.conclude() } });
+  } catch (error) {
+    emit({ refusal: `The page could not be measured: ${error}` });
+  }
+}
+
+export const frameCommands = {
+  /** @param {number} now */
+  conclude: (now) => (surveyMotion(now), realmCommands.conclude()),
+  frameBegun: () => frame.awaited?.begun ?? true,
+  /** A document that is not allowed to render yet gets no real frame. */
+  endFrame,
+  realFrames: async (/** @type {number} */ count) => {
+    while (count--) await native.Promise.race([new native.Promise(native.requestFrame), realDelay(200)]);
+  },
+};
+
+export function driveFrames() {
+  let scrolls = 0;
+  watchRoots((root) => {
+    listen(root, STIRRING_EVENTS, () => (clock.stirred = true));
+    listen(root, "scroll", () => scrolls++);
+  });
+  realm.step = stepDocument;
+  if (isTop) realm.paint = (now, unseen) => (unseen && isCalm() ? reportFrame(now, false) : awaitRealFrame(now));
+  realm.status = () => ({
+    moving: isMoving(),
+    freshAnimation: frame.freshAnimation,
+    scrolls,
+    mutated: frame.paintedVersion !== treeVersion,
+    loading: document.readyState !== "complete",
+    capturing: capturingTransitions > 0,
+    needsDisplay: liveTransitions > 0 || players.size > 0,
+  });
+}

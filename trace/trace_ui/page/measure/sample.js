@@ -1,0 +1,175 @@
+// Measures the targets in one frame. The fields are those of recording/model.py.
+
+import { emit } from "../clock/natives.js";
+import { centreOf, hundredths, intersect, ownSpace, rounded, Survey } from "../dom/boxes.js";
+import { focusedElement, focusState, isInert, topModal } from "../dom/focus.js";
+import { elementAt, isHovered, isTabbable, reaches } from "../dom/hits.js";
+import { elementsOf, labelled, MAX_MATCHES } from "../dom/locate.js";
+import { contentOf } from "../dom/roles.js";
+import { describe, idOf, inAllRoots, lineage, paintedSubtree, squeeze } from "../dom/tree.js";
+import { animatedElements } from "../motion/animations.js";
+import { glides } from "../motion/scrolling.js";
+
+// Looking for a descendant that takes input gives up after this many, to bound the cost of a frame.
+const MAX_DESCENDANTS = 300;
+// Where to try the pointer, as fractions of the shown part.
+export const PROBES = [[0.5, 0.5], ...[0.1, 0.5, 0.9].flatMap((x) => [0.1, 0.5, 0.9].map((y) => [x, y]))];
+
+const BLOCKING_POPUPS = "dialog, :popover-open, [role=dialog], [role=alertdialog], [role=menu], [role=listbox]";
+
+/** The user's expressions, in the scenario's order. @type {((...helpers: Function[]) => unknown)[]} */
+export const expressions = [];
+
+/** @param {Loose} element @param {Locator["state"]} source */
+function stateOf(element, source) {
+  if (source === "text") return squeeze(contentOf(element, false));
+  if (source === "value") return fieldText(element);
+  return element.getAttribute(source?.attribute ?? "data-trace-state");
+}
+
+/** @param {Loose} element */
+export function fieldText(element) {
+  return String(element.value ?? element.textContent ?? "");
+}
+
+/** The costlier facts about a visible element. @param {Element} element @param {Box} shown @param {Survey} survey */
+function probe(element, shown, survey) {
+  let [takesPointer, takesKeys, count] = [false, false, 0];
+  for (const inner of paintedSubtree(element)) {
+    if ((takesPointer && takesKeys) || ++count > MAX_DESCENDANTS) break;
+    const pointer = !takesPointer && getComputedStyle(inner).pointerEvents !== "none";
+    const keys = !takesKeys && isTabbable(inner);
+    if (!(pointer || keys) || !survey.of(inner).rendered || (inner !== element && inner.closest("[inert]"))) continue;
+    takesPointer ||= pointer;
+    takesKeys ||= keys;
+  }
+  if (isReachable(element, shown)) return { takesPointer, takesKeys };
+  const { x, y } = centreOf(shown);
+  const popup = popupOver(element, survey);
+  return { takesPointer, takesKeys, coveredBy: describe(elementAt(x, y) ?? document.documentElement), behind: popup && describe(popup) };
+}
+
+/** @param {Element} element @param {Box} shown */
+function isReachable(element, shown) {
+  return PROBES.some(([x, y]) => reaches(element, elementAt(shown.x + shown.width * x, shown.y + shown.height * y)));
+}
+
+/** An open dialog or menu that the user is in, and that this element is not. @param {Element} element @param {Survey} survey */
+function popupOver(element, survey) {
+  const focused = focusedElement();
+  const [aroundFocus, aroundElement] = [lineage(focused), lineage(element)];
+  return (focused ? inAllRoots(BLOCKING_POPUPS) : []).find((popup) => {
+    const around = lineage(popup);
+    // Many dialogs put the focus on a wrapper around their panel.
+    if (aroundElement.includes(popup) || !(aroundFocus.includes(popup) || around.includes(/** @type {Element} */ (focused)))) return false;
+    const { shown, opacity } = survey.of(popup);
+    return shown && opacity > 0.01 && around.some((above) => /fixed|absolute/.test(survey.of(above).position)) && isReachable(popup, shown);
+  });
+}
+
+/** One moment's view of this document, as seen through its iframe element if it has one. */
+export class Measurer {
+  survey = new Survey();
+  animated = animatedElements();
+  modal = topModal();
+  focused = lineage(focusedElement());
+
+  /** @param {Host | null} host */
+  constructor(host) {
+    this.host = host;
+  }
+
+  /** @param {Box} box */
+  toPage({ x, y, width, height }) {
+    const { x: left = 0, y: top = 0, scale = 1 } = this.host ?? {};
+    return { x: left + x * scale, y: top + y * scale, width: width * scale, height: height * scale };
+  }
+
+  /** @param {Element} element @param {Partial<Locator>} [locator] */
+  match(element, locator = {}) {
+    const { host, animated } = this;
+    const placement = this.survey.of(element);
+    const line = lineage(element);
+    const local = placement.shown;
+    const shown = local && host ? intersect(this.toPage(local), host.clip) : local;
+    const opacity = placement.opacity * (host?.opacity ?? 1);
+    const hasFocus = this.focused.includes(element);
+    const probed = locator.probed && local && opacity > 0.01 ? probe(element, local, this.survey) : null;
+    return {
+      id: idOf(element),
+      rect: rounded(this.toPage(placement.box)),
+      rendered: placement.rendered && (host?.rendered ?? true),
+      opacity: Math.round(opacity * 1e4) / 1e4,
+      shown: shown && rounded(shown),
+      inScrollReach: !local && placement.inScrollReach,
+      spills: Boolean(locator.probed && !local) && opacity > 0.01 && this.showsChild(element),
+      state: stateOf(element, locator.state),
+      inert: isInert(element, this.modal) || (host?.inert ?? false),
+      disabled: element.matches(":disabled, [aria-disabled=true]"),
+      ...(probed && { ...probed, takesKeys: probed.takesKeys || hasFocus }),
+      hovered: isHovered(element),
+      hasFocus,
+      insideFocus: line.indexOf(this.focused[0]) > 0,
+      animating: line.some((above) => animated.finite.has(above) || glides.has(above)) || (host?.animating ?? false),
+      looping: line.some((above) => animated.endless.has(above)),
+      scrollX: hundredths(placement.container.scrollX + (host?.scrollX ?? 0)),
+      scrollY: hundredths(placement.container.scrollY + (host?.scrollY ?? 0)),
+    };
+  }
+
+  /** @param {Element} element */
+  showsChild(element) {
+    return this.survey.of(element).rendered && [...element.children].slice(0, MAX_DESCENDANTS).some((child) => this.survey.of(child).shown);
+  }
+
+  /** @param {string} targetName */
+  matches(targetName) {
+    const elements = elementsOf(targetName);
+    const declared = Object.hasOwn(config.targets, targetName);
+    if (declared && elements.length > MAX_MATCHES) {
+      emit({ refusal: `The target "${targetName}" matches ${elements.length} elements, and the limit is ${MAX_MATCHES}. Narrow it.` });
+    }
+    return elements.slice(0, MAX_MATCHES).map((element) => this.match(element, declared ? config.targets[targetName] : {}));
+  }
+
+  /** How an iframe element places its document. @param {Element} iframe @returns {Host} */
+  hostFor(iframe) {
+    const { opacity, rendered, inert, animating, scrollX, scrollY, shown } = this.match(iframe);
+    const style = getComputedStyle(iframe);
+    const { scale, box } = ownSpace(iframe);
+    const [left, top] = [iframe.clientLeft + parseFloat(style.paddingLeft), iframe.clientTop + parseFloat(style.paddingTop)];
+    const { x, y } = this.toPage(box([left, top, left, top]));
+    return { x, y, scale: scale * (this.host?.scale ?? 1), clip: shown, opacity, rendered, inert, animating, scrollX, scrollY };
+  }
+}
+
+/** @param {(...helpers: Function[]) => unknown} expression */
+function evaluateExpression(expression) {
+  /** @param {string | Element} subject */
+  const visible = (subject) => {
+    const survey = new Survey();
+    const elements = typeof subject === "string" ? elementsOf(subject) : subject ? [subject] : [];
+    return elements.some((element) => survey.of(element).shown && survey.of(element).opacity > 0.01);
+  };
+  try {
+    /** @type {Loose} */
+    const value = expression((/** @type {string} */ wanted) => elementsOf(wanted)[0] ?? null, elementsOf, visible);
+    return typeof value?.then === "function" ? "it gave a promise, which cannot be judged in a frame" : Boolean(value);
+  } catch (error) {
+    return String(error);
+  }
+}
+
+export function sampleTop() {
+  const measurer = new Measurer(null);
+  const declared = Object.keys(config.targets);
+  const names = new Set([...declared, ...labelled().keys()]);
+  const inFrame = new Set(declared.filter((targetName) => config.targets[targetName].frames.length));
+  return {
+    width: innerWidth,
+    height: innerHeight,
+    targets: Object.fromEntries([...names].map((targetName) => [targetName, inFrame.has(targetName) ? [] : measurer.matches(targetName)])),
+    focus: focusState(),
+    values: expressions.map(evaluateExpression),
+  };
+}

@@ -1,0 +1,213 @@
+// CSS animations and transitions, Web Animations, view transitions and SMIL.
+// The driver freezes the browser's timeline. These step whatever runs on it.
+
+import { clock } from "../clock/clock.js";
+import { wrap, wrapProperty } from "../clock/natives.js";
+import { stamp } from "../clock/readings.js";
+import { postTask } from "../clock/timers.js";
+import { allRoots, inAllRoots, untilMutation } from "../dom/tree.js";
+
+export const realAnimations = {
+  inDocument: Document.prototype.getAnimations,
+  inShadowRoot: ShadowRoot.prototype.getAnimations,
+  animate: Element.prototype.animate,
+  currentTime: wrapProperty(Animation.prototype, "currentTime", {}),
+};
+
+/** Each running animation, with the virtual time that it stands at. @type {Map<Animation, number>} */
+export const playing = new Map();
+/** Started by a script since the last frame. One on a detached element is in no root's list. @type {Set<Animation>} */
+const justStarted = new Set();
+/** The last input before each animation began. @type {WeakMap<Animation, number>} */
+const begunAfter = new WeakMap();
+/** Those that Trace itself uses to show animated images. @type {WeakSet<Animation>} */
+export const ownAnimations = new WeakSet();
+/** View transitions whose old state the browser has yet to capture. */
+export let capturingTransitions = 0;
+export let liveTransitions = 0;
+
+/** @param {Animation} animation */
+function runsOnTime(animation) {
+  return animation.timeline instanceof DocumentTimeline && animation.playState === "running" && animation.playbackRate !== 0;
+}
+
+/** @param {Animation} animation */
+function endOf(animation) {
+  return Number(animation.effect?.getComputedTiming().endTime ?? 0);
+}
+
+/** Which part of its timing an animation is in. The browser sends an event when that changes. @param {Animation} animation */
+function stageOf(animation) {
+  const { localTime = 0, delay = 0, activeDuration = 0, currentIteration } = /** @type {Loose} */ (animation.effect?.getComputedTiming() ?? {});
+  return localTime < delay ? "before" : localTime >= delay + activeDuration ? "after" : currentIteration;
+}
+
+/** @param {number} now */
+export function stepAnimations(now) {
+  for (const [animation, since] of playing) {
+    if (!runsOnTime(animation)) continue;
+    const [rate, stage] = [animation.playbackRate, stageOf(animation)];
+    const time = realAnimations.currentTime.get(animation) + Math.max(now - since, 0) * rate;
+    // The browser keeps these times in whole microseconds, and the rounding must not cost a frame.
+    const over = rate > 0 ? time >= endOf(animation) - 0.05 : time <= 0.05;
+    if (over) animation.finish();
+    else realAnimations.currentTime.set(animation, time);
+    clock.stirred ||= over || stageOf(animation) !== stage;
+    playing.set(animation, Math.max(now, since));
+  }
+}
+
+/**
+ * After a frame, list what is running. An animation begun since the frame before has just shown its starting value, as
+ * it would in a browser, and is stepped from here on. Listing recalculates styles, so it must not happen any earlier.
+ * @param {number} now
+ */
+export function findAnimations(now) {
+  const listed = allRoots().flatMap((root) =>
+    (root === document ? realAnimations.inDocument : realAnimations.inShadowRoot).call(root),
+  );
+  for (const animation of new Set([...playing.keys(), ...justStarted, ...listed])) {
+    if (!runsOnTime(animation)) playing.delete(animation);
+    else if (!playing.has(animation)) playing.set(animation, now);
+    if (!begunAfter.has(animation)) begunAfter.set(animation, clock.lastInput);
+  }
+  justStarted.clear();
+}
+
+/** Whether it is finite, and began since the last input. @param {Animation} animation */
+export function isFresh(animation) {
+  return begunAfter.get(animation) === clock.lastInput && endOf(animation) < Infinity;
+}
+
+/** Which elements the running animations move. */
+export function animatedElements() {
+  const found = { finite: new Set(), endless: new Set() };
+  for (const animation of playing.keys()) {
+    /** @type {Loose} */
+    const effect = animation.effect;
+    const finite = endOf(animation) < Infinity;
+    // A pseudo-element's animation moves only itself, but a view transition's stands for the whole page.
+    if (!effect?.pseudoElement || effect.pseudoElement.startsWith("::view-transition")) {
+      (finite ? found.finite : found.endless).add(effect?.target);
+    } else if (effect.pseudoElement === "::details-content") {
+      found.finite.add(effect.target);
+    }
+  }
+  return found;
+}
+
+/** When each outermost <svg> with SMIL began. @type {WeakMap<SVGSVGElement, {start: number, paused: number | null}>} */
+const smilClocks = new WeakMap();
+const realSvg = { pause: SVGSVGElement.prototype.pauseAnimations, seek: SVGSVGElement.prototype.setCurrentTime };
+
+export const smilRoots = untilMutation(() => {
+  /** @type {Set<SVGSVGElement>} */
+  const roots = new Set();
+  for (let element of inAllRoots("animate, animateTransform, animateMotion, set")) {
+    while (element.ownerSVGElement) element = element.ownerSVGElement;
+    if (element instanceof SVGSVGElement) roots.add(element);
+  }
+  return roots;
+});
+
+/** @param {SVGSVGElement} svg @param {number} now */
+function smilClock(svg, now) {
+  const known = smilClocks.get(svg) ?? { start: now, paused: null };
+  smilClocks.set(svg, known);
+  return known;
+}
+
+/** @param {number} now */
+export function stepSmil(now) {
+  for (const svg of smilRoots()) {
+    const { start, paused } = smilClock(svg, now);
+    realSvg.pause.call(svg);
+    realSvg.seek.call(svg, ((paused ?? now) - start) / 1000);
+  }
+}
+
+function holdSmil() {
+  const svgs = SVGSVGElement.prototype;
+  wrap(svgs, "pauseAnimations", (_, svg) => void (smilClock(svg, clock.now).paused ??= clock.now));
+  wrap(svgs, "animationsPaused", (_, svg) => smilClock(svg, clock.now).paused !== null);
+  wrap(svgs, "unpauseAnimations", (_, svg) => {
+    const known = smilClock(svg, clock.now);
+    known.start += clock.now - (known.paused ?? clock.now);
+    known.paused = null;
+  });
+  wrap(svgs, "setCurrentTime", (original, svg, [seconds]) => {
+    const known = smilClock(svg, clock.now);
+    known.start = (known.paused ?? clock.now) - seconds * 1000;
+    original.call(svg, seconds);
+  });
+}
+
+/** The page sees a timeline that runs with performance.now(). The browser's stands still. */
+function holdTimeline() {
+  const timelines = wrapProperty(AnimationTimeline.prototype, "currentTime", {
+    get: (timeline, read) => (timeline instanceof DocumentTimeline ? read() + lead() : read()),
+  });
+  const lead = () => clock.now - clock.origin - timelines.get(document.timeline);
+  /** @param {Animation} animation @param {unknown} time */
+  const onTime = (animation, time) => time !== null && animation.timeline instanceof DocumentTimeline;
+  wrapProperty(Animation.prototype, "startTime", {
+    get: (animation, read) =>
+      onTime(animation, read()) ? read() + lead() - (clock.now - (playing.get(animation) ?? clock.now)) : read(),
+    set: (animation, time, write) => {
+      if (!onTime(animation, time)) return write(time);
+      write(time - lead());
+      playing.set(animation, clock.now);
+    },
+  });
+  wrapProperty(Animation.prototype, "currentTime", {
+    set: (animation, time, write) => {
+      write(time);
+      justStarted.add(animation);
+      if (playing.has(animation)) playing.set(animation, clock.now);
+    },
+  });
+  wrapProperty(AnimationPlaybackEvent.prototype, "timelineTime", { get: stamp });
+}
+
+export function holdAnimations() {
+  holdTimeline();
+  holdSmil();
+  wrap(Element.prototype, "animate", (original, element, args) => {
+    const animation = original.apply(element, args);
+    justStarted.add(animation);
+    return animation;
+  });
+  for (const key of ["play", "reverse"]) {
+    wrap(Animation.prototype, key, (original, animation) => {
+      if (animation.playState !== "running") playing.delete(animation);
+      justStarted.add(animation);
+      begunAfter.delete(animation);
+      original.call(animation);
+    });
+  }
+  for (const owner of [Element, Document, ShadowRoot]) {
+    wrap(owner.prototype, "getAnimations", (original, self, args) =>
+      original.apply(self, args).filter((/** @type {Animation} */ animation) => !ownAnimations.has(animation)),
+    );
+  }
+  for (const owner of [Document, Element]) wrap(owner.prototype, "startViewTransition", startViewTransition);
+}
+
+/**
+ * The browser calls the update only once its compositor has captured the old state, some real frames later.
+ * The driver waits for that, and the update then runs as a virtual task.
+ * @param {Function} original @param {unknown} self @param {Loose[]} args
+ */
+function startViewTransition(original, self, [given]) {
+  const callback = typeof given === "function" ? given : given?.update;
+  const update = () => {
+    capturingTransitions--;
+    return postTask(() => callback?.());
+  };
+  const transition = original.call(self, typeof given === "object" && given ? { ...given, update } : update);
+  capturingTransitions++;
+  liveTransitions++;
+  const end = () => void liveTransitions--;
+  transition.finished.then(end, end);
+  return transition;
+}

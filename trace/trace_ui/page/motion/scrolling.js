@@ -1,0 +1,91 @@
+// Smooth scrolling. The browser is told to scroll at once, and these turn each jump back into a glide.
+
+import { listen, scope, wrap, wrapProperty } from "../clock/natives.js";
+import { pageScroller, positionOf } from "../dom/boxes.js";
+import { lineage, watchRoots } from "../dom/tree.js";
+
+const MAX_GLIDE_MS = 700;
+
+
+const realScrollTo = Element.prototype.scrollTo;
+/** @type {Map<Element, {from: Position, to: Position, start: number | null, durationMs: number}>} */
+export const glides = new Map();
+/** Where things stood before a link to a fragment was followed. @type {Map<Element, Position> | null} */
+let beforeFragment = null;
+/** @param {Element} scroller @param {Position} position */
+export const jumpTo = (scroller, { x, y }) => Reflect.apply(realScrollTo, scroller, [{ left: x, top: y, behavior: "instant" }]);
+
+/** @param {Element} scroller @param {string | undefined} behavior */
+function isSmooth(scroller, behavior) {
+  if (behavior === "smooth" || behavior === "instant") return behavior === "smooth";
+  return getComputedStyle(scroller === pageScroller() ? document.documentElement : scroller).scrollBehavior === "smooth";
+}
+
+/** @param {Element[]} scrollers @param {string} [behavior] */
+function smoothPositions(scrollers, behavior) {
+  return new Map(scrollers.filter((one) => isSmooth(one, behavior)).map((one) => [one, positionOf(one)]));
+}
+
+/** Put back whatever has jumped from these positions, and glide it there. @param {Map<Element, Position>} before */
+function glideFrom(before) {
+  for (const [scroller, from] of before) {
+    const to = positionOf(scroller);
+    const distancePx = Math.max(Math.abs(to.x - from.x), Math.abs(to.y - from.y));
+    if (!distancePx) continue;
+    jumpTo(scroller, from);
+    // A frame for each step of the distance's square root, which is close to Chromium's own pace.
+    const durationMs = Math.min((Math.sqrt(distancePx) * 1000) / 60, MAX_GLIDE_MS);
+    const current = glides.get(scroller);
+    if (current?.to.x !== to.x || current.to.y !== to.y) glides.set(scroller, { from, to, start: null, durationMs });
+  }
+}
+
+/** @param {Element[]} scrollers @param {Loose} options @param {() => unknown} scroll */
+function scrollSmoothly(scrollers, options, scroll) {
+  const before = smoothPositions(scrollers.filter(Boolean), options?.behavior);
+  if (scrollers.length === 1 && !before.size) glides.delete(scrollers[0]);
+  const result = scroll();
+  glideFrom(before);
+  return result;
+}
+
+/** @param {number} now */
+export function stepGlides(now) {
+  if (beforeFragment) glideFrom(beforeFragment);
+  beforeFragment = null;
+  for (const [scroller, glide] of glides) {
+    const { from, to, durationMs } = glide;
+    const part = Math.min((now - (glide.start ??= now)) / durationMs, 1);
+    const eased = part * part * (3 - 2 * part);
+    // The last step must still move, since scrollend only follows a scroll.
+    /** @param {number} start @param {number} end */
+    const between = (start, end) => (part < 1 ? start + Math.trunc((end - start) * eased) : end);
+    jumpTo(scroller, { x: between(from.x, to.x), y: between(from.y, to.y) });
+    if (part === 1) glides.delete(scroller);
+  }
+}
+
+export function holdScrolling() {
+  for (const key of ["scroll", "scrollTo", "scrollBy"]) {
+    wrap(window, key, (original, _, args) => scrollSmoothly([pageScroller()], args[0], () => original.apply(window, args)));
+    wrap(Element.prototype, key, (original, self, args) => scrollSmoothly([self], args[0], () => original.apply(self, args)));
+  }
+  wrap(Element.prototype, "scrollIntoView", (original, self, args) =>
+    scrollSmoothly(lineage(self), args[0], () => original.apply(self, args)),
+  );
+  for (const key of ["scrollTop", "scrollLeft"]) {
+    wrapProperty(Element.prototype, key, { set: (self, value, write) => void scrollSmoothly([self], null, () => write(value)) });
+  }
+  if (scope.navigation) {
+    listen(scope.navigation, "navigate", (event) => {
+      const destination = event.hashChange && document.getElementById(new URL(event.destination.url).hash.slice(1));
+      if (event.hashChange) beforeFragment = smoothPositions(destination ? lineage(destination) : [pageScroller()]);
+    });
+  }
+  listen(window, "wheel", () => glides.clear());
+  watchRoots((root) =>
+    listen(root, "scrollend", (event) => {
+      if (glides.has(event.target === document ? pageScroller() : event.target)) event.stopImmediatePropagation();
+    }),
+  );
+}
