@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 
 from corpus.benchmarks.diff_pairs import page
-from trace_ui.diff.pixels import Picture
+from trace_ui.diff.pixels.arrays import Picture
 
 CYCLE_MS = 2500
 

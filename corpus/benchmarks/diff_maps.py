@@ -8,7 +8,7 @@ from collections.abc import Callable
 import cv2
 
 from corpus.benchmarks.diff_pairs import Pair, shifted_pair, warped_pair
-from trace_ui.diff.explain import explain
+from trace_ui.diff.pixels.explain import explain
 
 SEEDS = range(4000, 4020)
 

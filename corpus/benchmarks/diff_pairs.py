@@ -8,7 +8,7 @@ import numpy as np
 from numpy.random import Generator
 from PIL import Image, ImageDraw, ImageFont
 
-from trace_ui.diff.pixels import Box, Mask, Picture, Plane, bounds
+from trace_ui.diff.pixels.arrays import Box, Mask, Picture, Plane, bounds
 
 WIDTH, HEIGHT = 960, 600
 WORDS = [

@@ -19,8 +19,8 @@ import av
 
 from corpus.benchmarks.diff_films import Build, film
 from corpus.benchmarks.diff_sonner import PLANTED, SCENARIO, site
-from trace_ui.diff.video import open_videos
-from trace_ui.diff.videos import diff_videos
+from trace_ui.diff.media.compare_videos import diff_videos
+from trace_ui.diff.media.video import open_videos
 
 
 def timed(work: Callable[[], object], repeats: int = 5) -> tuple[float, float]:

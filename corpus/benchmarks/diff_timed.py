@@ -5,11 +5,11 @@ import sys
 import time
 from pathlib import Path
 
-from trace_ui.diff import recordings
 from trace_ui.diff.model import Diff
+from trace_ui.diff.recordings import compare
 from trace_ui.recording.model import Recording
 
-untimed = recordings.diff_recordings
+untimed = compare.diff_recordings
 
 
 def timed(baseline: Recording, candidate: Recording, out_folder: Path) -> Diff:
@@ -20,5 +20,5 @@ def timed(baseline: Recording, candidate: Recording, out_folder: Path) -> Diff:
 
 
 if __name__ == "__main__":
-    recordings.diff_recordings = timed
+    compare.diff_recordings = timed
     runpy.run_module("trace_ui", run_name="__main__")

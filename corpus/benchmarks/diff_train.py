@@ -14,10 +14,10 @@ from PIL import Image, ImageDraw
 from torch import nn
 
 from corpus.benchmarks import diff_pairs as pairs
-from trace_ui.diff import network as shipped
-from trace_ui.diff import window
-from trace_ui.diff.network import RADIUS, features
-from trace_ui.diff.pixels import Picture, Plane, distance, grow
+from trace_ui.diff.pixels import neural_net as shipped
+from trace_ui.diff.pixels import resampling
+from trace_ui.diff.pixels.arrays import Picture, Plane, distance, grow
+from trace_ui.diff.pixels.neural_net import RADIUS, features
 
 STEPS = 6000
 
@@ -55,7 +55,7 @@ def windows(seed: int) -> tuple[Plane, Plane]:
     change = distance(one, pairs.displaced(edited, field / 2))
     apart = distance(one, other)
     yes, no = (change > 10) & (apart > 6), ~grow(change > 2, 2) & (apart > 6)
-    hard = no & (window.excess(one, other, 0.08) > 1)
+    hard = no & (resampling.excess(one, other, 0.08) > 1)
     chosen = [rng.permutation(np.argwhere(mask))[:most] for mask, most in ((yes, 1500), (no, 2500), (hard, 1000))]
     rows, columns = np.concatenate(chosen).T
     source = np.pad(features(*((one, other) if seed % 4 < 2 else (other, one))), [(RADIUS,), (RADIUS,), (0,)], "edge")

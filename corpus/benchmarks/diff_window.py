@@ -14,9 +14,9 @@ import cv2
 import numpy as np
 
 from corpus.benchmarks import diff_pairs as pairs
-from trace_ui.diff import network, window
-from trace_ui.diff.flow import meet
-from trace_ui.diff.pixels import Box, Mask, Picture, Plane, clusters, count
+from trace_ui.diff.pixels import neural_net, resampling
+from trace_ui.diff.pixels.arrays import Box, Mask, Picture, Plane, clusters, count
+from trace_ui.diff.pixels.flow import warp_together
 
 TUNING, UNSEEN = range(1000, 1015), range(3000, 3030)
 Tests = dict[str, tuple[Callable[[Picture, Picture], Plane], list[int]]]
@@ -24,7 +24,7 @@ Tests = dict[str, tuple[Callable[[Picture, Picture], Plane], list[int]]]
 
 def score(flagged: Mask, truth: Box) -> tuple[bool, int]:
     """Whether the change was found, and the number of false regions."""
-    boxes = [box for box, own in clusters(flagged, 24) if count(own) >= network.MIN_PIXELS]
+    boxes = [box for box, own in clusters(flagged, 24) if count(own) >= neural_net.MIN_PIXELS]
     hits = sum(box.within(truth.grown(20)).area > 0 for box in boxes)
     return hits > 0, len(boxes) - hits
 
@@ -35,22 +35,25 @@ def measure(tests: Tests, seeds: range) -> dict[tuple[str, int], dict[str, Plane
     for scene in pairs.SCENES:
         for seed in seeds:
             pair = pairs.warped_pair(scene, seed)
-            meeting, truth = meet(pair.before, pair.after), pair.box
+            warped, truth = warp_together(pair.before, pair.after), pair.box
             for name, (test, thresholds) in tests.items():
                 started = time.process_time()
-                plane = test(meeting.before, meeting.after)
+                plane = test(warped.before, warped.after)
                 spent_ms = (time.process_time() - started) * 1000
                 for threshold in thresholds:
-                    found, false = score((plane > threshold) & meeting.seen, truth)
+                    found, false = score((plane > threshold) & warped.seen, truth)
                     totals[name, threshold][scene] += (found, found and not false, false, spent_ms)
     return totals
 
 
 def main() -> None:
     cv2.setNumThreads(1)
-    tests: Tests = {"convolutional": (network.log_odds, [2, 4, 6, 8, 10, 13])}
+    tests: Tests = {"convolutional": (neural_net.log_odds, [2, 4, 6, 8, 10, 13])}
     for share in (0.08, 0.25, 0.4, 0.6):
-        tests[f"classical, forgiving {share}"] = (partial(window.excess, contrast_share=share), [4, 6, 9, 13, 18, 25])
+        tests[f"classical, forgiving {share}"] = (
+            partial(resampling.excess, contrast_share=share),
+            [4, 6, 9, 13, 18, 25],
+        )
     tuning = measure(tests, TUNING)
     chosen: Tests = {}
     for kind in ("classical", "convolutional"):

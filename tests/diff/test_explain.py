@@ -5,8 +5,8 @@ from PIL import Image, ImageDraw
 
 from corpus.benchmarks.diff_maps import outcome
 from corpus.benchmarks.diff_pairs import page, shifted_pair, town, warped_pair
-from trace_ui.diff.explain import explain
-from trace_ui.diff.pixels import Box
+from trace_ui.diff.pixels.arrays import Box
+from trace_ui.diff.pixels.explain import explain
 
 ROWS = ("Apples and pears", "Bread, sliced", "Cheese platter", "Dried figs")
 

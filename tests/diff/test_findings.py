@@ -2,9 +2,9 @@ import pytest
 from pydantic import ValidationError
 
 from trace_ui.diff.findings import claims
-from trace_ui.diff.pair import Difference
-from trace_ui.diff.pixels import Box
-from trace_ui.diff.sightings import Sighting
+from trace_ui.diff.pixels.arrays import Box
+from trace_ui.diff.pixels.pair import Difference
+from trace_ui.diff.time.sightings import Sighting
 from trace_ui.scenario.changes import Change
 
 BOX = Box(200, 200, 400, 300)

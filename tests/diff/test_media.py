@@ -7,8 +7,8 @@ import pytest
 from PIL import Image
 
 from corpus.benchmarks.diff_films import Build, film
-from trace_ui.diff import media
-from trace_ui.diff.media import is_image, read_image, video_frames
+from trace_ui.diff.media import files
+from trace_ui.diff.media.files import is_image, read_image, video_frames
 from trace_ui.errors import TraceError
 
 GREYS = np.tile(np.arange(0, 256, 4, dtype=np.uint8), (32, 1))
@@ -82,7 +82,7 @@ def test_a_video_that_is_cut_short_is_refused(tmp_path, suffix):
 
 
 def test_a_video_that_is_too_long_is_refused_before_decoding(tmp_path, monkeypatch):
-    monkeypatch.setattr(media, "MAX_VIDEO_MS", 1000)
+    monkeypatch.setattr(files, "MAX_VIDEO_MS", 1000)
     with pytest.raises(TraceError, match="too long"):
         next(video_frames(film(tmp_path / "a.mp4", Build(), size=(320, 240))))
 

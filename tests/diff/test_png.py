@@ -2,7 +2,7 @@ import cv2
 import numpy as np
 import pytest
 
-from trace_ui.diff.png import decode
+from trace_ui.diff.recordings.png import decode
 
 PICTURE = np.random.default_rng(0).integers(0, 256, (9, 7, 3), np.uint8)
 

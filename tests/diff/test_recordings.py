@@ -4,7 +4,7 @@ from itertools import pairwise
 import cv2
 import pytest
 
-from trace_ui.diff.recordings import diff_recordings
+from trace_ui.diff.recordings.compare import diff_recordings
 
 PAGE = """<!doctype html><style>
 body { margin: 16px; font: 14px sans-serif }

@@ -3,10 +3,10 @@ from functools import cache
 import pytest
 
 from corpus.benchmarks.diff_films import Build, film
-from trace_ui.diff import video
-from trace_ui.diff.pixels import Box
-from trace_ui.diff.video import open_videos
-from trace_ui.diff.videos import Log, diff_videos, pooled_noise
+from trace_ui.diff.media import video
+from trace_ui.diff.media.compare_videos import Log, diff_videos, pooled_noise
+from trace_ui.diff.media.video import open_videos
+from trace_ui.diff.pixels.arrays import Box
 from trace_ui.errors import TraceError
 
 SIZE = (480, 304)

@@ -4,17 +4,17 @@ import numpy as np
 import pytest
 
 from trace_ui.errors import TraceError
-from trace_ui.report.album import Album, Patch
+from trace_ui.report.patch_store import Patch, PatchStore
 from trace_ui.report.patches import MAX_LAYERS, add_arriving, add_decoded, add_stored, decode
 
 
-def patches_of(album):
-    return [msgspec.json.decode(text, type=Patch) for text in album.patches()]
+def patches_of(patch_store):
+    return [msgspec.json.decode(text, type=Patch) for text in patch_store.patches()]
 
 
-def rebuilt(album, number):
-    width, height, layers = list(album.pictures)[number]
-    patches = patches_of(album)
+def rebuilt(patch_store, number):
+    width, height, layers = list(patch_store.pictures)[number]
+    patches = patches_of(patch_store)
     canvas = np.zeros((height, width, 3), np.uint8)
     for x, y, patch_width, patch_height, image in (patches[layer] for layer in layers):
         canvas[y : y + patch_height, x : x + patch_width] = decode(image)
@@ -32,22 +32,22 @@ def test_every_picture_comes_back_exactly_from_a_bounded_number_of_patches(seed)
         for _ in range(random.choice([0, 1, 1, 2, 3, 20], p=[0.1, 0.3, 0.3, 0.2, 0.08, 0.02])):
             picture[tuple(random.integers(0, picture.shape))] ^= 1
         pictures.append(picture)
-    album = Album()
+    patch_store = PatchStore()
 
-    numbers = add_decoded(album, pictures, lossy=False)
+    numbers = add_decoded(patch_store, pictures, lossy=False)
 
-    assert all(np.array_equal(rebuilt(album, n), picture) for n, picture in zip(numbers, pictures, strict=True))
-    assert max(len(layers) for _, _, layers in album.pictures) <= MAX_LAYERS
+    assert all(np.array_equal(rebuilt(patch_store, n), picture) for n, picture in zip(numbers, pictures, strict=True))
+    assert max(len(layers) for _, _, layers in patch_store.pictures) <= MAX_LAYERS
 
 
-def test_pictures_that_arrive_one_by_one_make_the_same_album():
+def test_pictures_that_arrive_one_by_one_make_the_same_patch_store():
     def read(name):
         picture = np.zeros((32, 400, 3), np.uint8)
         picture[:, : int(name)] = 255
         return cv2.imencode(".png", picture)[1].tobytes()
 
     names = [str(width) for width in (*range(100), 5, 5, *range(50, 390))]
-    at_once, one_by_one = Album(), Album()
+    at_once, one_by_one = PatchStore(), PatchStore()
     add_stored(at_once, names, read)
     add_arriving(one_by_one, iter(names), read)
 
@@ -61,19 +61,19 @@ def test_a_small_animation_on_a_photograph_stores_the_photograph_once():
     pictures = [photograph.copy() for _ in range(200)]
     for level, picture in enumerate(pictures):
         picture[32:48, 64:80] = level
-    album = Album()
+    patch_store = PatchStore()
 
-    add_decoded(album, pictures, lossy=False)
+    add_decoded(patch_store, pictures, lossy=False)
 
-    assert sum(len(patch.image) for patch in patches_of(album)) < 1.2 * photograph.nbytes
+    assert sum(len(patch.image) for patch in patches_of(patch_store)) < 1.2 * photograph.nbytes
 
 
 def test_a_slow_fade_in_a_video_is_not_mistaken_for_noise():
-    album = Album()
-    numbers = add_decoded(album, (np.full((32, 32, 3), level, np.uint8) for level in range(100)), lossy=True)
+    patch_store = PatchStore()
+    numbers = add_decoded(patch_store, (np.full((32, 32, 3), level, np.uint8) for level in range(100)), lossy=True)
 
-    assert rebuilt(album, numbers[-1]).mean() == pytest.approx(99, abs=9)
-    assert len(patches_of(album)) < 20
+    assert rebuilt(patch_store, numbers[-1]).mean() == pytest.approx(99, abs=9)
+    assert len(patches_of(patch_store)) < 20
 
 
 @pytest.mark.parametrize("content", [b"", b"not a picture"])

@@ -9,7 +9,7 @@ from trace_ui.checks.outcome import Outcome
 from trace_ui.commands.verdict import decide, notes, overall
 from trace_ui.recording import store
 from trace_ui.recording.model import Recording
-from trace_ui.report.album import Album
+from trace_ui.report.patch_store import PatchStore
 from trace_ui.result import ActionResult, BuildResult, RequirementResult, Result, ScenarioResult, save_result
 from trace_ui.runner.shard import Shard
 from trace_ui.scenario.requirements import Requirement
@@ -46,7 +46,7 @@ def assess(
     diff, same_last_frame, unwanted = None, False, None
     old, new = baseline.recording if baseline else None, candidate.recording
     if old and new and old.pictures and new.pictures:
-        from trace_ui.diff.recordings import diff_recordings
+        from trace_ui.diff.recordings.compare import diff_recordings
 
         diff = diff_recordings(old, new, run_folder)
         same_last_frame = old.pictures[-1] == new.pictures[-1]
@@ -72,7 +72,7 @@ def write_run(
     *,
     shard: Shard | None = None,
     video: bool = False,
-    album: Album | None = None,
+    album: PatchStore | None = None,
 ) -> Result:
     """Write report.json and the reports made from it."""
     from trace_ui.report.outputs import write_reports

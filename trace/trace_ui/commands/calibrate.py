@@ -9,7 +9,7 @@ import msgspec
 from trace_ui.builds.resolve import Build
 from trace_ui.builds.start import start_build
 from trace_ui.commands.assess import recording_file
-from trace_ui.diff.repeats import compare_repeat
+from trace_ui.diff.recordings.repeats import compare_repeat
 from trace_ui.driver.chromium.browser import Browser
 from trace_ui.errors import TraceError
 from trace_ui.recording import store

@@ -10,12 +10,12 @@ from msgspec.structs import replace
 from pydantic import ConfigDict, Field, RootModel
 
 from trace_ui.diff import words
-from trace_ui.diff.checkpoints import diff_checkpoints
-from trace_ui.diff.images import diff_images
-from trace_ui.diff.media import is_image, read_image, video_frames
+from trace_ui.diff.media.compare_images import diff_images
+from trace_ui.diff.media.files import is_image, read_image, video_frames
 from trace_ui.diff.model import Diff
-from trace_ui.diff.pixels import Box
-from trace_ui.diff.recordings import capture_notes, diff_recordings
+from trace_ui.diff.pixels.arrays import Box
+from trace_ui.diff.recordings.checkpoints import diff_checkpoints
+from trace_ui.diff.recordings.compare import capture_notes, diff_recordings
 from trace_ui.errors import TraceError
 from trace_ui.geometry import Rect
 from trace_ui.recording import store
@@ -117,8 +117,8 @@ def _images(job: Compare, intent: Intent, draft: Path) -> Comparison:
 
 
 def _videos(job: Compare, intent: Intent, draft: Path) -> Comparison:
-    from trace_ui.diff.video import open_videos
-    from trace_ui.diff.videos import Log, diff_videos, pooled_noise
+    from trace_ui.diff.media.compare_videos import Log, diff_videos, pooled_noise
+    from trace_ui.diff.media.video import open_videos
 
     log = None
     if job.logs[0] and job.logs[1]:

@@ -7,12 +7,12 @@ from pathlib import Path
 from queue import Empty, SimpleQueue
 from typing import Any
 
-from trace_ui.report.album import Album
+from trace_ui.report.patch_store import PatchStore
 
 
 class Follower:
     def __init__(self, frames_folder: Path) -> None:
-        self.album = Album()
+        self.album = PatchStore()
         self._folder = frames_folder
         self._names: SimpleQueue[str | None] = SimpleQueue()
 

@@ -177,7 +177,7 @@ def _import_meanwhile(job: Run) -> None:
     if job.frames:
         import_module("trace_ui.report.patches")
     if job.frames and job.baseline:
-        import_module("trace_ui.diff.recordings")
+        import_module("trace_ui.diff.recordings.compare")
 
 
 def _har_path(loaded: Loaded) -> Path:

@@ -5,9 +5,9 @@ from pathlib import Path
 
 from trace_ui.diff import words
 from trace_ui.diff.model import Finding
-from trace_ui.diff.pixels import Box, Picture, union
+from trace_ui.diff.pixels.arrays import Box, Picture, union
 from trace_ui.diff.proof import save_proof
-from trace_ui.diff.sightings import Sighting
+from trace_ui.diff.time.sightings import Sighting
 from trace_ui.geometry import Rect
 from trace_ui.scenario.changes import Change
 

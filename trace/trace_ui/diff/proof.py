@@ -5,9 +5,9 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from trace_ui.diff.align import apart, fingerprints
-from trace_ui.diff.pixels import Box, Picture, Plane, contrast
-from trace_ui.diff.reel import Reel
+from trace_ui.diff.pixels.arrays import Box, Picture, Plane, contrast
+from trace_ui.diff.time.align import apart, fingerprints
+from trace_ui.diff.time.timeline import Timeline
 from trace_ui.recording.store import put
 
 FOLDER = "diff"
@@ -32,14 +32,16 @@ def save_proof(before: Picture, after: Picture, box: Box, out_folder: Path) -> s
     return _save(np.concatenate([panels[0], gutter, panels[1], gutter, panels[2]], axis), out_folder)
 
 
-def save_similarity(before: Reel, after: Reel, out_folder: Path) -> str:
+def save_similarity(before: Timeline, after: Timeline, out_folder: Path) -> str:
     """Baseline frames down and candidate frames across, white where alike."""
 
-    def sampled(reel: Reel) -> tuple[Reel, Plane]:
-        frames = np.linspace(0, reel.firsts[-1] - 1, min(int(reel.firsts[-1]), _MAX_SIMILARITY_PX))
-        shots, order = np.unique((np.searchsorted(reel.firsts, frames, "right") - 1).clip(0), return_inverse=True)
-        bounds = np.append(shots, len(reel))
-        return Reel(reel.firsts[bounds], reel.starts_ms[bounds], reel.thumbs[shots], reel.hold_ms), order
+    def sampled(timeline: Timeline) -> tuple[Timeline, Plane]:
+        frames = np.linspace(0, timeline.firsts[-1] - 1, min(int(timeline.firsts[-1]), _MAX_SIMILARITY_PX))
+        shots, order = np.unique((np.searchsorted(timeline.firsts, frames, "right") - 1).clip(0), return_inverse=True)
+        bounds = np.append(shots, len(timeline))
+        return Timeline(
+            timeline.firsts[bounds], timeline.starts_ms[bounds], timeline.thumbs[shots], timeline.hold_ms
+        ), order
 
     (old, rows), (new, columns) = sampled(before), sampled(after)
     distances = apart(*fingerprints(old, new))[np.ix_(rows, columns)]

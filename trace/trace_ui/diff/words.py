@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from trace_ui.diff.model import CheckpointDiff, Finding
-from trace_ui.diff.pair import Difference
-from trace_ui.diff.pixels import Box
+from trace_ui.diff.pixels.arrays import Box
+from trace_ui.diff.pixels.pair import Difference
 
 OTHERS = " (with others)"
 _MAX_FACTS = 4

@@ -5,7 +5,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from trace_ui.diff.repeats import Repeat
+from trace_ui.diff.recordings.repeats import Repeat
 from trace_ui.recording.model import Capture
 
 CALIBRATION_FILE = "calibration.json"

@@ -11,18 +11,18 @@ from trace_ui.recording import store
 from trace_ui.recording.model import Recording, Sample
 from trace_ui.recording.requests import requests
 from trace_ui.recording.states import views
-from trace_ui.report.album import Album
 from trace_ui.report.model import Box, Case, Mark, Side, Track, Value
+from trace_ui.report.patch_store import PatchStore
 from trace_ui.result import BuildResult, ScenarioResult
 from trace_ui.scenario.actions import Checkpoint, Wait
 from trace_ui.scenario.words import action_words, quoted
 
 
-def run_case(scenario: ScenarioResult, run_folder: Path, begun: Album | None = None) -> Case:
-    album = begun or Album()
+def run_case(scenario: ScenarioResult, run_folder: Path, begun: PatchStore | None = None) -> Case:
+    patch_store = begun or PatchStore()
     builds = (scenario.baseline, scenario.candidate)
     recordings = [load_recording(build, run_folder) for build in builds]
-    numbers = add_recorded_pictures(album, recordings)
+    numbers = add_recorded_pictures(patch_store, recordings)
 
     def side(build: BuildResult | None, recording: Recording | None) -> Side | None:
         if build is None:
@@ -41,8 +41,8 @@ def run_case(scenario: ScenarioResult, run_folder: Path, begun: Album | None = N
         baseline=baseline,
         candidate=candidate,
         diff=scenario.diff,
-        patches=album,
-        pictures=list(album.pictures),
+        patches=patch_store,
+        pictures=list(patch_store.pictures),
         similarity=similarity_picture(scenario.diff, run_folder),
         description=replayed.description if replayed else "",
         stated=[requirement.as_written() for requirement in replayed.requirements] if replayed else [],
@@ -55,14 +55,14 @@ def load_recording(build: BuildResult | None, run_folder: Path) -> Recording | N
     return store.load(run_folder, build.recording) if build and build.recording else None
 
 
-def add_recorded_pictures(album: Album, recordings: Sequence[Recording | None]) -> dict[str, int]:
+def add_recorded_pictures(patch_store: PatchStore, recordings: Sequence[Recording | None]) -> dict[str, int]:
     """Add each distinct picture of these recordings, and return its number by its name."""
     for recording in recordings:
         if recording and recording.pictures:
             from trace_ui.report.patches import add_stored  # A run without frames should not wait for OpenCV to load.
 
-            add_stored(album, recording.pictures, partial(store.read, recording))
-    return album.named
+            add_stored(patch_store, recording.pictures, partial(store.read, recording))
+    return patch_store.named
 
 
 def recorded_side(name: str, recording: Recording, picture_numbers: dict[str, int]) -> Side:

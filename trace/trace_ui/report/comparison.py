@@ -6,10 +6,10 @@ from pathlib import Path
 
 from trace_ui.diff.model import Diff
 from trace_ui.recording.model import Recording
-from trace_ui.report.album import Album
 from trace_ui.report.cases import add_recorded_pictures, recorded_side, similarity_picture, track
 from trace_ui.report.model import Case, Side
 from trace_ui.report.page import write_page
+from trace_ui.report.patch_store import PatchStore
 from trace_ui.report.patches import Pixels, add_decoded
 
 
@@ -38,16 +38,16 @@ def write_comparison(
 
 
 def _case(comparison: Comparison, out_folder: Path, before: str, after: str, command: str) -> Case:
-    album = Album()
+    patch_store = PatchStore()
     sources = (comparison.baseline, comparison.candidate)
-    numbers = add_recorded_pictures(album, [source for source in sources if isinstance(source, Recording)])
+    numbers = add_recorded_pictures(patch_store, [source for source in sources if isinstance(source, Recording)])
 
     def side(name: str, source: Footage | Recording | None) -> Side:
         if source is None:
             return Side(name=name)
         if isinstance(source, Recording):
             return recorded_side(name, source, numbers)
-        pictures = add_decoded(album, source.pictures, source.lossy)
+        pictures = add_decoded(patch_store, source.pictures, source.lossy)
         times_ms = [round(float(ms), 2) for ms in source.times_ms]
         return Side(name=name, frame_count=len(pictures), times_ms=times_ms, pictures=track(enumerate(pictures)))
 
@@ -60,8 +60,8 @@ def _case(comparison: Comparison, out_folder: Path, before: str, after: str, com
         baseline=baseline,
         candidate=candidate,
         diff=comparison.diff,
-        patches=album,
-        pictures=list(album.pictures),
+        patches=patch_store,
+        pictures=list(patch_store.pictures),
         similarity=similarity_picture(comparison.diff, out_folder),
     )
 

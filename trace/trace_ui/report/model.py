@@ -5,7 +5,7 @@ from typing import Any, Literal, TypeVar
 from msgspec import Struct, field
 
 from trace_ui.diff.model import Diff
-from trace_ui.report.album import Album
+from trace_ui.report.patch_store import PatchStore
 from trace_ui.result import BuildResult, Verdict
 
 Value = TypeVar("Value")
@@ -53,7 +53,7 @@ class Case(Struct, kw_only=True, rename="camel"):
     baseline: Side | None
     candidate: Side | None
     diff: Diff | None
-    patches: Album
+    patches: PatchStore
     pictures: list[tuple[int, int, tuple[int, ...]]]
     similarity: bytes | None = None
     description: str = ""

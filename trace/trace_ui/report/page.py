@@ -35,7 +35,7 @@ def write_page(cases: Iterable[Case], folder: Path) -> None:
 
 def _json(case: Case) -> Iterator[Markup]:
     """In pieces, so that the patches are never all in memory. A NUL holds their place, as JSON has none."""
-    text = msgspec.json.encode(case, enc_hook=lambda _album: msgspec.Raw(b"[\0]"))
+    text = msgspec.json.encode(case, enc_hook=lambda _patch_store: msgspec.Raw(b"[\0]"))
     # Only "<" can end a script element or start a comment in it.
     before, after = text.replace(b"<", rb"\u003c").decode().split("\0")
     yield Markup(before)

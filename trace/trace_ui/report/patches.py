@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from trace_ui.errors import TraceError
-from trace_ui.report.album import Album, Patch, Picture
+from trace_ui.report.patch_store import Patch, PatchStore, Picture
 
 Pixels = NDArray[np.uint8]
 
@@ -48,33 +48,33 @@ def decode(png: bytes) -> Pixels:
     return np.asarray(pixels, np.uint8)
 
 
-def add_stored(album: Album, names: Sequence[str], read: Callable[[str], bytes]) -> None:
-    """Add the PNG files that the album does not have, a stretch of them in each thread."""
-    new, known = [name for name in dict.fromkeys(names) if name not in album.named], len(album.named)
+def add_stored(patch_store: PatchStore, names: Sequence[str], read: Callable[[str], bytes]) -> None:
+    """Add the PNG files that the store does not have, a stretch of them in each thread."""
+    new, known = [name for name in dict.fromkeys(names) if name not in patch_store.named], len(patch_store.named)
 
     def cut(start: int) -> list[Picture]:
         return list(_cut_stretch(new[start : start + STRETCH_PICTURES], known + start, read))
 
     with ThreadPoolExecutor(THREADS) as pool:
         pictures = chain.from_iterable(pool.map(cut, range(0, len(new), STRETCH_PICTURES)))
-        album.named |= {name: album.add(picture) for name, picture in zip(new, pictures, strict=True)}
+        patch_store.named |= {name: patch_store.add(picture) for name, picture in zip(new, pictures, strict=True)}
 
 
-def add_arriving(album: Album, names: Iterable[str], read: Callable[[str], bytes]) -> None:
+def add_arriving(patch_store: PatchStore, names: Iterable[str], read: Callable[[str], bytes]) -> None:
     """The same as `add_stored`, but each file as soon as its name comes."""
-    new = (name for name in names if name not in album.named)
+    new = (name for name in names if name not in patch_store.named)
     for first in new:
         stretch, again = tee(chain([first], islice(new, STRETCH_PICTURES - 1)))
-        for name, picture in zip(again, _cut_stretch(stretch, len(album.named), read), strict=True):
-            album.named[name] = album.add(picture)
+        for name, picture in zip(again, _cut_stretch(stretch, len(patch_store.named), read), strict=True):
+            patch_store.named[name] = patch_store.add(picture)
 
 
 def _cut_stretch(names: Iterable[str], earlier: int, read: Callable[[str], bytes]) -> Iterator[Picture]:
     return _cut((decode(read(name)) for name in names), _SMALL if earlier >= MANY_PICTURES else _QUICK)
 
 
-def add_decoded(album: Album, pictures: Iterable[Pixels], lossy: bool) -> list[int]:
-    return [album.add(picture) for picture in _cut(pictures, _LOSSY if lossy else _SMALL)]
+def add_decoded(patch_store: PatchStore, pictures: Iterable[Pixels], lossy: bool) -> list[int]:
+    return [patch_store.add(picture) for picture in _cut(pictures, _LOSSY if lossy else _SMALL)]
 
 
 def _cut(pictures: Iterable[Pixels], codec: _Codec) -> Iterator[Picture]:

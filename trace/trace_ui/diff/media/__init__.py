@@ -1,0 +1,1 @@
+"""Compares images and videos from any tool, which may be lossy."""

@@ -1,0 +1,1 @@
+"""Explains how two still pictures differ."""

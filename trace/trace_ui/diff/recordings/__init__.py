@@ -1,0 +1,1 @@
+"""Compares Trace's own recordings, which are exact and know the page's elements."""

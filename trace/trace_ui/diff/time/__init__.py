@@ -1,0 +1,1 @@
+"""Aligns two sequences of pictures, and finds when they differ."""
