@@ -4,7 +4,11 @@ import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { buildSync } from "esbuild";
 
-const BUNDLES = [{ entryPoints: ["trace/trace_ui/page/entries/*.js"], outdir: "trace/trace_ui/page/bundles" }];
+const VIEWER = "trace/trace_ui/report/viewer";
+const BUNDLES = [
+  { entryPoints: ["trace/trace_ui/page/entries/*.js"], outdir: "trace/trace_ui/page/bundles" },
+  { entryPoints: [`${VIEWER}/main.js`, `${VIEWER}/styles/main.css`], entryNames: "viewer", outdir: `${VIEWER}/bundles` },
+];
 
 // Every document of every replay parses these, so they are minified. Names stay, for the stack of an error.
 const SETTINGS = { bundle: true, format: "iife", minifyWhitespace: true, lineLimit: 200, preserveSymlinks: true, write: false };

@@ -1,6 +1,5 @@
 """The HTML file: the viewer and each case's data, with nothing to fetch."""
 
-import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -14,8 +13,6 @@ from trace_ui.report.text import printable
 HTML_FILE = "report.html"
 
 _VIEWER = Path(__file__).with_name("viewer")
-_STYLES = ("page.css", "controls.css", "lists.css", "player.css", "charts.css")
-_IMPORT = re.compile(r'^import \{[^}]*\} from "\./([\w-]+\.js)";\n', re.MULTILINE)
 
 
 def write_page(cases: Iterable[Case], folder: Path) -> None:
@@ -23,7 +20,7 @@ def write_page(cases: Iterable[Case], folder: Path) -> None:
     environment = Environment(autoescape=True, optimized=False)
     environment.filters |= {"json": _json, "printable": printable}
     template = environment.from_string(_read("page.html"))
-    style, script = Markup("".join(map(_read, _STYLES))), Markup(_linked("main.js", set()))
+    style, script = Markup(_read("bundles/viewer.css")), Markup(_read("bundles/viewer.js"))
     folder.mkdir(parents=True, exist_ok=True)
     partial = folder / f"{HTML_FILE}.partial"
     try:
@@ -42,14 +39,6 @@ def _json(case: Case) -> Iterator[Markup]:
     for number, patch in enumerate(case.patches.patches()):
         yield Markup("," * (number > 0) + patch.decode())
     yield Markup(after)
-
-
-def _linked(name: str, seen: set[str]) -> str:
-    """A module with each import replaced by that module's source. They share one scope, so names must be unique."""
-    if name in seen:
-        return ""
-    seen.add(name)
-    return _IMPORT.sub(lambda found: _linked(found[1], seen), _read(name))
 
 
 def _read(name: str) -> str:

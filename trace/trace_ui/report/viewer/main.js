@@ -1,14 +1,14 @@
 // Builds the page, and shows the case that the URL names.
 
-import { requirementsCard, verdictBanner, verdictChip } from "./answer.js";
-import { playerCard } from "./controls.js";
+import { requirementsCard, verdictBanner, verdictChip } from "./panels/verdict.js";
+import { playerCard } from "./panels/controls.js";
 import { button, el, icon } from "./dom.js";
-import { readFragment, writeFragment } from "./fragment.js";
-import { keysDialog, onKey } from "./keys.js";
-import { checkpointsCard, commandCard, findingsCard, stepsCard } from "./lists.js";
-import { Player } from "./player.js";
-import { slitCard } from "./slits.js";
-import { timingCard } from "./timing.js";
+import { readFragment, writeFragment } from "./url-fragment.js";
+import { keysDialog, onKey } from "./panels/keys.js";
+import { checkpointsCard, commandCard, findingsCard, stepsCard } from "./panels/lists.js";
+import { Player } from "./state/player.js";
+import { slitCard } from "./panels/slit-scans.js";
+import { timingCard } from "./panels/timing-charts.js";
 
 const WORST_FIRST = ["error", "regression", "broken", "different", "fixed", "pass", "same"];
 
@@ -69,7 +69,7 @@ function markCurrent(selector, value) {
 function openCase({ script, index, name, verdict }) {
   current?.set({ playing: false });
   const player = new Player(JSON.parse(script.textContent ?? ""), index);
-  const playable = player.reels.length > 0;
+  const playable = player.playable.length > 0;
   main.replaceChildren(
     verdictBanner(player),
     el("div", { class: "area-player" }, playable && playerCard(player)),
@@ -122,4 +122,4 @@ addEventListener("click", (event) => {
   history.pushState(null, "", link.href);
 });
 addEventListener("hashchange", (event) => navigate(event.newURL));
-addEventListener("keydown", (event) => current?.reels.length && onKey(current, event));
+addEventListener("keydown", (event) => current?.playable.length && onKey(current, event));

@@ -1,13 +1,13 @@
 // Slit scans: one line of pixels from every frame, stacked in time order with the oldest on top.
 
-/** @import { Rect, Scan } from "./types.js" */
-/** @import { Player } from "./player.js" */
-/** @import { Reel } from "./reel.js" */
-import { card, choice, el, pen, svg, toggle } from "./dom.js";
-import { clamp, percent, seconds, stretches, ticks } from "./numbers.js";
-import { paintLine } from "./painter.js";
+/** @import { Rect, Scan } from "../types.js" */
+/** @import { Player } from "../state/player.js" */
+/** @import { BuildFrames } from "../state/build-frames.js" */
+import { card, choice, el, pen, svg, toggle } from "../dom.js";
+import { clamp, percent, seconds, stretches, ticks } from "../numbers.js";
+import { paintLine } from "../drawing/painter.js";
 import { buildName, shownWindow } from "./stage.js";
-import { pairWith } from "./sync.js";
+import { pairWith } from "../state/frame-pairs.js";
 
 /** The tallest canvas that every browser draws. */
 const MAX_ROWS = 16384;
@@ -16,19 +16,19 @@ const ROWS_AT_A_GLANCE = 150;
 const PARALLEL_DECODES = 8;
 
 class Slit {
-  /** @param {Player} player @param {Reel} reel @param {number} rowMs @param {number} rows */
-  constructor(player, reel, rowMs, rows) {
+  /** @param {Player} player @param {BuildFrames} build @param {number} rowMs @param {number} rows */
+  constructor(player, build, rowMs, rows) {
     this.player = player;
-    this.reel = reel;
+    this.build = build;
     this.rowMs = rowMs;
     this.rows = rows;
-    this.canvas = el("canvas", { role: "img", "aria-label": `${reel.title} slit scan`, height: rows });
+    this.canvas = el("canvas", { role: "img", "aria-label": `${build.title} slit scan`, height: rows });
     this.drawing = svg("svg", { preserveAspectRatio: "none", "aria-hidden": "true" });
-    this.element = el("div", { class: "slit", "data-slit": reel.title.toLowerCase() }, this.canvas, this.drawing);
+    this.element = el("div", { class: "slit", "data-slit": build.title.toLowerCase() }, this.canvas, this.drawing);
     this.element.addEventListener("click", ({ clientY }) => {
       const { y, height } = this.element.getBoundingClientRect();
-      const frame = reel.frameAt((Math.floor(((clientY - y) / height) * rows) + 0.49) * rowMs);
-      player.seek(player.steps.pair(player.steps.indexOf(pairWith(player.reels, reel, frame), reel.role)));
+      const frame = build.frameAt((Math.floor(((clientY - y) / height) * rows) + 0.49) * rowMs);
+      player.seek(player.steps.pair(player.steps.indexOf(pairWith(player.playable, build, frame), build.role)));
     });
   }
 
@@ -38,19 +38,19 @@ class Slit {
    * @returns {number}
    */
   row(frame) {
-    return frame > this.reel.last ? this.row(this.reel.last) + 1 : Math.round(this.reel.ms(frame) / this.rowMs);
+    return frame > this.build.last ? this.row(this.build.last) + 1 : Math.round(this.build.ms(frame) / this.rowMs);
   }
 
   /** Paints over the old scan, so that dragging the line never blanks it. @param {Scan} scan */
   async paint(scan) {
-    const { canvas, reel, player } = this;
-    const width = Math.round((scan.axis === "row" ? player.width : player.height) * reel.size(0).density);
+    const { canvas, build, player } = this;
+    const width = Math.round((scan.axis === "row" ? player.width : player.height) * build.size(0).density);
     if (canvas.width !== width) canvas.width = width;
     const wanted = () => player.state.scan === scan && canvas.isConnected;
-    const changes = reel.side.pictures ?? reel.changes().map((frame) => /** @type {[number, number]} */ ([frame, 0]));
+    const changes = build.side.pictures ?? build.changes().map((frame) => /** @type {[number, number]} */ ([frame, 0]));
     // In a long session, the part around the shown frame is ready well before the rest.
-    const now = player.state.pair[reel.role];
-    const bands = stretches(changes, reel.count)
+    const now = player.state.pair[build.role];
+    const bands = stretches(changes, build.count)
       .sort((a, b) => Math.abs(a.from - now) - Math.abs(b.from - now))
       .values();
     this.element.ariaBusy = "true";
@@ -60,7 +60,7 @@ class Slit {
       for (const { from, to } of bands) {
         if (!wanted()) return;
         const [top, rows] = [this.row(from), this.row(to) - this.row(from)];
-        if (rows) await paintLine(pen(canvas), reel, from, scan, { top, rows, wanted });
+        if (rows) await paintLine(pen(canvas), build, from, scan, { top, rows, wanted });
       }
     };
     await Promise.all(Array.from({ length: PARALLEL_DECODES }, work));
@@ -77,7 +77,7 @@ class Slit {
     const shapes = [];
     /** @type {typeof shapes} */
     let open = [];
-    for (let frame = 0; frame < this.reel.count; frame++) {
+    for (let frame = 0; frame < this.build.count; frame++) {
       const [top, bottom] = [this.row(frame), this.row(frame + 1)];
       open = rectsAt(frame).map((rect, index) => {
         const shape = open[index] ?? { left: [], right: [] };
@@ -89,7 +89,7 @@ class Slit {
         }
         shape.left.push(`${from} ${(top + bottom) / 2}`);
         shape.right.push(`${to} ${(top + bottom) / 2}`);
-        if (frame === this.reel.last || !rectsAt(frame + 1)[index]) {
+        if (frame === this.build.last || !rectsAt(frame + 1)[index]) {
           shape.left.push(`${from} ${bottom}`);
           shape.right.push(`${to} ${bottom}`);
         }
@@ -101,7 +101,7 @@ class Slit {
 
   /** @param {string | undefined} target */
   annotate(target) {
-    const { player, reel, rows } = this;
+    const { player, build, rows } = this;
     const { scan, moment, geometry } = player.state;
     const across = scan.axis === "row";
     const window = shownWindow(player);
@@ -112,18 +112,18 @@ class Slit {
     this.drawing.setAttribute("viewBox", `${from} 0 ${size} ${rows}`);
     if (!geometry) return this.drawing.replaceChildren();
 
-    /** @param {Reel} source @param {number} frame */
+    /** @param {BuildFrames} source @param {number} frame */
     const rects = (source, frame) => source.matches(target, frame).map((match) => match.rect);
-    const reference = referenceReel(player);
-    const expected = moment?.role === reel.role ? moment.violation?.expected : undefined;
+    const reference = referenceBuild(player);
+    const expected = moment?.role === build.role ? moment.violation?.expected : undefined;
     /** @param {number} frame */
     const expectedAt = (frame) => {
       if (reference)
-        return reference === reel ? [] : rects(reference, pairWith(player.reels, reel, frame)[reference.role]);
-      return expected && frame === moment?.pair[reel.role] ? [expected] : [];
+        return reference === build ? [] : rects(reference, pairWith(player.playable, build, frame)[reference.role]);
+      return expected && frame === moment?.pair[build.role] ? [expected] : [];
     };
     this.drawing.replaceChildren(
-      svg("path", { class: "extent", d: this.outline((frame) => rects(reel, frame), across) }),
+      svg("path", { class: "extent", d: this.outline((frame) => rects(build, frame), across) }),
       svg("path", { class: "expected", d: this.outline(expectedAt, across) }),
     );
   }
@@ -133,20 +133,20 @@ class Slit {
  * The build whose motion is the one to expect: the other one, unless it breaks the same requirement.
  * @param {Player} player
  */
-function referenceReel({ reels, state: { moment } }) {
+function referenceBuild({ playable, state: { moment } }) {
   const other =
-    reels.length > 1 ? reels.find((reel) => reel.role !== (moment?.violation ? moment.role : 1)) : undefined;
+    playable.length > 1 ? playable.find((build) => build.role !== (moment?.violation ? moment.role : 1)) : undefined;
   const index = moment?.requirement?.index ?? -1;
   return other?.side.result?.requirements[index]?.status === "broken" ? undefined : other;
 }
 
 /** @param {Player} player */
 export function slitCard(player) {
-  const { reels, durationMs } = player;
-  const finestMs = Math.min(...reels.map((reel) => reel.durationMs / reel.last || durationMs));
+  const { playable, durationMs } = player;
+  const finestMs = Math.min(...playable.map((build) => build.durationMs / build.last || durationMs));
   const rowMs = Math.max(finestMs, durationMs / (MAX_ROWS - 1));
   const rows = Math.round(durationMs / rowMs) + 1;
-  const slits = reels.map((reel) => new Slit(player, reel, rowMs, rows));
+  const slits = playable.map((build) => new Slit(player, build, rowMs, rows));
   /** @param {number} ms */
   const down = (ms) => percent((ms / rowMs + 0.5) / rows);
 
@@ -154,13 +154,13 @@ export function slitCard(player) {
   const sheet = el("div", { class: "slit-sheet" }, [ruler, ...slits.map((slit) => slit.element)]);
   const scroller = el("div", { class: "slit-scroller", tabindex: 0, role: "group", "aria-label": "Scans" }, sheet);
   const heads = slits.map((slit) => {
-    const flags = player.momentsOf("violation").filter(({ role }) => role === slit.reel.role);
+    const flags = player.momentsOf("violation").filter(({ role }) => role === slit.build.role);
     const head = el("div", { class: "slit-head" });
     slit.element.append(
       head,
       ...flags.map(({ fromMs }) => el("div", { class: "flag", style: `top: ${down(fromMs)}` })),
     );
-    return { head, reel: slit.reel };
+    return { head, build: slit.build };
   });
   const follow = () => {
     const y = ((player.steps.ms(player.step) / rowMs + 0.5) / rows) * sheet.clientHeight - scroller.scrollTop;
@@ -209,7 +209,7 @@ export function slitCard(player) {
     const required = player.lead.side.result?.requirements.find(({ target, key }) => target ?? key);
     const target = moment?.target ?? required?.target ?? required?.key;
     for (const slit of slits) slit.annotate(target);
-    const reference = referenceReel(player);
+    const reference = referenceBuild(player);
     const dashed = reference ? `where it is in the ${reference.title.toLowerCase()}` : "where it should be";
     legend.hidden = !target || !geometry;
     legend.replaceChildren(
@@ -218,13 +218,13 @@ export function slitCard(player) {
     );
   });
   player.watch(["pair"], ({ pair }) => {
-    for (const { head, reel } of heads) head.style.top = down(reel.ms(pair[reel.role]));
+    for (const { head, build } of heads) head.style.top = down(build.ms(pair[build.role]));
     follow();
   });
 
   const stretch = toggle("Stretch time", `Give every frame ${STRETCHED_ROW_PX} pixels`, layOut);
   stretch.input.checked = brief;
-  const names = reels.map((reel) => el("div", {}, buildName(reel)));
+  const names = playable.map((build) => el("div", {}, buildName(build)));
   return card(
     "Slit scans",
     "slits",

@@ -1,15 +1,15 @@
 // The frames on show: one pane for each build, or one for both blended.
 
-/** @import { Rect, State } from "./types.js" */
-/** @import { Player } from "./player.js" */
-/** @import { Reel } from "./reel.js" */
-import { annotate } from "./annotations.js";
-import { blendFrames } from "./blend.js";
-import { el, onDrag, pen, svg } from "./dom.js";
-import { momentRects } from "./moments.js";
-import { clamp, milliseconds, percent } from "./numbers.js";
-import { paintFrame } from "./painter.js";
-import { Sketch } from "./sketch.js";
+/** @import { Rect, State } from "../types.js" */
+/** @import { Player } from "../state/player.js" */
+/** @import { BuildFrames } from "../state/build-frames.js" */
+import { annotate } from "../drawing/annotations.js";
+import { blendFrames } from "../drawing/blend.js";
+import { el, onDrag, pen, svg } from "../dom.js";
+import { momentRects } from "../state/moments.js";
+import { clamp, milliseconds, percent } from "../numbers.js";
+import { paintFrame } from "../drawing/painter.js";
+import { Sketch } from "../drawing/overlay.js";
 
 const MAX_ZOOM = 2;
 const ZOOM_MARGIN_PX = 60;
@@ -17,7 +17,7 @@ const OVERVIEW_PX = 240;
 const CODEC_NOISE_LEVELS = 16;
 
 class Pane {
-  /** @param {Player} player @param {string} name @param {import("./dom.js").Child[]} heading */
+  /** @param {Player} player @param {string} name @param {import("../dom.js").Child[]} heading */
   constructor(player, name, ...heading) {
     this.player = player;
     this.canvas = el("canvas", { role: "img", "aria-label": `${name} frame` });
@@ -63,12 +63,12 @@ class Pane {
 
   /**
    * Places the canvas, and draws the geometry of these builds over it.
-   * @param {Reel[]} reels
+   * @param {BuildFrames[]} playable
    * @param {State} state
    */
-  frame(reels, state) {
+  frame(playable, state) {
     const window = shownWindow(this.player);
-    const sizes = reels.map((reel) => reel.size(state.pair[reel.role]));
+    const sizes = playable.map((build) => build.size(state.pair[build.role]));
     const width = Math.max(...sizes.map((size) => size.width));
     const scale = this.screen.clientWidth / window.width;
     Object.assign(this.canvas.style, {
@@ -78,12 +78,12 @@ class Pane {
     });
     this.#paintOverview(window, width);
     const sketch = new Sketch(window, scale);
-    const reel = reels.at(-1);
-    if (state.geometry && reel) annotate(sketch, this.player, reel, state.pair[reel.role]);
+    const build = playable.at(-1);
+    if (state.geometry && build) annotate(sketch, this.player, build, state.pair[build.role]);
     this.drawing.replaceChildren(...sketch.finish());
 
     const { axis, at } = state.scan;
-    const [subject = window] = state.moment ? momentRects(state.moment, this.player.reels) : [];
+    const [subject = window] = state.moment ? momentRects(state.moment, this.player.playable) : [];
     const inTheWay =
       axis === "row" ? subject.x < window.x + window.width / 5 : subject.y < window.y + window.height / 5;
     this.scanLine.className = `scan-line ${axis} ${inTheWay ? "far" : ""}`;
@@ -91,11 +91,11 @@ class Pane {
     this.scanLine.style.top = axis === "row" ? percent((at + 0.5 - window.y) / window.height) : "0";
     this.scanLine.style.left = axis === "row" ? "0" : percent((at + 0.5 - window.x) / window.width);
 
-    const frames = reels.map((shown) => state.pair[shown.role]);
-    const times = reels.map((shown) => milliseconds(shown.ms(state.pair[shown.role])));
+    const frames = playable.map((shown) => state.pair[shown.role]);
+    const times = playable.map((shown) => milliseconds(shown.ms(state.pair[shown.role])));
     this.element.dataset["frame"] = frames.join();
     this.time.textContent = this.player.durationMs ? [...new Set(times)].join(" and ") : "";
-    const failing = reels.some((shown) => this.player.violationsAt(shown, state.pair[shown.role]).length);
+    const failing = playable.some((shown) => this.player.violationsAt(shown, state.pair[shown.role]).length);
     this.element.classList.toggle("failing", failing);
   }
 }
@@ -106,10 +106,10 @@ class Pane {
  * @returns {Rect}
  */
 export function shownWindow(player) {
-  const { width, height, reels, state } = player;
+  const { width, height, playable, state } = player;
   const escaped = state.geometry && state.moment?.requirement?.kind === "geometry-fits" && state.moment.violation?.rect;
   if (escaped && !state.zoom) return widened(width, height, escaped);
-  const rects = state.zoom && state.moment ? momentRects(state.moment, reels) : [];
+  const rects = state.zoom && state.moment ? momentRects(state.moment, playable) : [];
   if (!rects.length) return { x: 0, y: 0, width, height };
   const left = rects.reduce((least, rect) => Math.min(least, rect.x), width);
   const top = rects.reduce((least, rect) => Math.min(least, rect.y), height);
@@ -141,19 +141,19 @@ function widened(width, height, rect) {
   return { x: (x + right - size.width) / 2, y: (y + bottom - size.height) / 2, ...size };
 }
 
-/** @param {Reel} reel */
-export function buildName(reel) {
+/** @param {BuildFrames} build */
+export function buildName(build) {
   return [
-    el("strong", {}, reel.title),
-    el("span", { class: "build", title: reel.side.name }, el("bdi", { dir: "ltr" }, reel.side.name)),
+    el("strong", {}, build.title),
+    el("span", { class: "build", title: build.side.name }, el("bdi", { dir: "ltr" }, build.side.name)),
   ];
 }
 
 /** @param {Player} player */
 export function stage(player) {
-  const shown = player.reels.map((reel) => ({
-    reel,
-    pane: new Pane(player, reel.title, ...buildName(reel)),
+  const shown = player.playable.map((build) => ({
+    build,
+    pane: new Pane(player, build.title, ...buildName(build)),
     // Both builds are decoded here first, so that the panes never show frames of two different moments.
     buffer: el("canvas"),
   }));
@@ -171,13 +171,13 @@ export function stage(player) {
     for (const { pane } of shown) pane.element.hidden = blended;
     if (blended && first && second) {
       blendFrames(both.canvas, state.view, first.buffer, second.buffer, isVideo ? CODEC_NOISE_LEVELS : 0);
-      legend.replaceChildren(...blendLegend(state.view, first.reel.title, second.reel.title));
-      return both.frame(player.reels, state);
+      legend.replaceChildren(...blendLegend(state.view, first.build.title, second.build.title));
+      return both.frame(player.playable, state);
     }
-    for (const { reel, pane, buffer } of shown) {
+    for (const { build, pane, buffer } of shown) {
       [pane.canvas.width, pane.canvas.height] = [buffer.width, buffer.height];
       pen(pane.canvas).drawImage(buffer, 0, 0);
-      pane.frame([reel], state);
+      pane.frame([build], state);
     }
   };
 
@@ -192,7 +192,7 @@ export function stage(player) {
       while (stale) {
         stale = false;
         const { state } = player;
-        await Promise.all(shown.map(({ reel, buffer }) => paintFrame(buffer, reel, state.pair[reel.role])));
+        await Promise.all(shown.map(({ build, buffer }) => paintFrame(buffer, build, state.pair[build.role])));
         present(state);
       }
     } finally {

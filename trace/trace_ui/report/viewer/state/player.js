@@ -1,11 +1,11 @@
 // One case and the position in it. Every part of the page reads this state and is told when it changes.
 
-/** @import { Case, Moment, Pair, Role, State } from "./types.js" */
-import { el } from "./dom.js";
+/** @import { Case, Moment, Pair, Role, State } from "../types.js" */
+import { el } from "../dom.js";
 import { findMoments, isSubtle, openingMoment, scanThrough } from "./moments.js";
-import { greatest } from "./numbers.js";
-import { Reel } from "./reel.js";
-import { Steps, clockSteps } from "./sync.js";
+import { greatest } from "../numbers.js";
+import { BuildFrames } from "./build-frames.js";
+import { Steps, clockSteps } from "./frame-pairs.js";
 
 export class Player {
   /** @type {{ keys: (keyof State)[], react: (state: State) => void }[]} */
@@ -17,27 +17,27 @@ export class Player {
     this.index = index;
     /** Every build, even one that could not be replayed. */
     this.builds = [data.baseline, data.candidate].flatMap((side, role) =>
-      side ? [new Reel(data, side, /** @type {Role} */ (role))] : [],
+      side ? [new BuildFrames(data, side, /** @type {Role} */ (role))] : [],
     );
     /** The builds that have frames. */
-    this.reels = this.builds.filter((reel) => reel.count);
+    this.playable = this.builds.filter((build) => build.count);
     /** The build that the timeline follows. */
-    const lead = (this.lead = /** @type {Reel} */ (this.reels.at(-1) ?? this.builds.at(-1)));
-    this.width = greatest(this.reels.map((reel) => reel.width));
-    this.height = greatest(this.reels.map((reel) => reel.height));
-    this.durationMs = greatest(this.reels.map((reel) => reel.durationMs));
-    this.moments = this.reels.length ? findMoments(data, this.reels, lead) : [];
+    const lead = (this.lead = /** @type {BuildFrames} */ (this.playable.at(-1) ?? this.builds.at(-1)));
+    this.width = greatest(this.playable.map((build) => build.width));
+    this.height = greatest(this.playable.map((build) => build.height));
+    this.durationMs = greatest(this.playable.map((build) => build.durationMs));
+    this.moments = this.playable.length ? findMoments(data, this.playable, lead) : [];
     this.opening = openingMoment(this.moments, data.summary);
-    this.byClock = clockSteps(this.reels);
+    this.byClock = clockSteps(this.playable);
     const path = data.diff?.alignment?.path;
-    this.byPath = path?.length && this.reels.length > 1 ? new Steps(path, (pair) => lead.ms(pair[1])) : undefined;
+    this.byPath = path?.length && this.playable.length > 1 ? new Steps(path, (pair) => lead.ms(pair[1])) : undefined;
     /** @type {State} */
     this.state = {
       pair: this.opening?.pair ?? [0, 0],
       moment: this.opening,
       view: "side",
       sync: "clock",
-      scan: scanThrough(this.opening, this.reels, lead),
+      scan: scanThrough(this.opening, this.playable, lead),
       geometry: true,
       zoom: isSubtle(this.opening, this.width),
       playing: false,
@@ -87,16 +87,16 @@ export class Player {
   /** @param {Moment} moment */
   visit(moment) {
     const located = moment !== this.state.moment && (moment.violation ?? moment.finding);
-    const scan = located ? scanThrough(moment, this.reels, this.lead) : this.state.scan;
+    const scan = located ? scanThrough(moment, this.playable, this.lead) : this.state.scan;
     this.set({ moment, scan, pair: moment.pair, playing: false });
   }
 
   /** @param {State["scan"]["axis"]} axis */
   turnScan(axis) {
-    this.set({ scan: scanThrough(this.state.moment, this.reels, this.lead, axis) });
+    this.set({ scan: scanThrough(this.state.moment, this.playable, this.lead, axis) });
   }
 
-  /** @param {Reel} reel @param {number} frame */
+  /** @param {BuildFrames} build @param {number} frame */
   violationsAt({ role }, frame) {
     return this.moments.filter((moment) => moment.violation?.frame === frame && moment.role === role);
   }
@@ -109,8 +109,8 @@ export class Player {
   /**
    * A link that shows a moment.
    * @param {Moment} moment
-   * @param {import("./dom.js").Attributes} attributes
-   * @param {import("./dom.js").Child[]} children
+   * @param {import("../dom.js").Attributes} attributes
+   * @param {import("../dom.js").Child[]} children
    */
   link(moment, attributes, ...children) {
     const href = `#case=${this.index}&at=${moment.id}`;

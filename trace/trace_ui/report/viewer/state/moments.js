@@ -1,27 +1,27 @@
 // Everything that the report says about a case, each with the pair of frames that shows it.
 
-/** @import { Case, Mark, Moment, Pair, Rect, Scan } from "./types.js" */
-/** @import { Reel } from "./reel.js" */
-import { pairWith } from "./sync.js";
+/** @import { Case, Mark, Moment, Pair, Rect, Scan } from "../types.js" */
+/** @import { BuildFrames } from "./build-frames.js" */
+import { pairWith } from "./frame-pairs.js";
 
-/** @param {Case} data @param {Reel[]} reels @param {Reel} lead @returns {Moment[]} */
-export function findMoments(data, reels, lead) {
+/** @param {Case} data @param {BuildFrames[]} playable @param {BuildFrames} lead @returns {Moment[]} */
+export function findMoments(data, playable, lead) {
   /** @param {Moment["kind"]} kind @param {Mark} mark @param {number} index @returns {Moment} */
   const marked = (kind, mark, index) => ({
     id: `${kind}-${index}`,
     kind,
     words: mark.words,
-    pair: pairWith(reels, lead, lead.held(mark.frame)),
+    pair: pairWith(playable, lead, lead.held(mark.frame)),
     role: lead.role,
     fromMs: lead.ms(mark.frame),
     toMs: lead.ms(mark.end ?? mark.frame),
   });
   /** @type {Pair} */
   const lastPair = [0, 0];
-  for (const reel of reels) lastPair[reel.role] = reel.last;
+  for (const build of playable) lastPair[build.role] = build.last;
 
   return [
-    ...reels.toReversed().flatMap((reel) => violationMoments(data, reels, reel)),
+    ...playable.toReversed().flatMap((build) => violationMoments(data, playable, build)),
     ...findingMoments(data),
     ...lead.side.actions.map((mark, index) => ({
       ...marked("action", mark, index),
@@ -30,25 +30,25 @@ export function findMoments(data, reels, lead) {
     })),
     ...lead.side.requests.map((mark, index) => marked("request", mark, index)),
     ...(data.diff?.checkpoints.length
-      ? checkpointMoments(data, reels, lead)
+      ? checkpointMoments(data, playable, lead)
       : lead.side.checkpoints.map((mark, index) => marked("checkpoint", mark, index))),
     { ...marked("end", { frame: lead.last, words: "The last frame of each build" }, 0), pair: lastPair },
   ];
 }
 
-/** @param {Case} data @param {Reel[]} reels @param {Reel} reel @returns {Moment[]} */
-function violationMoments(data, reels, reel) {
-  return (reel.side.result?.requirements ?? []).flatMap((requirement) => {
+/** @param {Case} data @param {BuildFrames[]} playable @param {BuildFrames} build @returns {Moment[]} */
+function violationMoments(data, playable, build) {
+  return (build.side.result?.requirements ?? []).flatMap((requirement) => {
     const stated = data.stated[requirement.index];
     const anchors = [stated?.["anchor"] ?? stated?.["with"] ?? []].flat().map(String);
     return requirement.violations.map((violation, index) => ({
-      id: `${reel.title.toLowerCase()}-${requirement.index}-${index}`,
+      id: `${build.title.toLowerCase()}-${requirement.index}-${index}`,
       kind: /** @type {const} */ ("violation"),
       words: violation.message,
-      pair: pairWith(reels, reel, violation.frame),
-      role: reel.role,
-      fromMs: reel.ms(violation.frame),
-      toMs: reel.ms(violation.frame),
+      pair: pairWith(playable, build, violation.frame),
+      role: build.role,
+      fromMs: build.ms(violation.frame),
+      toMs: build.ms(violation.frame),
       target: requirement.target ?? requirement.key,
       anchors,
       requirement,
@@ -73,21 +73,21 @@ function findingMoments(data) {
   }));
 }
 
-/** @param {Case} data @param {Reel[]} reels @param {Reel} lead @returns {Moment[]} */
-function checkpointMoments(data, reels, lead) {
+/** @param {Case} data @param {BuildFrames[]} playable @param {BuildFrames} lead @returns {Moment[]} */
+function checkpointMoments(data, playable, lead) {
   return (data.diff?.checkpoints ?? []).map((checkpoint, index) => {
     const frames = [checkpoint.baselineFrame, checkpoint.candidateFrame];
-    const reel = reels.findLast(({ role }) => frames[role] !== null) ?? lead;
-    const frame = frames[reel.role] ?? reel.last;
-    const nearest = pairWith(reels, reel, frame);
+    const build = playable.findLast(({ role }) => frames[role] !== null) ?? lead;
+    const frame = frames[build.role] ?? build.last;
+    const nearest = pairWith(playable, build, frame);
     return {
       id: `checkpoint-${index}`,
       kind: "checkpoint",
       words: checkpoint.name,
       pair: [frames[0] ?? nearest[0], frames[1] ?? nearest[1]],
-      role: reel.role,
-      fromMs: reel.ms(frame),
-      toMs: reel.ms(frame),
+      role: build.role,
+      fromMs: build.ms(frame),
+      toMs: build.ms(frame),
       regions: checkpoint.regions,
       checkpoint,
     };
@@ -122,11 +122,11 @@ export function isSubtle(moment, width) {
 /**
  * The rectangles that a moment is about, the offending one first.
  * @param {Moment} moment
- * @param {Reel[]} reels
+ * @param {BuildFrames[]} playable
  */
-export function momentRects(moment, reels) {
+export function momentRects(moment, playable) {
   const { rect, expected, anchor } = moment.violation ?? {};
-  const targets = reels.flatMap((reel) => reel.matches(moment.target, moment.pair[reel.role]));
+  const targets = playable.flatMap((build) => build.matches(moment.target, moment.pair[build.role]));
   // The viewport's bounds say nothing about where to look.
   const local = moment.requirement?.kind !== "geometry-fits";
   const rects = [rect, ...(moment.regions ?? []), ...targets.map((match) => match.rect), local && expected, anchor];
@@ -136,16 +136,16 @@ export function momentRects(moment, reels) {
 /**
  * A scan line through what went wrong, along the direction in which it went wrong.
  * @param {Moment | undefined} moment
- * @param {Reel[]} reels
- * @param {Reel} lead
+ * @param {BuildFrames[]} playable
+ * @param {BuildFrames} lead
  * @param {Scan["axis"]} [axis] The direction, if the user has chosen one.
  * @returns {Scan}
  */
-export function scanThrough(moment, reels, lead, axis) {
+export function scanThrough(moment, playable, lead, axis) {
   const busiest = Object.values(lead.side.targets).sort((a, b) => b.length - a.length)[0];
   const [x = 0, y = 0, width = lead.width, height = lead.height] =
     busiest?.findLast(([, matches]) => matches.length)?.[1][0]?.[0] ?? [];
-  const rect = (moment && momentRects(moment, reels)[0]) ?? { x, y, width, height };
+  const rect = (moment && momentRects(moment, playable)[0]) ?? { x, y, width, height };
   const { dx = 0, dy = 0 } = moment?.finding ?? {};
   const expected = moment?.violation?.expected;
   const vertical = expected ? overhang(rect, expected).vertical : Math.abs(dy) > Math.abs(dx);

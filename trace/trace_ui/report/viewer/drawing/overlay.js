@@ -1,8 +1,8 @@
 // Boxes, rulers and labels over a frame. The frame's own pixels are never touched.
 
-/** @import { Rect } from "./types.js" */
-import { svg } from "./dom.js";
-import { clamp } from "./numbers.js";
+/** @import { Rect } from "../types.js" */
+import { svg } from "../dom.js";
+import { clamp } from "../numbers.js";
 
 /** @typedef {[x: number, y: number]} Point */
 

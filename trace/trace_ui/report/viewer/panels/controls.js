@@ -1,15 +1,15 @@
 // The player's card: the stage, the sentence that it shows, the buttons and the timeline.
 
-/** @import { Player } from "./player.js" */
-import { shows } from "./annotations.js";
-import { button, choice, el, icon, toggle } from "./dom.js";
-import { milliseconds } from "./numbers.js";
-import { drivePlayback } from "./playback.js";
+/** @import { Player } from "../state/player.js" */
+import { shows } from "../drawing/annotations.js";
+import { button, choice, el, icon, toggle } from "../dom.js";
+import { milliseconds } from "../numbers.js";
+import { drivePlayback } from "../state/playback.js";
 import { stage } from "./stage.js";
 import { timeline } from "./timeline.js";
 
 export const SPEEDS = [0.1, 0.25, 0.5, 1, 2, 4];
-/** @type {[import("./types.js").View, string][]} */
+/** @type {[import("../types.js").View, string][]} */
 export const VIEWS = [
   ["side", "Side by side"],
   ["overlay", "Overlay"],
@@ -44,7 +44,7 @@ function viewBar(player) {
     zoom.input.checked = state.zoom;
   });
   const toggles = el("div", { class: "group end" }, player.opening && zoom.element, geometry.element);
-  return el("div", { class: "bar" }, player.reels.length > 1 && views.element, toggles);
+  return el("div", { class: "bar" }, player.playable.length > 1 && views.element, toggles);
 }
 
 /** @param {Player} player */
@@ -52,7 +52,7 @@ function momentCaption(player) {
   const element = el("p", { class: "caption" });
   player.watch(["moment"], ({ moment }) => {
     if (!moment) return element.replaceChildren();
-    const build = player.reels.find(({ role }) => role === moment.role)?.title;
+    const build = player.playable.find(({ role }) => role === moment.role)?.title;
     const label = moment.violation ? `${build} breaks` : (moment.finding?.label ?? moment.kind);
     const more = moment.violation?.after ? `after ${moment.violation.after}` : moment.problem;
     element.replaceChildren(
@@ -61,8 +61,8 @@ function momentCaption(player) {
     );
   });
   player.watch(["moment", "pair"], ({ moment, pair }) => {
-    const reel = player.reels.find(({ role }) => role === moment?.role);
-    element.classList.toggle("elsewhere", Boolean(moment && reel && !shows(moment, pair[reel.role], reel)));
+    const build = player.playable.find(({ role }) => role === moment?.role);
+    element.classList.toggle("elsewhere", Boolean(moment && build && !shows(moment, pair[build.role], build)));
   });
   return element;
 }
@@ -78,7 +78,7 @@ function transport(player) {
   const paced = toggle("Auto pace", "Slow down at failures and skip quiet stretches", (on) =>
     player.set({ paced: on }),
   );
-  /** @type {[import("./types.js").Sync, string][]} */
+  /** @type {[import("../types.js").Sync, string][]} */
   const ways = [
     ["clock", "Same time"],
     ["path", "Aligned"],

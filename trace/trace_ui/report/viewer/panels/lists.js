@@ -1,11 +1,11 @@
 // The findings, the steps of the session, the checkpoints and the command.
 
-/** @import { Moment } from "./types.js" */
-/** @import { Player } from "./player.js" */
-/** @import { Reel } from "./reel.js" */
-import { button, card, el, pen } from "./dom.js";
-import { milliseconds } from "./numbers.js";
-import { paintFrame } from "./painter.js";
+/** @import { Moment } from "../types.js" */
+/** @import { Player } from "../state/player.js" */
+/** @import { BuildFrames } from "../state/build-frames.js" */
+import { button, card, el, pen } from "../dom.js";
+import { milliseconds } from "../numbers.js";
+import { paintFrame } from "../drawing/painter.js";
 
 const THUMBNAIL_PX = 480;
 
@@ -62,7 +62,7 @@ export function checkpointsCard(player) {
     const pictures = el(
       "span",
       { class: "thumbnails" },
-      player.reels.map((reel) => thumbnail(moment, reel)),
+      player.playable.map((build) => thumbnail(moment, build)),
     );
     return el("li", {}, player.link(moment, {}, title, pictures, reason && el("span", { class: "quiet" }, reason)));
   });
@@ -72,19 +72,19 @@ export function checkpointsCard(player) {
 /**
  * Painted when it first scrolls into view.
  * @param {Moment} moment
- * @param {Reel} reel
+ * @param {BuildFrames} build
  */
-function thumbnail({ checkpoint, pair, regions = [] }, reel) {
-  const absent = checkpoint && (reel.role ? checkpoint.candidateFrame : checkpoint.baselineFrame) === null;
-  if (absent) return el("span", { class: "quiet" }, `${reel.title}: not there`);
-  const { width, height } = reel.size(pair[reel.role]);
+function thumbnail({ checkpoint, pair, regions = [] }, build) {
+  const absent = checkpoint && (build.role ? checkpoint.candidateFrame : checkpoint.baselineFrame) === null;
+  if (absent) return el("span", { class: "quiet" }, `${build.title}: not there`);
+  const { width, height } = build.size(pair[build.role]);
   const scale = THUMBNAIL_PX / Math.max(width, height);
   const canvas = el("canvas", { width: Math.ceil(width * scale), height: Math.ceil(height * scale) });
   const observer = new IntersectionObserver(async (entries) => {
     if (!entries.some((entry) => entry.isIntersecting)) return;
     observer.disconnect();
     const full = el("canvas");
-    await paintFrame(full, reel, pair[reel.role]);
+    await paintFrame(full, build, pair[build.role]);
     const context = pen(canvas);
     context.imageSmoothingQuality = "high";
     context.drawImage(full, 0, 0, canvas.width, canvas.height);
@@ -94,7 +94,7 @@ function thumbnail({ checkpoint, pair, regions = [] }, reel) {
     for (const region of regions) context.strokeRect(region.x, region.y, region.width, region.height);
   });
   observer.observe(canvas);
-  return el("span", { class: "quiet" }, canvas, reel.title);
+  return el("span", { class: "quiet" }, canvas, build.title);
 }
 
 /** @param {string} command */

@@ -1,20 +1,20 @@
 // Why the diff says "timing": how far the candidate lags, and the path through the frames that look alike.
 
-/** @import { Player } from "./player.js" */
-/** @import { Reel } from "./reel.js" */
-/** @import { Steps } from "./sync.js" */
-import { card, el, svg } from "./dom.js";
-import { greatest, milliseconds, percent, seconds } from "./numbers.js";
+/** @import { Player } from "../state/player.js" */
+/** @import { BuildFrames } from "../state/build-frames.js" */
+/** @import { Steps } from "../state/frame-pairs.js" */
+import { card, el, svg } from "../dom.js";
+import { greatest, milliseconds, percent, seconds } from "../numbers.js";
 
 /** @typedef {[x: number, y: number]} Share A place in a chart, from 0 to 1 each way. */
 
 /** @param {Player} player */
 export function timingCard(player) {
   const { byPath: path, data } = player;
-  const [baseline, candidate] = player.reels;
+  const [baseline, candidate] = player.playable;
   if (!path || !baseline || !candidate || !data.diff?.findings.some(({ label }) => label === "timing")) return null;
 
-  /** @param {import("./types.js").Pair} pair */
+  /** @param {import("../types.js").Pair} pair */
   const lagMs = (pair) => candidate.ms(pair[1]) - baseline.ms(pair[0]);
   const lags = path.pairs.map(lagMs);
   const [laterMs, earlierMs] = [greatest(lags), greatest(lags.map((lag) => -lag))];
@@ -37,7 +37,7 @@ export function timingCard(player) {
   ]);
   if (data.similarity) matrix.prepend(el("img", { src: `data:image/png;base64,${data.similarity}`, alt: "" }));
 
-  const [before, after] = [baseline, candidate].map((reel) => reel.title.toLowerCase());
+  const [before, after] = [baseline, candidate].map((build) => build.title.toLowerCase());
   return card(
     "Timing",
     "timing",
@@ -51,15 +51,15 @@ export function timingCard(player) {
   );
 }
 
-/** @param {HTMLElement} plot @param {Reel} reel @param {string} title @param {string} words */
-function figure(plot, reel, title, words) {
+/** @param {HTMLElement} plot @param {BuildFrames} build @param {string} title @param {string} words */
+function figure(plot, build, title, words) {
   plot.role = "img";
   plot.ariaLabel = title;
   const axis = el(
     "div",
     { class: "axis" },
     el("span", {}, seconds(0)),
-    el("span", {}, seconds(Math.round(reel.durationMs))),
+    el("span", {}, seconds(Math.round(build.durationMs))),
   );
   return el("figure", {}, plot, axis, el("figcaption", {}, el("strong", {}, `${title}. `), words));
 }
@@ -69,7 +69,7 @@ function figure(plot, reel, title, words) {
  * @param {Player} player
  * @param {Steps} path
  * @param {string} name
- * @param {(pair: import("./types.js").Pair) => Share} place
+ * @param {(pair: import("../types.js").Pair) => Share} place
  */
 function chart(player, path, name, place) {
   const points = path.pairs.map(place);

@@ -1,7 +1,7 @@
 // Two frames in one picture.
 
-/** @import { View } from "./types.js" */
-import { el, pen } from "./dom.js";
+/** @import { View } from "../types.js" */
+import { el, pen } from "../dom.js";
 
 /**
  * @param {HTMLCanvasElement} canvas

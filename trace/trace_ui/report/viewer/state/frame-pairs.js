@@ -1,8 +1,8 @@
 // Which frame of one build goes with which frame of the other.
 
-/** @import { Pair, Role } from "./types.js" */
-/** @import { Reel } from "./reel.js" */
-import { lastUpTo } from "./numbers.js";
+/** @import { Pair, Role } from "../types.js" */
+/** @import { BuildFrames } from "./build-frames.js" */
+import { lastUpTo } from "../numbers.js";
 
 /** The pairs of frames that the player walks through, each with its place on the timeline. */
 export class Steps {
@@ -42,18 +42,18 @@ export class Steps {
   }
 }
 
-/** A step whenever either build shows a new frame. The shorter one holds its last. @param {Reel[]} reels */
-export function clockSteps(reels) {
-  const times = reels.flatMap((reel) => Array.from({ length: reel.count }, (_, frame) => reel.ms(frame)));
+/** A step whenever either build shows a new frame. The shorter one holds its last. @param {BuildFrames[]} playable */
+export function clockSteps(playable) {
+  const times = playable.flatMap((build) => Array.from({ length: build.count }, (_, frame) => build.ms(frame)));
   /** @type {Pair[]} */
   const pairs = [];
   for (const ms of times.sort((a, b) => a - b)) {
     /** @type {Pair} */
     const pair = [0, 0];
-    for (const reel of reels) pair[reel.role] = reel.frameAt(ms);
+    for (const build of playable) pair[build.role] = build.frameAt(ms);
     if (!samePair(pair, pairs.at(-1))) pairs.push(pair);
   }
-  return new Steps(pairs, (pair) => Math.max(0, ...reels.map((reel) => reel.ms(pair[reel.role]))));
+  return new Steps(pairs, (pair) => Math.max(0, ...playable.map((build) => build.ms(pair[build.role]))));
 }
 
 /** @param {Pair} one @param {Pair | undefined} other */
@@ -62,16 +62,16 @@ export const samePair = (one, other) => one[0] === other?.[0] && one[1] === othe
 /**
  * A frame, and the other build's frame as long after the same action. The builds may reach that action at different
  * times, such as after a wait-for.
- * @param {Reel[]} reels
- * @param {Reel} reel
+ * @param {BuildFrames[]} playable
+ * @param {BuildFrames} build
  * @param {number} frame
  * @returns {Pair}
  */
-export function pairWith(reels, reel, frame) {
-  const other = reels.find((candidate) => candidate !== reel);
-  const own = reel.side.actions;
+export function pairWith(playable, build, frame) {
+  const other = playable.find((candidate) => candidate !== build);
+  const own = build.side.actions;
   const action = lastUpTo(own.length, (index) => own[index]?.frame ?? 0, frame);
   const [mine, theirs] = [own[action], other?.side.actions[action]];
-  const partner = mine && theirs ? other?.held(theirs.frame + frame - mine.frame) : other?.frameAt(reel.ms(frame));
-  return reel.role ? [partner ?? 0, frame] : [frame, partner ?? 0];
+  const partner = mine && theirs ? other?.held(theirs.frame + frame - mine.frame) : other?.frameAt(build.ms(frame));
+  return build.role ? [partner ?? 0, frame] : [frame, partner ?? 0];
 }

@@ -1,9 +1,9 @@
 // Keyboard shortcuts, and the dialog that lists them.
 
-/** @import { Player } from "./player.js" */
+/** @import { Player } from "../state/player.js" */
 import { SPEEDS, VIEWS } from "./controls.js";
-import { button, el } from "./dom.js";
-import { clamp } from "./numbers.js";
+import { button, el } from "../dom.js";
+import { clamp } from "../numbers.js";
 
 /** @type {[string, string][]} */
 const SHORTCUTS = [
@@ -79,7 +79,7 @@ function shortcuts(player, stride) {
     ["g", () => player.set({ geometry: !state.geometry })],
     ["z", () => player.set({ zoom: !state.zoom })],
   ]);
-  if (player.reels.length > 1)
+  if (player.playable.length > 1)
     VIEWS.forEach(([view], index) => keys.set(String(index + 1), () => player.set({ view })));
   return keys;
 }

@@ -1,9 +1,9 @@
 // What the report opens on: the verdict and the requirements.
 
-/** @import { RequirementResult } from "./types.js" */
-/** @import { Player } from "./player.js" */
-/** @import { Reel } from "./reel.js" */
-import { card, el, icon } from "./dom.js";
+/** @import { RequirementResult } from "../types.js" */
+/** @import { Player } from "../state/player.js" */
+/** @import { BuildFrames } from "../state/build-frames.js" */
+import { card, el, icon } from "../dom.js";
 
 const SHOWN_VIOLATIONS = 3;
 const STATUS_ICONS = { held: "M3 8.5l3.5 3.5L13 5", broken: "M4 4l8 8M12 4l-8 8", "not-exercised": "M4 8h8" };
@@ -20,7 +20,7 @@ export function verdictBanner(player) {
     ...player.builds.flatMap(buildNotes),
     ...data.notes,
     ...(data.diff?.notes ?? []),
-    ...(player.reels.some((reel) => !reel.side.pictures)
+    ...(player.playable.some((build) => !build.side.pictures)
       ? ["Recorded without frames: the player draws rectangles."]
       : []),
   ];
@@ -69,7 +69,7 @@ function stressed(sentence, cause) {
   return start > 0 ? [el("span", { class: "lead-in" }, sentence.slice(0, start)), sentence.slice(start)] : [sentence];
 }
 
-/** @param {Reel} reel */
+/** @param {BuildFrames} build */
 function buildNotes({ side: { result, name, frameCount }, title }) {
   if (!result) return frameCount ? [] : [`${name} has no recording of this scenario.`];
   const problems = [result.error, ...result.actions.map((action) => action.problem)];
@@ -82,13 +82,13 @@ export function requirementsCard(player) {
   const { builds } = player;
   const rows = (builds.at(-1)?.side.result?.requirements ?? []).map((requirement) => ({
     requirement,
-    results: builds.map((reel) => reel.side.result?.requirements[requirement.index]),
+    results: builds.map((build) => build.side.result?.requirements[requirement.index]),
   }));
   if (!rows.length) return null;
   /** @param {(typeof rows)[number]} row */
   const rank = ({ requirement, results }) =>
     [requirement.status === "broken", results.some((result) => result?.status !== "held"), true].indexOf(true);
-  const columns = ["Requirement", ...builds.map((reel) => reel.title)];
+  const columns = ["Requirement", ...builds.map((build) => build.title)];
   const head = el(
     "tr",
     {},

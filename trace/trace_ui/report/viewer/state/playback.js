@@ -1,8 +1,8 @@
 // Playing: in recorded time, except that failures are slowed down and quiet stretches are hurried through.
 
 /** @import { Player } from "./player.js" */
-import { clamp, lastUpTo } from "./numbers.js";
-import { FRAME_MS } from "./reel.js";
+import { clamp, lastUpTo } from "../numbers.js";
+import { FRAME_MS } from "./build-frames.js";
 
 const SLOW_RATE = 0.15;
 const SLOW_BEFORE_MS = 70;
@@ -16,7 +16,7 @@ function pacing(player) {
   const { steps } = player;
   const events = player.moments.filter(({ violation, finding }) => violation ?? finding);
   const failures = events.map(({ pair, role }) => steps.ms(steps.indexOf(pair, role)));
-  const changed = player.reels.map((reel) => ({ role: reel.role, frames: new Set(reel.changes()) }));
+  const changed = player.playable.map((build) => ({ role: build.role, frames: new Set(build.changes()) }));
   const busy = steps.pairs.flatMap((pair, step) => {
     const moved = changed.some(
       ({ role, frames }) => frames.has(pair[role]) && pair[role] !== steps.pair(step - 1)[role],

@@ -1,7 +1,7 @@
 // The position, kept in the URL so that it can be sent to someone.
 
-/** @import { Player } from "./player.js" */
-import { VIEWS } from "./controls.js";
+/** @import { Player } from "./state/player.js" */
+import { VIEWS } from "./panels/controls.js";
 
 /** Browsers refuse to rewrite the URL many times a second. */
 const WRITE_DELAY_MS = 100;
@@ -19,11 +19,11 @@ export function readFragment(player, fields) {
   if (frames) {
     /** @type {import("./types.js").Pair} */
     const pair = [0, 0];
-    for (const reel of player.reels) pair[reel.role] = reel.held(Number(frames[reel.role + 1]));
+    for (const build of player.playable) pair[build.role] = build.held(Number(frames[build.role + 1]));
     player.seek(pair);
   }
   const view = VIEWS.find(([name]) => name === fields.get("view"));
-  if (view && player.reels.length > 1) player.set({ view: view[0] });
+  if (view && player.playable.length > 1) player.set({ view: view[0] });
   const sync = fields.get("sync");
   if (sync === "clock" || (sync === "path" && player.byPath)) player.set({ sync });
   const scan = /^(row|column),(\d+)$/.exec(fields.get("scan") ?? "");

@@ -1,9 +1,9 @@
 // The scrubber, and a lane of marks for each kind of moment.
 
-/** @import { Moment } from "./types.js" */
-/** @import { Player } from "./player.js" */
-import { el, onDrag } from "./dom.js";
-import { clamp, milliseconds, percent, seconds, ticks } from "./numbers.js";
+/** @import { Moment } from "../types.js" */
+/** @import { Player } from "../state/player.js" */
+import { el, onDrag } from "../dom.js";
+import { clamp, milliseconds, percent, seconds, ticks } from "../numbers.js";
 
 /** @type {[Moment["kind"], string][]} */
 const LANES = [
@@ -21,7 +21,7 @@ export function timeline(player) {
   const lanes = LANES.flatMap(([kind, title]) => {
     const moments = player.momentsOf(kind).filter(({ idle }) => !idle);
     const marks = moments.map((moment) => {
-      const build = moment.violation ? `${player.reels.find(({ role }) => role === moment.role)?.title}: ` : "";
+      const build = moment.violation ? `${player.playable.find(({ role }) => role === moment.role)?.title}: ` : "";
       const title = `${build}${moment.words} (${milliseconds(moment.fromMs)})`;
       const look = moment.problem ? "violation" : moment.violation && !moment.role ? "baseline" : "";
       const lengthMs = Math.min(moment.toMs, player.durationMs) - moment.fromMs;

@@ -1,8 +1,8 @@
 // Turns patches into pixels. Only a bounded number of them is ever held decoded.
 
-/** @import { Patch, Scan } from "./types.js" */
-/** @import { Reel } from "./reel.js" */
-import { pen } from "./dom.js";
+/** @import { Patch, Scan } from "../types.js" */
+/** @import { BuildFrames } from "../state/build-frames.js" */
+import { pen } from "../dom.js";
 
 const DECODED_BUDGET_BYTES = 64 * 2 ** 20;
 const PAPER = "#fbfbfc";
@@ -53,22 +53,22 @@ async function withBitmaps(patches, draw) {
   }
 }
 
-/** @param {Reel} reel @param {number} frame */
-function layersOf(reel, frame) {
-  const patches = (reel.picture(frame)?.[2] ?? []).map((index) => reel.data.patches[index]);
+/** @param {BuildFrames} build @param {number} frame */
+function layersOf(build, frame) {
+  const patches = (build.picture(frame)?.[2] ?? []).map((index) => build.data.patches[index]);
   return patches.filter((patch) => patch !== undefined);
 }
 
 /**
  * Sizes the canvas to a frame and paints it: its picture or, without frames, its rectangles.
  * @param {HTMLCanvasElement} canvas
- * @param {Reel} reel
+ * @param {BuildFrames} build
  * @param {number} frame
  */
-export async function paintFrame(canvas, reel, frame) {
-  const picture = reel.picture(frame);
-  if (!picture) return paintRectangles(canvas, reel, frame);
-  const layers = layersOf(reel, frame);
+export async function paintFrame(canvas, build, frame) {
+  const picture = build.picture(frame);
+  if (!picture) return paintRectangles(canvas, build, frame);
+  const layers = layersOf(build, frame);
   await withBitmaps(layers, (bitmaps) => {
     [canvas.width, canvas.height] = picture;
     layers.forEach(([x, y], index) => bitmaps[index] && pen(canvas).drawImage(bitmaps[index], x, y));
@@ -78,17 +78,17 @@ export async function paintFrame(canvas, reel, frame) {
 /**
  * Paints one line of a frame across rows of a slit scan. A column is laid on its side.
  * @param {CanvasRenderingContext2D} context
- * @param {Reel} reel
+ * @param {BuildFrames} build
  * @param {number} frame
  * @param {Scan} scan
  * @param {{ top: number, rows: number, wanted: () => boolean }} band
  */
-export async function paintLine(context, reel, frame, scan, { top, rows, wanted }) {
-  const { width, height, density } = reel.size(frame);
+export async function paintLine(context, build, frame, scan, { top, rows, wanted }) {
+  const { width, height, density } = build.size(frame);
   const line = Math.floor(scan.at * density);
   /** @type {(x: number, y: number, width: number, height: number) => boolean} */
   const crosses = (x, y, w, h) => (scan.axis === "row" ? y <= line && line < y + h : x <= line && line < x + w);
-  const layers = layersOf(reel, frame).filter(([x, y, w, h]) => crosses(x, y, w, h));
+  const layers = layersOf(build, frame).filter(([x, y, w, h]) => crosses(x, y, w, h));
   await withBitmaps(layers, (bitmaps) => {
     if (!wanted()) return;
     context.save();
@@ -100,9 +100,9 @@ export async function paintLine(context, reel, frame, scan, { top, rows, wanted 
       if (bitmap && scan.axis === "row") context.drawImage(bitmap, 0, line - y, w, 1, x, top, w, rows);
       else if (bitmap) context.drawImage(bitmap, line - x, 0, 1, h, top, y, rows, h);
     });
-    if (!reel.side.pictures) {
+    if (!build.side.pictures) {
       const page = { x: 0, y: 0, width, height, fill: PAPER };
-      for (const { x, y, width: w, height: h, fill } of [page, ...blocks(reel, frame)]) {
+      for (const { x, y, width: w, height: h, fill } of [page, ...blocks(build, frame)]) {
         context.fillStyle = fill;
         if (!crosses(x, y, w, h)) continue;
         if (scan.axis === "row") context.fillRect(x, top, w, rows);
@@ -115,13 +115,13 @@ export async function paintLine(context, reel, frame, scan, { top, rows, wanted 
 
 /**
  * A coloured block for each visible match, the largest first.
- * @param {Reel} reel
+ * @param {BuildFrames} build
  * @param {number} frame
  */
-function blocks(reel, frame) {
-  const found = Object.keys(reel.side.targets).flatMap((name) => {
+function blocks(build, frame) {
+  const found = Object.keys(build.side.targets).flatMap((name) => {
     const hue = [...name].reduce((sum, letter) => (sum * 31 + letter.charCodeAt(0)) % 360, 0);
-    return reel.matches(name, frame).map(({ rect, opacity, state }) => ({
+    return build.matches(name, frame).map(({ rect, opacity, state }) => ({
       ...rect,
       words: state === null ? name : `${name}: ${state}`,
       fill: `hsl(${hue} 55% 62% / ${0.08 + 0.4 * opacity})`,
@@ -130,9 +130,9 @@ function blocks(reel, frame) {
   return found.sort((a, b) => b.width * b.height - a.width * a.height);
 }
 
-/** @param {HTMLCanvasElement} canvas @param {Reel} reel @param {number} frame */
-function paintRectangles(canvas, reel, frame) {
-  const size = reel.size(frame);
+/** @param {HTMLCanvasElement} canvas @param {BuildFrames} build @param {number} frame */
+function paintRectangles(canvas, build, frame) {
+  const size = build.size(frame);
   [canvas.width, canvas.height] = [size.width, size.height];
   const context = pen(canvas);
   context.fillStyle = PAPER;
@@ -141,7 +141,7 @@ function paintRectangles(canvas, reel, frame) {
   context.textAlign = "center";
   context.textBaseline = "middle";
   context.strokeStyle = "#6b7280";
-  for (const { x, y, width, height, words, fill } of blocks(reel, frame)) {
+  for (const { x, y, width, height, words, fill } of blocks(build, frame)) {
     context.fillStyle = fill;
     context.fillRect(x, y, width, height);
     context.strokeRect(x, y, width, height);

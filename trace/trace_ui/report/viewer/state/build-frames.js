@@ -1,10 +1,10 @@
-/** @import { Case, Role, Side } from "./types.js" */
-import { clamp, greatest, lastUpTo, valueAt } from "./numbers.js";
+/** @import { Case, Role, Side } from "../types.js" */
+import { clamp, greatest, lastUpTo, valueAt } from "../numbers.js";
 
 export const FRAME_MS = 1000 / 60;
 
 /** One build's frames: their times, sizes and rectangles. */
-export class Reel {
+export class BuildFrames {
   /** @param {Case} data @param {Side} side @param {Role} role */
   constructor(data, side, role) {
     this.data = data;

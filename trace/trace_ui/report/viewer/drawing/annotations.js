@@ -1,22 +1,22 @@
 // Which geometry to draw over a frame, and what to call it.
 
-/** @import { Moment, Rect } from "./types.js" */
-/** @import { Player } from "./player.js" */
-/** @import { Reel } from "./reel.js" */
-/** @import { Point, Sketch } from "./sketch.js" */
-import { overhang } from "./moments.js";
-import { clamp, pixels, valueAt } from "./numbers.js";
-import { coveredArea } from "./sketch.js";
+/** @import { Moment, Rect } from "../types.js" */
+/** @import { Player } from "../state/player.js" */
+/** @import { BuildFrames } from "../state/build-frames.js" */
+/** @import { Point, Sketch } from "./overlay.js" */
+import { overhang } from "../state/moments.js";
+import { clamp, pixels, valueAt } from "../numbers.js";
+import { coveredArea } from "./overlay.js";
 
 /**
  * Whether a frame is one of those that a moment speaks of.
  * @param {Moment} moment
  * @param {number} frame
- * @param {Reel} reel
+ * @param {BuildFrames} build
  */
-export function shows(moment, frame, reel) {
-  if (frame === moment.pair[reel.role]) return true;
-  return moment.kind === "finding" && moment.fromMs - 1 <= reel.ms(frame) && reel.ms(frame) <= moment.toMs + 1;
+export function shows(moment, frame, build) {
+  if (frame === moment.pair[build.role]) return true;
+  return moment.kind === "finding" && moment.fromMs - 1 <= build.ms(frame) && build.ms(frame) <= moment.toMs + 1;
 }
 
 /**
@@ -33,10 +33,10 @@ const MEANINGS = {
   "single-interactive": { offender: "takes input", anchor: "takes input too" },
 };
 
-/** @param {Sketch} sketch @param {Player} player @param {Reel} reel @param {number} frame */
-export function annotate(sketch, player, reel, frame) {
+/** @param {Sketch} sketch @param {Player} player @param {BuildFrames} build @param {number} frame */
+export function annotate(sketch, player, build, frame) {
   const { moment: chosen, pair } = player.state;
-  const here = player.violationsAt(reel, frame);
+  const here = player.violationsAt(build, frame);
   const broken = here.find((found) => found === chosen) ?? here[0];
   const moment = broken ?? chosen;
   const { rect, expected, anchor, offsetPx } = broken?.violation ?? {};
@@ -44,13 +44,13 @@ export function annotate(sketch, player, reel, frame) {
   const meaning = MEANINGS[kind] ?? {};
   const aboutFocus = meaning.offender === "focus";
 
-  const focus = valueAt(reel.side.focus, frame);
+  const focus = valueAt(build.side.focus, frame);
   const focusWords = `focus: ${focus?.[1] ?? "nothing"}`;
   if (focus && !(aboutFocus && rect)) {
     const [x, y, width, height] = focus[0];
     const ring = { x, y, width, height };
     // On an element that is named anyway, one more label would only crowd.
-    const named = [moment?.target, ...(moment?.anchors ?? [])].flatMap((name) => reel.matches(name, frame));
+    const named = [moment?.target, ...(moment?.anchors ?? [])].flatMap((name) => build.matches(name, frame));
     const crowded = !aboutFocus && named.some((match) => coveredArea(ring, [match.rect]));
     sketch.box(ring, "focus", aboutFocus ? focusWords : crowded ? undefined : "focus");
   } else if (aboutFocus && !rect) {
@@ -58,16 +58,16 @@ export function annotate(sketch, player, reel, frame) {
   }
 
   const anchors = (moment?.anchors ?? []).flatMap((name) =>
-    reel.matches(name, frame).map((match) => ({ name, ...match })),
+    build.matches(name, frame).map((match) => ({ name, ...match })),
   );
   for (const found of anchors) sketch.box(found.rect, "anchor", found.name);
   if (anchor && !anchors.some((found) => nearlySame(found.rect, anchor)))
     sketch.box(anchor, "anchor", meaning.anchor ?? "anchor");
 
-  const required = (reel.side.result?.requirements ?? []).map(({ target, key }) => target ?? key);
+  const required = (build.side.result?.requirements ?? []).map(({ target, key }) => target ?? key);
   const targets = (moment?.violation ?? moment?.finding) ? [moment?.target] : new Set(required);
   for (const target of targets) {
-    for (const match of reel.matches(target, frame)) {
+    for (const match of build.matches(target, frame)) {
       if ([rect, anchor].some((drawn) => drawn && nearlySame(drawn, match.rect))) continue;
       sketch.box(
         match.rect,
@@ -81,16 +81,16 @@ export function annotate(sketch, player, reel, frame) {
   if (rect) sketch.box(rect, "offender", aboutFocus ? focusWords : (meaning.offender ?? moment?.target));
   const ends = rect && offsetPx && rulerEnds(kind, rect, expected, anchor);
   if (ends) sketch.ruler(...ends, pixels(offsetPx));
-  if (chosen?.regions && shows(chosen, pair[player.lead.role], player.lead)) drawRegions(sketch, chosen, reel);
-  const pointer = valueAt(reel.side.pointer, frame);
+  if (chosen?.regions && shows(chosen, pair[player.lead.role], player.lead)) drawRegions(sketch, chosen, build);
+  const pointer = valueAt(build.side.pointer, frame);
   if (pointer) sketch.pointer(pointer);
 }
 
-/** @param {Sketch} sketch @param {Moment} moment @param {Reel} reel */
-function drawRegions(sketch, { regions = [], finding }, reel) {
-  for (const region of regions) sketch.box(region, "region", reel.role ? finding?.label : undefined);
+/** @param {Sketch} sketch @param {Moment} moment @param {BuildFrames} build */
+function drawRegions(sketch, { regions = [], finding }, build) {
+  for (const region of regions) sketch.box(region, "region", build.role ? finding?.label : undefined);
   const { dx = 0, dy = 0, region } = finding ?? {};
-  if (!region || !reel.role || !(dx || dy)) return;
+  if (!region || !build.role || !(dx || dy)) return;
   const [x, y] = [region.x + region.width / 4, region.y];
   const way = Math.abs(dy) >= Math.abs(dx) ? (dy > 0 ? "lower" : "higher") : dx > 0 ? "right" : "left";
   const [fromX, fromY] = dy < 0 ? [x, y - dy] : [x, y];
