@@ -11,7 +11,6 @@ from trace_ui.explore.deadline import Deadline
 from trace_ui.explore.failures import Standing, Trial, Verdicts
 from trace_ui.explore.reducing.reducer import Reducer
 from trace_ui.explore.reducing.simpler import Simplifier, count_inputs
-from trace_ui.scenario.words import action_words
 
 CLICK = {"kind": "click", "target": "trigger"}
 ESCAPE = {"kind": "press", "key": "Escape"}
@@ -51,7 +50,7 @@ def reduced(actions, failure, runner=None, secrets=(), **options):
 
 
 def words(reducer):
-    return [action_words(action) for action in reducer.best.actions]
+    return [action.words() for action in reducer.best.actions]
 
 
 def performable(start):

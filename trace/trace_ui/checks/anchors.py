@@ -1,14 +1,13 @@
 """Which of several possible anchors a popup belongs to."""
 
 from trace_ui.recording.model import Match, Recording, Sample
-from trace_ui.recording.motion import VIEW_KINDS, resting
+from trace_ui.recording.motion import resting
 from trace_ui.recording.rest import LOAD, last_input
 from trace_ui.recording.states import CLOSED, Appearance
 from trace_ui.scenario.requirements import OnAnchoredTarget, listed
 
 # An opening answers one of the latest inputs. The bound keeps a session without pauses linear.
 MAX_OPENERS = 16
-KEY_KINDS = frozenset({"press", "type", "focus"})
 
 
 def anchor_names(spec: OnAnchoredTarget, recording: Recording, shown: list[Appearance]) -> tuple[str, ...]:
@@ -16,7 +15,7 @@ def anchor_names(spec: OnAnchoredTarget, recording: Recording, shown: list[Appea
     scenario = recording.scenario
     by_rule = [rule.on.target for rule in scenario.requests if rule.key == spec.target and rule.state != CLOSED]
     openers = [last_input(recording, appearance.frames.start) for appearance in shown]
-    by_use = [getattr(scenario.actions[index], "target", None) for index in openers if index != LOAD]
+    by_use = [scenario.actions[index].target for index in openers if index != LOAD]
     names = listed(spec.anchor) or (by_rule if any(by_rule) else by_use)
     return tuple(dict.fromkeys(name for name in names if name and name != spec.target))
 
@@ -32,7 +31,7 @@ def touched(recording: Recording, action: int, names: tuple[str, ...]) -> set[in
     before, *during = recording.samples[record.frame : max(record.end_frame, record.frame + 1) + 1]
     if record.element in anchors(before, names) and record.outcome == "done" and len(during) <= 1:
         return {record.element} if record.element is not None else set()
-    by_key = record.kind in KEY_KINDS
+    by_key = recording.scenario.actions[action].device == "keyboard"
     samples = [before, *during] if record.kind == "press" else during
     return {
         element
@@ -58,4 +57,4 @@ def openers(recording: Recording, frame: int, target: str) -> list[int]:
 
 def cause(recording: Recording, inputs: list[int]) -> int:
     """The latest of these inputs that is no scroll or resize, or LOAD."""
-    return next((action for action in inputs if recording.actions[action].kind not in VIEW_KINDS), LOAD)
+    return next((action for action in inputs if recording.actions[action].effect != "moves-view"), LOAD)

@@ -6,7 +6,6 @@ from trace_ui.checks.outcome import Outcome, Violation
 from trace_ui.geometry import Rect
 from trace_ui.recording.model import FRAME_MS, Recording, frame_ms
 from trace_ui.recording.rest import LOAD, last_input
-from trace_ui.scenario.words import action_words
 
 
 def at(frame: int) -> str:
@@ -40,7 +39,7 @@ def violation(
     index = last_input(recording, frame)
     after = None
     if index != LOAD:
-        after = f"{action_words(recording.scenario.actions[index])} {at(recording.actions[index].frame)}"
+        after = f"{recording.scenario.actions[index].words()} {at(recording.actions[index].frame)}"
     return Violation(
         at_ms=frame_ms(frame),
         frame=frame,

@@ -5,7 +5,7 @@ from trace_ui.checks.findings import at, outcome, violation
 from trace_ui.checks.grace import overdue
 from trace_ui.checks.outcome import Outcome, Violation
 from trace_ui.recording.model import Recording, Sample
-from trace_ui.recording.motion import COMMAND_KINDS, inputs_between, is_end, stretches, timer_imminent
+from trace_ui.recording.motion import inputs_between, is_end, stretches, timer_imminent
 from trace_ui.recording.rest import LOAD, last_input
 from trace_ui.recording.states import holds_focus, views
 from trace_ui.scenario.requirements import FocusReturns
@@ -53,7 +53,7 @@ def _trailing(back: list[bool]) -> int:
 
 def _until_next_command(recording: Recording, frames: range) -> range:
     later = (recording.actions[index] for index in inputs_between(recording, frames.start, frames.stop))
-    return range(frames.start, next((a.frame + 1 for a in later if a.kind in COMMAND_KINDS), frames.stop))
+    return range(frames.start, next((a.frame + 1 for a in later if a.effect == "commands"), frames.stop))
 
 
 def _homes(spec: FocusReturns, recording: Recording, opened: int) -> set[int]:
@@ -79,7 +79,7 @@ def _excused(spec: FocusReturns, recording: Recording, opening: range, frame: in
             return True
     # What the user did since the target last rested, back to the input that opened it.
     inputs = openers(recording, opening.stop, spec.target)
-    commands = [i for i in inputs if recording.actions[i].kind in COMMAND_KINDS]
+    commands = [i for i in inputs if recording.actions[i].effect == "commands"]
     if not commands:
         # It closed by itself, or because the pointer left. That concerns the focus only if it was inside.
         return not _held_focus(spec, recording.samples[opening.stop - 1]) and not sample.focus.dropped

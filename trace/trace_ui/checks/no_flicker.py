@@ -5,7 +5,7 @@ from itertools import pairwise
 from trace_ui.checks.findings import at, lasting, longer_than, outcome, violation
 from trace_ui.checks.outcome import Outcome, Violation
 from trace_ui.recording.model import ActionRecord, Match, Recording
-from trace_ui.recording.motion import REACTION_FRAMES, inputs_between, resting, stretches, travels
+from trace_ui.recording.motion import REACTION_FRAMES, inputs_between, resting, stretches
 from trace_ui.recording.rest import LOAD, last_input
 from trace_ui.recording.states import View, views
 from trace_ui.scenario.requirements import NoFlicker
@@ -73,7 +73,7 @@ def _asked_for(spec: NoFlicker, recording: Recording, edges: list[int]) -> set[i
             waiting = any(wait.action != LOAD for wait in recording.samples[record.frame].pending)
             if not waiting and resting(recording, record.frame, [spec.target]):
                 commands = moves = 0
-            if record.kind in ("hover", "move"):
+            if record.effect == "points":
                 moves += _crossings(recording, record)
             else:
                 commands += 2 if record.kind == "dblclick" else 1
@@ -94,7 +94,7 @@ def _crossings(recording: Recording, record: ActionRecord) -> int:
 
 def _during_input(recording: Recording, frame: int) -> bool:
     action = last_input(recording, frame)
-    return action != LOAD and travels(recording.scenario.actions[action]) and _follows_input(recording, frame)
+    return action != LOAD and recording.scenario.actions[action].travels and _follows_input(recording, frame)
 
 
 def _follows_input(recording: Recording, frame: int) -> bool:

@@ -6,7 +6,7 @@ from trace_ui.checks.findings import at, outcome, px, violation
 from trace_ui.checks.outcome import Outcome, Violation
 from trace_ui.geometry import Rect
 from trace_ui.recording.model import Match, Recording
-from trace_ui.recording.motion import VIEW_KINDS, inputs_between, resting, runs, view_moved
+from trace_ui.recording.motion import inputs_between, resting, runs, view_moved
 from trace_ui.recording.rest import LOAD, last_input
 from trace_ui.scenario.requirements import NoJump
 
@@ -22,8 +22,8 @@ def check(spec: NoJump, recording: Recording) -> Outcome:
     jumped_at = None
     for frame in range(1, len(seen)):
         # After a scroll or a resize, a popup may wait a moment before it snaps to its new place.
-        kinds = {recording.actions[index].kind for index in inputs_between(recording, frame - 1, frame)}
-        if kinds & VIEW_KINDS or view_moved(recording, frame):
+        effects = {recording.actions[index].effect for index in inputs_between(recording, frame - 1, frame)}
+        if "moves-view" in effects or view_moved(recording, frame):
             catching_up = True
         elif catching_up and resting(recording, frame - 1, [spec.target]):
             catching_up = False

@@ -13,7 +13,6 @@ from trace_ui.report.patch_store import PatchStore
 from trace_ui.result import ActionResult, BuildResult, RequirementResult, Result, ScenarioResult, save_result
 from trace_ui.runner.shard import Shard
 from trace_ui.scenario.requirements import Requirement
-from trace_ui.scenario.words import action_words
 
 
 class Replayed(NamedTuple):
@@ -100,9 +99,7 @@ def build_result(build: str, recording: Recording, file: str | None = None) -> B
             for index, requirement in enumerate(scenario.requirements)
         ),
         actions=tuple(
-            ActionResult(
-                kind=log.kind, at_ms=log.at_ms, frame=log.frame, words=action_words(action), problem=log.problem
-            )
+            ActionResult(kind=log.kind, at_ms=log.at_ms, frame=log.frame, words=action.words(), problem=log.problem)
             for action, log in zip(scenario.actions, recording.actions, strict=False)
         ),
         geometry_hash=store.geometry_hash(recording),

@@ -8,7 +8,7 @@ from trace_ui.explore.fuzzing.campaign import MAX_ERRORS, Stop
 from trace_ui.explore.reducing.reducer import STOP_WORDS
 from trace_ui.explore.results import FUZZ_FILE, BaselineWord, Finding, FuzzResult, Reduction
 from trace_ui.report.terminal import Terminal
-from trace_ui.scenario.words import action_words, counted
+from trace_ui.scenario.words import counted
 
 _MAX_STEPS = 20
 _MAX_BLOCKED = 10
@@ -35,7 +35,7 @@ def show_reduction(reduction: Reduction, out: Path, candidate: str, baseline: st
     line, actions = terminal.line, reduction.scenario.actions
     before = counted(reduction.actions_before, "action")
     line(f"Reduced {before} to {len(actions)}" if len(actions) < reduction.actions_before else f"Kept {before}", "bold")
-    _steps(map(action_words, actions), terminal)
+    _steps((action.words() for action in actions), terminal)
     line(f"  {candidate} breaks {reduction.failure.label}: {reduction.message}")
     if reduction.baseline:
         line(f"  {baseline} {_ON_BASELINE[reduction.baseline]}.")

@@ -10,6 +10,7 @@ from typing import Literal
 from msgspec import Struct, field
 
 from trace_ui.geometry import Rect
+from trace_ui.scenario.actions import MODELS, Effect
 from trace_ui.scenario.model import Scenario
 
 FRAME_MS = 1000 / 60
@@ -143,6 +144,10 @@ class ActionRecord(Record, frozen=True):
     point: tuple[float, float] | None = None
     keystrokes: tuple[Keystroke, ...] = ()
     """One for each character typed, and one for a key pressed in a text field."""
+
+    @property
+    def effect(self) -> Effect:
+        return MODELS[self.kind].effect
 
     @property
     def at_ms(self) -> float:

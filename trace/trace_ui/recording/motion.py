@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 
 from trace_ui.recording.model import Recording, Sample, frame_ms, frames_in
 from trace_ui.recording.rest import IMMINENT_MS, LOAD, STILL_FRAMES, at_rest, is_input, last_input, same_pose
-from trace_ui.scenario.actions import Action, Drag, Hover, Move
 from trace_ui.scenario.requirements import TRANSITION_MS
 
 # A page gets this long to show that it has noticed an input, a scroll or a resize.
@@ -12,10 +11,6 @@ REACTION_FRAMES = 3
 # Timers due this soon after the last input still run. Any longer would take a toast's own dismissal for a bug.
 RUN_THROUGH_MS = 2000
 TRANSITION_FRAMES = frames_in(TRANSITION_MS)
-# These may rightly open or close anything.
-COMMAND_KINDS = frozenset({"click", "dblclick", "tap", "press", "type", "drag", "focus"})
-# These move the page under the user's eyes.
-VIEW_KINDS = frozenset({"scroll", "resize"})
 
 
 def runs(recording: Recording) -> Iterator[tuple[range, Sample]]:
@@ -46,12 +41,7 @@ def inputs_between(recording: Recording, earlier: int, later: int) -> list[int]:
 
 def commanded(recording: Recording, earlier: int, later: int) -> bool:
     """Whether a click, key or drag came between two frames."""
-    return any(recording.actions[index].kind in COMMAND_KINDS for index in inputs_between(recording, earlier, later))
-
-
-def travels(action: Action) -> bool:
-    """Whether the pointer takes time to get there, and may cross anything on its way."""
-    return isinstance(action, Hover | Move | Drag) and action.ms > 0
+    return any(recording.actions[index].effect == "commands" for index in inputs_between(recording, earlier, later))
 
 
 def resized(one: Sample, other: Sample) -> bool:

@@ -6,15 +6,12 @@ from typing import NamedTuple
 
 from trace_ui.recording.model import ActionRecord, Recording, Sample
 from trace_ui.recording.motion import (
-    COMMAND_KINDS,
     REACTION_FRAMES,
-    VIEW_KINDS,
     moving,
     resting,
     runs,
     timer_imminent,
     transition_running,
-    travels,
 )
 from trace_ui.recording.rest import LOAD, STILL_FRAMES, is_input, last_input
 from trace_ui.recording.states import CLOSED, OPEN, View, views
@@ -84,7 +81,7 @@ def _spec(recording: Recording, key: str) -> LatestRequestWins:
 
 
 def _matches(pattern: ActionPattern, action: Action) -> bool:
-    return all(value is None or getattr(action, field, None) == value for field, value in pattern)
+    return all(value is None or dict(action).get(field) == value for field, value in pattern)
 
 
 def _ruled(recording: Recording, rules: list[RequestRule]) -> Iterator[tuple[int, RequestRule | None]]:
@@ -101,19 +98,19 @@ def _asked(recording: Recording, rules: list[RequestRule]) -> Iterator[Request]:
     for index, rule in _ruled(recording, rules):
         action, record = recording.scenario.actions[index], recording.actions[index]
         if rule is None:
-            if record.kind in COMMAND_KINDS:
+            if record.effect == "commands":
                 yield Request(record.frame, None, index)
             continue
         if record.kind == "hover" and record.point == recording.samples[record.frame].pointer:
             # The pointer is already there, so the page hears nothing new.
             continue
-        if rule.state in (ANY, VALUE) or travels(action):
+        if rule.state in (ANY, VALUE) or action.travels:
             # Anything may happen while the pointer is on its way.
             yield Request(record.frame, None, index)
         if rule.state == VALUE:
             yield from (Request(key.frame, key.value, index, typed=True) for key in record.keystrokes)
         elif rule.state != ANY:
-            yield Request(record.end_frame - 1 if travels(action) else record.frame, rule.state, index)
+            yield Request(record.end_frame - 1 if action.travels else record.frame, rule.state, index)
 
 
 def _lapses(recording: Recording, rules: list[RequestRule], seen: list[View]) -> Iterator[Request]:
@@ -126,7 +123,7 @@ def _lapses(recording: Recording, rules: list[RequestRule], seen: list[View]) ->
         if rule:
             asker, opened = record, rule.state == OPEN
             continue
-        if asker is None or asker.kind not in ("hover", "move"):
+        if asker is None or asker.effect != "points":
             continue
         if asker.kind == "move":
             lapsed = record.kind == "hover" or bool(_entered(recording, record))
@@ -141,7 +138,7 @@ def _lapses(recording: Recording, rules: list[RequestRule], seen: list[View]) ->
 
 def _after(recording: Recording, record: ActionRecord) -> Sample:
     """The first sample that is sure to know what an input has left under the pointer."""
-    frame = record.end_frame + 2 * (record.kind in VIEW_KINDS)
+    frame = record.end_frame + 2 * (record.effect == "moves-view")
     return recording.samples[min(frame, len(recording.samples) - 1)]
 
 
@@ -160,7 +157,7 @@ def _pointer_off(recording: Recording, record: ActionRecord, trigger: int | None
     if sample.pointer is None:
         return False
     x, y = sample.pointer
-    places = [match.rect for match in seen[record.frame].visible.values()] if record.kind in ("hover", "move") else []
+    places = [match.rect for match in seen[record.frame].visible.values()] if record.effect == "points" else []
     on_key = any(rect.x <= x <= rect.right and rect.y <= y <= rect.bottom for rect in places)
     return not on_key and not any(m.id == trigger and m.hovered for found in sample.targets.values() for m in found)
 

@@ -4,7 +4,6 @@ from bisect import bisect_left
 from collections.abc import Sequence
 
 from trace_ui.recording.model import ActionRecord, Match, Recording, Sample, frame_ms, frames_in
-from trace_ui.scenario.actions import PASSIVE_KINDS
 
 STILL_FRAMES = frames_in(100)
 IMMINENT_MS = 500
@@ -12,7 +11,7 @@ LOAD = -1
 
 
 def is_input(action: ActionRecord) -> bool:
-    return action.kind not in PASSIVE_KINDS and action.outcome != "missing"
+    return action.effect != "watches" and action.outcome != "missing"
 
 
 def last_input(recording: Recording, frame: int) -> int:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from trace_ui.recording.model import Match, Recording
-from trace_ui.recording.motion import VIEW_KINDS, runs, view_moved
+from trace_ui.recording.motion import runs, view_moved
 from trace_ui.recording.rest import LOAD, is_input, last_input
 
 OPEN = "open"
@@ -110,7 +110,7 @@ def _scrolled_since_input(recording: Recording, frame: int) -> bool:
     """Whether the page was scrolled after the last input that can open something, or before it if that was a key."""
     for index in range(last_input(recording, frame), LOAD, -1):
         action = recording.actions[index]
-        if is_input(action) and action.kind not in VIEW_KINDS:
+        if is_input(action) and action.effect != "moves-view":
             since = 0 if action.kind == "press" else min(action.frame + 1, frame)
             return recording.samples[frame].scrolls != recording.samples[since].scrolls
     return False

@@ -14,8 +14,8 @@ from trace_ui.recording.states import views
 from trace_ui.report.model import Box, Case, Mark, Side, Track, Value
 from trace_ui.report.patch_store import PatchStore
 from trace_ui.result import BuildResult, ScenarioResult
-from trace_ui.scenario.actions import Checkpoint, Wait
-from trace_ui.scenario.words import action_words, quoted
+from trace_ui.scenario.actions import Checkpoint
+from trace_ui.scenario.words import quoted
 
 
 def run_case(scenario: ScenarioResult, run_folder: Path, begun: PatchStore | None = None) -> Case:
@@ -87,7 +87,7 @@ def recorded_side(name: str, recording: Recording, picture_numbers: dict[str, in
         if isinstance(action, Checkpoint):
             side.checkpoints.append(Mark(logged.frame, action.name))
         side.actions.append(
-            Mark(logged.frame, action_words(action), logged.end_frame, isinstance(action, Wait | Checkpoint))
+            Mark(logged.frame, action.words(), logged.end_frame, action.effect == "watches" and not action.target)
         )
     return side
 

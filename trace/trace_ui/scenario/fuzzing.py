@@ -1,19 +1,20 @@
 """What `trace fuzz` may do on a page."""
 
-from typing import Annotated, Literal
+from typing import Annotated
 
 from pydantic import Field, field_validator
 
+from trace_ui.scenario.actions import FuzzedKind
 from trace_ui.scenario.base import Model, Name, Side
 from trace_ui.scenario.keys import parse_chord
-
-InputKind = Literal["click", "dblclick", "tap", "hover", "move", "press", "type", "drag", "scroll", "resize"]
 
 
 class FuzzSettings(Model):
     exclude: Annotated[tuple[Name, ...], Field(max_length=1000)] = ()
     """Target names or CSS selectors. No input reaches these or anything in them."""
-    kinds: Annotated[tuple[InputKind, ...], Field(min_length=1)] | None = None
+    allow: Annotated[tuple[Name, ...], Field(max_length=1000)] = ()
+    """Controls that may be pressed although they look destructive: each a target's name, or the control's own."""
+    kinds: Annotated[tuple[FuzzedKind, ...], Field(min_length=1)] | None = None
     """The kinds of action to generate. By default, all that suit the device."""
     width: tuple[Side, Side] | None = None
     """The least and the greatest width to resize to. By default, 2/3 and 5/4 of the viewport's."""

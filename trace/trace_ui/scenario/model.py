@@ -52,7 +52,7 @@ class Scenario(Model):
         """Every name that the scenario uses, each once."""
         names = [
             *self.targets,
-            *(getattr(action, "target", None) for action in (*self.setup, *self.actions)),
+            *(action.target for action in (*self.setup, *self.actions)),
             *(name for rule in self.requests for name in (rule.key, rule.on.target)),
             *(name for requirement in self.requirements for name in requirement.targets()),
             *self.mask,

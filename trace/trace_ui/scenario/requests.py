@@ -1,19 +1,13 @@
 """Which action asks for which state."""
 
-from typing import Literal
-
+from trace_ui.scenario.actions import PatternKind
 from trace_ui.scenario.base import Duration, Model, Name, Offset, Side
 
 
 class ActionPattern(Model):
     """Matches an action whose fields include these. The kind "leave" matches the pointer leaving the target."""
 
-    kind: (
-        Literal[
-            "click", "dblclick", "hover", "focus", "tap", "press", "type", "move", "drag", "scroll", "resize", "leave"
-        ]
-        | None
-    ) = None
+    kind: PatternKind | None = None
     target: Name | None = None
     nth: int | None = None
     key: Name | None = None

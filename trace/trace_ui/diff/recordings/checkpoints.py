@@ -9,7 +9,6 @@ from trace_ui.diff.pixels.arrays import Box, clusters, count, differing_box, dis
 from trace_ui.diff.recordings.frames import Frames
 from trace_ui.recording.model import Recording
 from trace_ui.scenario.actions import Checkpoint
-from trace_ui.scenario.words import action_words
 
 _GAP_PX = 24
 _MAX_REGIONS = 50
@@ -27,7 +26,7 @@ def _named(recording: Recording | None) -> dict[tuple[str, int], tuple[str, int 
         if index >= len(recording.actions):
             last = recording.scenario.actions[len(recording.actions) - 1]
             why = f" ({recording.undone.problem})" if recording.undone else ""
-            place: int | str = f"stopped before it, at {action_words(last)}{why}"
+            place: int | str = f"stopped before it, at {last.words()}{why}"
         else:
             place = recording.actions[index].frame if recording.pictures else "was run with --no-frames"
         found[folded, repeats[folded]] = (action.name, place)

@@ -20,7 +20,6 @@ from trace_ui.diff.time.sightings import Sighting
 from trace_ui.diff.time.timeline import Timeline, frame_path
 from trace_ui.recording.model import FRAME_MS, Recording, frame_ms
 from trace_ui.recording.rest import LOAD, is_input, last_input
-from trace_ui.scenario.words import action_words
 
 _ROUNDING_NOTE = "Some other pixels differ only by rounding, or by how a moving edge is smoothed."
 
@@ -54,8 +53,7 @@ def diff_recordings(baseline: Recording, candidate: Recording, out_folder: Path)
     )
     checkpoints = diff_checkpoints(baseline, candidate)
     stops = [
-        f"The {side} stopped at {action_words(each.scenario.actions[len(each.actions) - 1])}."
-        " Later frames were not compared."
+        f"The {side} stopped at {each.scenario.actions[len(each.actions) - 1].words()}. Later frames were not compared."
         for side, each in (("baseline", baseline), ("candidate", candidate))
         if each.undone
     ]
@@ -124,7 +122,7 @@ def _when(sighting: Sighting, recording: Recording) -> str:
     later_inputs = [each.frame for each in recording.actions[index + 1 :] if is_input(each)]
     if action.kind == "hover" and sighting.standing and bisect_left(later_inputs, last) <= 1:
         return f"While hovered ({period})"
-    return f"After {action_words(action)} ({period})"
+    return f"After {action.words()} ({period})"
 
 
 def _alignment(frames: Frames, retimed: list[ClipJudge], out_folder: Path) -> Alignment:

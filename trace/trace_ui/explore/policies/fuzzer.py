@@ -79,7 +79,7 @@ class Explorer:
 
     @property
     def path(self) -> Path:
-        used = {getattr(action, "target", None) for action in self._actions}
+        used = {action.target for action in self._actions}
         return Path(tuple(self._actions), {name: how for name, how in self._discovered.items() if name in used})
 
     def run(self, page: Page) -> None:
@@ -98,7 +98,7 @@ class Explorer:
             self.states.setdefault(_state(recording.samples[-1], spots, plan.scenario), len(self._actions))
             chosen = choose(spots, recording)
             for action in chosen:
-                name = getattr(action, "target", None)
+                name = action.target
                 self._discovered |= {s.names[0][0]: s.locator for s in spots if s.locator and s.names[0][0] == name}
                 self._do(page, action)
             for frames in pause(random, recording) if left and chosen else ():
@@ -107,7 +107,7 @@ class Explorer:
 
     def _do(self, page: Page, action: Action) -> ActionRecord:
         """The page may answer the pointer's arrival by covering the target. Only such an action keeps its mayMiss."""
-        target = getattr(action, "target", None)
+        target = action.target
         self._actions.append(action)
         if target in self._discovered:
             page.name_control(target, self._discovered[target])

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from random import Random
-from typing import Any, get_args
+from typing import Any, assert_never
 from urllib.parse import parse_qsl
 
 from pydantic import ValidationError
@@ -13,15 +13,12 @@ from pydantic import ValidationError
 from trace_ui.explore.controls import Spot, contains
 from trace_ui.recording.model import Recording, Sample
 from trace_ui.scenario import actions as kinds
-from trace_ui.scenario.actions import PASSIVE_KINDS, Action
+from trace_ui.scenario.actions import MODELS, Action
 from trace_ui.scenario.base import MAX_SIDE_PX
-from trace_ui.scenario.fuzzing import InputKind
 from trace_ui.scenario.model import Scenario
 from trace_ui.scenario.requests import ActionPattern
 from trace_ui.scenario.requirements import LatestRequestWins
 
-_KIND_WEIGHTS = {"click": 10, "tap": 5, "press": 4, "type": 10, "hover": 3, "move": 1.5, "resize": 1.2}
-_KIND_WEIGHTS |= {"dblclick": 0.4, "scroll": 0.4, "drag": 0.3}
 _KEY_WEIGHTS = {"Escape": 6, "Tab": 4, "Shift+Tab": 2, "Enter": 3, "Space": 1, "ArrowDown": 1, "ArrowUp": 0.5}
 _KEY_WEIGHTS |= {"ArrowRight": 0.3, "ArrowLeft": 0.3}
 # The summed weight of about a dozen discovered controls.
@@ -37,10 +34,11 @@ class Chooser:
         self._scenario = scenario
         self._random = random
         self._words = words or _PLAIN_WORDS
-        self._hints = [action for action in hints if action.kind not in PASSIVE_KINDS]
-        unsuited = {"hover", "move", "dblclick"} if scenario.context.mobile else {"tap"}
-        self._kinds = scenario.fuzz.kinds or [kind for kind in get_args(InputKind) if kind not in unsuited]
-        self._kind_weights = {kind: _KIND_WEIGHTS[kind] * random.choice((0.05, 1, 1, 3)) for kind in self._kinds}
+        self._hints = [action for action in hints if action.effect != "watches"]
+        lacking = "mouse" if scenario.context.mobile else "touch"
+        usual = [kind for kind, model in MODELS.items() if model.fuzz_weight and model.device != lacking]
+        self._kinds = scenario.fuzz.kinds or usual
+        self._kind_weights = {kind: MODELS[kind].fuzz_weight * random.choice((0.05, 1, 1, 3)) for kind in self._kinds}
         self._key_weights = _KEY_WEIGHTS | dict.fromkeys(scenario.fuzz.keys, 3)
         self._patterns = [rule.on for rule in scenario.requests if rule.on.kind != "leave"]
         self._rule_chance = random.choice((0.1, 0.35, 0.7))
@@ -119,7 +117,8 @@ class Chooser:
     def _make(self, kind: str, spot: Spot | None, spots: list[Spot], recording: Recording) -> Sequence[Action]:
         random = self._random
         aim = self._aim(kind, spot) if spot else {}
-        match kind:
+        # The model's own `kind` is a literal, so the type check names a kind that has no case.
+        match MODELS[kind].model_construct(**aim).kind:
             case "press":
                 return [kinds.Press(key=random.choices(list(self._key_weights), list(self._key_weights.values()))[0])]
             case "resize":
@@ -136,16 +135,15 @@ class Chooser:
             case "drag":
                 axis = random.choice(("dx", "dy"))
                 return [kinds.Drag.model_validate({**aim, axis: random.choice((-200, -40, 40, 200)), "ms": 100})]
-        if spot and spot.picker:
-            # The browser's own pop-up would take the input from the page, so its value is changed with a key.
-            return [kinds.Focus(**aim), kinds.Press(key=random.choice(("ArrowDown", "ArrowUp")))]
-        return [
-            kinds.Tap(**aim)
-            if kind == "tap"
-            else kinds.DoubleClick(**aim)
-            if kind == "dblclick"
-            else kinds.Click(**aim)
-        ]
+            case "click" | "dblclick" | "tap" if spot and spot.picker:
+                # The browser's own pop-up would take the input from the page, so its value is changed with a key.
+                return [kinds.Focus(**aim), kinds.Press(key=random.choice(("ArrowDown", "ArrowUp")))]
+            case "click" | "dblclick" | "tap":
+                return [MODELS[kind].model_validate(aim)]
+            case "focus" | "wait" | "wait-for" | "checkpoint":
+                return ()
+            case forgotten:
+                assert_never(forgotten)
 
     def _aim(self, kind: str, spot: Spot) -> dict[str, Any]:
         """Of an element's names, the one that a rule knows it by."""
@@ -223,7 +221,7 @@ def vocabulary(scenario: Scenario, hints: Sequence[Action]) -> tuple[str, ...]:
     known = [
         *(value for query in queries for _, value in query if "*" not in value),
         *(state for spec in specs for state in spec.terminal),
-        *(action.text for action in hints if isinstance(action, kinds.Type) and isinstance(action.text, str)),
+        *(action.typed for action in hints if isinstance(action.typed, str)),
     ]
     return scenario.fuzz.texts or tuple(dict.fromkeys(word for word in known if word and "[hidden" not in word))
 
@@ -233,15 +231,14 @@ def _names(pattern: ActionPattern, name: tuple[str, int]) -> bool:
 
 
 def _suited(kind: str, spots: list[Spot]) -> list[Spot]:
-    if kind in ("press", "move", "resize"):
+    if issubclass(MODELS[kind], kinds.Unaimed):
         return []
     return [spot for spot in spots if (spot.editable if kind == "type" else kind != "drag" or not spot.picker)]
 
 
 def _applies(kind: str, spots: list[Spot]) -> bool:
-    return kind in ("press", "move", "resize", "scroll") or bool(_suited(kind, spots))
+    return not issubclass(MODELS[kind], kinds.Aimed) or bool(_suited(kind, spots))
 
 
 def _possible(action: Action, spots: list[Spot]) -> bool:
-    target = getattr(action, "target", None)
-    return target is None or any((target, getattr(action, "nth", 0)) in spot.names for spot in spots)
+    return action.target is None or any((action.target, action.nth) in spot.names for spot in spots)

@@ -6,12 +6,10 @@ from itertools import combinations, pairwise
 
 from trace_ui.recording.model import FRAME_MS, frames_in
 from trace_ui.scenario import actions as kinds
-from trace_ui.scenario.actions import PASSIVE_KINDS, Action
+from trace_ui.scenario.actions import Action
 from trace_ui.scenario.base import MAX_DURATION_MS
-from trace_ui.scenario.context import Viewport
 from trace_ui.scenario.model import Scenario
 
-_ROUND_WAITS_MS = (17, 50, 100, 200, 300, 500, 1000, 2000, 5000, 10_000, 30_000, 100_000)
 # The number of pairs grows with the square of this.
 _MAX_INPUTS_FOR_PAIRS = 12
 
@@ -24,7 +22,7 @@ def wait_of(frames: int) -> kinds.Wait:
 
 
 def count_inputs(actions: Sequence[Action]) -> int:
-    return sum(action.kind not in PASSIVE_KINDS for action in actions)
+    return sum(action.effect != "watches" for action in actions)
 
 
 def merged(actions: Sequence[Action]) -> tuple[Action, ...]:
@@ -54,11 +52,11 @@ class Simplifier:
 
     def size(self, scenario: Scenario) -> tuple[int, ...]:
         """Every step lowers this, so a reduction always ends."""
-        costs = (_cost(action, scenario.viewport) for action in scenario.actions)
+        costs = (action.oddness(scenario.viewport) + frames_in(action.takes_ms) for action in scenario.actions)
         return count_inputs(scenario.actions), len(scenario.actions), len(scenario.network), sum(costs)
 
     def with_actions(self, scenario: Scenario, actions: Sequence[Action]) -> Scenario:
-        used = {getattr(action, "target", None) for action in actions}
+        used = {action.target for action in actions}
         targets = {name: how for name, how in scenario.targets.items() if name in self._base.targets or name in used}
         changes: dict[str, object] = {"actions": merged(actions)}
         return scenario.model_copy(update=changes if targets == scenario.targets else changes | {"targets": targets})
@@ -86,14 +84,14 @@ class Simplifier:
         """An input may matter only for the time that it takes."""
         actions = scenario.actions
         for place in range(first, len(actions) - 1):
-            if actions[place].kind not in PASSIVE_KINDS:
-                idle = wait_of(_frames(actions[place]))
+            if actions[place].effect != "watches":
+                idle = wait_of(max(frames_in(min(actions[place].takes_ms, MAX_DURATION_MS)), 1))
                 yield place, self.with_actions(scenario, (*actions[:place], idle, *actions[place + 1 :]))
 
     def _drop_pairs(self, scenario: Scenario, _first: int) -> Iterator[tuple[int, Scenario]]:
         """Two inputs that undo each other, such as opening and closing, can only go together."""
         actions = scenario.actions
-        inputs = [place for place, action in enumerate(actions) if action.kind not in PASSIVE_KINDS]
+        inputs = [place for place, action in enumerate(actions) if action.effect != "watches"]
         pairs = combinations(inputs, 2) if len(inputs) <= _MAX_INPUTS_FOR_PAIRS else pairwise(inputs)
         for pair in pairs:
             yield 0, self.with_actions(scenario, [one for place, one in enumerate(actions) if place not in pair])
@@ -110,63 +108,7 @@ class Simplifier:
     def _simplify_each(self, scenario: Scenario, first: int) -> Iterator[tuple[int, Scenario]]:
         actions = scenario.actions
         for place in range(first, len(actions)):
-            for simpler in self._simpler(actions[place], scenario.viewport):
-                yield place, self.with_actions(scenario, (*actions[:place], simpler, *actions[place + 1 :]))
-
-    def _simpler(self, action: Action, viewport: Viewport) -> Iterator[Action]:
-        if isinstance(action, kinds.Wait):
-            yield from (kinds.Wait(ms=ms) for ms in _ROUND_WAITS_MS if ms < action.ms)
-            return
-        if isinstance(action, kinds.DoubleClick | kinds.Tap | kinds.Drag):
-            yield kinds.Click.model_validate(
-                action.model_dump(include={"target", "nth", "may_miss", "at"}, exclude_unset=True)
-            )
-        for field in ("may_miss", "nth", "via", "ms", "delay_ms", "dx", "dy"):
-            if getattr(action, field, None):
-                yield type(action).model_validate(action.model_dump(exclude={field}, exclude_unset=True))
-        if isinstance(action, kinds.Type) and isinstance(action.text, str) and action.text not in self._secret_texts:
-            yield from (action.model_copy(update={"text": text}) for text in _shorter(action.text))
-        if isinstance(action, kinds.Resize):
-            for side in ("width", "height"):
-                for px in _rounder(getattr(action, side), getattr(viewport, side)):
-                    yield action.model_copy(update={side: px})
-        if isinstance(action, kinds.Drag | kinds.Scroll):
-            for axis in ("dx", "dy"):
-                yield from (action.model_copy(update={axis: px}) for px in _rounder(getattr(action, axis), 0))
-
-
-def _shorter(text: str) -> Iterator[str]:
-    length = len(text)
-    while length := length // 2:
-        yield from (text[:start] + text[start + length :] for start in reversed(range(0, len(text), length)))
-
-
-def _rounder(px: float, plain_px: int) -> Iterator[int]:
-    """Only towards the plain value, so that a size stays within the range that it was drawn from."""
-    yield plain_px
-    for unit in (100, 10):
-        rounded = int(px // unit if px > plain_px else -(-px // unit)) * unit
-        if min(px, plain_px) < rounded < max(px, plain_px):
-            yield rounded
-
-
-def _frames(action: Action) -> int:
-    if isinstance(action, kinds.Type) and isinstance(action.text, str):
-        return min(max(len(action.text) * frames_in(action.delay_ms), 1), frames_in(MAX_DURATION_MS))
-    return max(frames_in(getattr(action, "ms", 0)), 1)
-
-
-def _cost(action: Action, viewport: Viewport) -> int:
-    def oddness(px: float, plain_px: int = 0) -> int:
-        return 0 if px == plain_px else 1 + bool(px % 100) + bool(px % 10)
-
-    if isinstance(action, kinds.Resize):
-        return oddness(action.width, viewport.width) + oddness(action.height, viewport.height)
-    text = getattr(action, "text", "")
-    return (
-        isinstance(action, kinds.DoubleClick | kinds.Tap | kinds.Drag)
-        + sum(bool(getattr(action, field, None)) for field in ("may_miss", "nth", "via", "delay_ms"))
-        + sum(oddness(getattr(action, axis, 0)) for axis in ("dx", "dy"))
-        + frames_in(getattr(action, "ms", 0))
-        + (len(text) if isinstance(text, str) else 0)
-    )
+            action = actions[place]
+            for simpler in action.simpler(scenario.viewport):
+                if action.typed not in self._secret_texts or simpler.typed == action.typed:
+                    yield place, self.with_actions(scenario, (*actions[:place], simpler, *actions[place + 1 :]))
