@@ -9,7 +9,11 @@ interface Locator {
   role?: string;
   name?: string;
   text?: string;
+  label?: string;
+  placeholder?: string;
   testId?: string;
+  hasText?: string;
+  within?: string;
   state?: "text" | "value" | { attribute: string };
   frames: string[];
   /** Whether requirements look at it, which takes the costlier measurements. */

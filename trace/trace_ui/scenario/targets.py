@@ -1,9 +1,10 @@
 """How a name finds its elements."""
 
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 
-from pydantic import model_validator
+from pydantic import AfterValidator, model_validator
 
+from trace_ui.errors import did_you_mean
 from trace_ui.scenario.base import Model, Name
 
 
@@ -12,7 +13,7 @@ class AttributeState(Model):
 
 
 class Locator(Model):
-    """Elements found by exactly one of css, role, text and testId."""
+    """Elements found by exactly one of css, role, text, label, placeholder and testId."""
 
     css: str | None = None
     role: Name | None = None
@@ -21,8 +22,16 @@ class Locator(Model):
     """With role: the whole accessible name."""
     text: str | None = None
     """The innermost element with this whole text."""
+    label: Name | None = None
+    """A part of its label, aria-label or aria-labelledby, in any case."""
+    placeholder: Name | None = None
+    """A part of its placeholder, in any case."""
     test_id: Name | None = None
     """The value of data-testid."""
+    has_text: str | None = None
+    """Only matches that contain this text, in any case."""
+    within: Name | None = None
+    """Only matches inside the target of this name."""
     frame: str | tuple[str, ...] = ()
     """A CSS selector for the iframe to look in, or one for each level of nested iframes."""
     state: Literal["text", "value"] | AttributeState | None = None
@@ -30,8 +39,11 @@ class Locator(Model):
 
     @model_validator(mode="after")
     def _one_way(self) -> Self:
-        if sum(way is not None for way in (self.css, self.role, self.text, self.test_id)) != 1:
-            raise ValueError('give exactly one of "css", "role", "text" and "testId"')
+        ways = (self.css, self.role, self.text, self.label, self.placeholder, self.test_id)
+        if sum(way is not None for way in ways) != 1:
+            raise ValueError('give exactly one of "css", "role", "text", "label", "placeholder" and "testId"')
+        if self.within and self.frames:
+            raise ValueError('"within" looks in the frame of the target that it names, so give "frame" to that one')
         if self.name is not None and self.role is None:
             raise ValueError('"name" goes with "role"')
         return self
@@ -39,3 +51,26 @@ class Locator(Model):
     @property
     def frames(self) -> tuple[str, ...]:
         return (self.frame,) if isinstance(self.frame, str) else self.frame
+
+
+def outermost(name: str, targets: dict[str, str | Locator]) -> str | Locator:
+    """Where a target's chain of `within` ends."""
+    chain = [name]
+    while isinstance(target := targets[chain[-1]], Locator) and (outer := target.within):
+        if outer not in targets:
+            hint = did_you_mean(outer, targets.keys() - chain) or ' Define it under "targets".'
+            raise ValueError(f'"{chain[-1]}" is within "{outer}", but no target has that name.{hint}')
+        if outer in chain:
+            circle = " within ".join(f'"{one}"' for one in (*chain[chain.index(outer) :], outer))
+            raise ValueError(f'a target cannot be inside itself: {circle}. Remove one "within".')
+        chain.append(outer)
+    return target
+
+
+def _each_within_ends(targets: dict[str, str | Locator]) -> dict[str, str | Locator]:
+    for name in targets:
+        outermost(name, targets)
+    return targets
+
+
+NamedTargets = Annotated[dict[Name, str | Locator], AfterValidator(_each_within_ends)]

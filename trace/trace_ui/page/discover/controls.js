@@ -3,7 +3,7 @@
 import { aimBox, centreOf, contains, rounded, Survey } from "../dom/boxes.js";
 import { elementAt, reaches } from "../dom/hits.js";
 import { elementsOf, labelled, search, selectAll } from "../dom/locate.js";
-import { accessibleName, IMPLIED_ROLES } from "../dom/roles.js";
+import { accessibleName, roleOf } from "../dom/roles.js";
 import { allRoots, hostOrParent, inAllRoots, lineage, untilMutation } from "../dom/tree.js";
 import { isShielded } from "../input/guard.js";
 import { CONTROLS, selectorFor } from "./naming.js";
@@ -39,7 +39,7 @@ export function listControls() {
   const byRole = new Map();
   /** @param {string} role */
   const namesOfRole = (role) => {
-    const known = byRole.get(role) ?? Map.groupBy(search({ role, frames: [], probed: false }), accessibleName);
+    const known = byRole.get(role) ?? Map.groupBy(search({ role }), accessibleName);
     byRole.set(role, known);
     return known;
   };
@@ -53,7 +53,7 @@ export function listControls() {
     const line = lineage(hit);
     /** @param {Element[]} among */
     const namesOf = (among) => named.filter(({ elements }) => elements.some((one) => among.includes(one)));
-    const role = element.getAttribute("role") ?? Object.keys(IMPLIED_ROLES).find((one) => element.matches(IMPLIED_ROLES[one])) ?? null;
+    const role = roleOf(element) || null;
     const words = accessibleName(element).slice(0, 200);
     const targets = namesOf([element]).map(({ targetName, elements }) => [targetName, elements.indexOf(element)]);
     const selector = targets.length ? "" : selectorFor(element);

@@ -86,7 +86,7 @@ function freshElements(survey) {
 
 /** @param {Element} element */
 function hasContent(element) {
-  return squeeze(contentOf(element, false)) !== "" || element.matches(`${POPUPS}, [data-trace-id], :has(button, input, img, a, svg)`);
+  return squeeze(contentOf(element)) !== "" || element.matches(`${POPUPS}, [data-trace-id], :has(button, input, img, a, svg)`);
 }
 
 /** @param {Box} box */

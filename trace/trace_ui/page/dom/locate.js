@@ -1,7 +1,9 @@
 // Finds the elements that a target names.
 
-import { accessibleName, IMPLIED_ROLES } from "./roles.js";
-import { allRoots, hostOrParent, inAllRoots, squeeze, untilMutation } from "./tree.js";
+import { listen } from "../clock/natives.js";
+import { isInert, topModal } from "./focus.js";
+import { hasRole, isNamed, labelledBy, labelsOf, mayHaveRole, tidy } from "./roles.js";
+import { allRoots, hostOrParent, inAllRoots, lineage, squeeze, untilMutation, watchRoots } from "./tree.js";
 
 export const MAX_MATCHES = 1000;
 
@@ -64,14 +66,53 @@ export function withAttribute(attribute, value) {
   return `[${attribute}="${CSS.escape(value)}"]`;
 }
 
-/** @param {Locator} locator @returns {Element[]} */
-export function search({ css, role, name: wanted, text, testId }) {
+/** The text in it, shown or not, with that of shadow roots. @param {Node} node @returns {string} */
+function textIn(node) {
+  if (node instanceof Text) return node.data;
+  if (node instanceof HTMLInputElement) return /^(button|submit|reset)$/.test(node.type) ? node.value : "";
+  if (/^(script|style|noscript)$/i.test(node.nodeName)) return "";
+  let text = "";
+  for (let child = node.firstChild; child; child = child.nextSibling) text += textIn(child);
+  return node instanceof Element && node.shadowRoot ? text + textIn(node.shadowRoot) : text;
+}
+
+/** @param {Element} element @returns {string[]} */
+function labelTexts(element) {
+  if (labelledBy(element).length) return labelledBy(element).map(textIn);
+  return element.ariaLabel?.trim() ? [element.ariaLabel] : labelsOf(element).map(textIn);
+}
+
+/** @param {string} text @param {string} part */
+function includesLoosely(text, part) {
+  return tidy(text).toLowerCase().includes(tidy(part).toLowerCase());
+}
+
+/** @param {Element[]} elements @param {(element: Element) => boolean} goesLast */
+function puttingLast(elements, goesLast) {
+  const groups = Map.groupBy(elements, goesLast);
+  return [...(groups.get(false) ?? []), ...(groups.get(true) ?? [])];
+}
+
+/** "Name" means the field of that label before it means "Username". @param {Element[]} elements @param {(element: Element) => string[]} textsOf @param {string} part */
+function mentioning(elements, textsOf, part) {
+  const found = elements.filter((element) => textsOf(element).some((text) => includesLoosely(text, part)));
+  return puttingLast(found, (element) => !textsOf(element).some((text) => tidy(text) === tidy(part)));
+}
+
+/** @param {Finder} locator @returns {Element[]} */
+function matching({ css, role, name: wanted, text, testId, label, placeholder }) {
   if (css !== undefined) return selectAll(css);
   if (testId !== undefined) return selectAll(withAttribute("data-testid", testId));
+  if (label !== undefined) return mentioning(selectAll(":not(head *)"), labelTexts, label);
+  if (placeholder !== undefined) return mentioning(selectAll("[placeholder]"), (field) => [field.getAttribute("placeholder") ?? ""], placeholder);
   if (role !== undefined) {
-    const implied = Object.hasOwn(IMPLIED_ROLES, role) ? `, :is(${IMPLIED_ROLES[role]}):not([role])` : "";
-    const found = selectAll(withAttribute("role~", role) + implied);
-    return wanted === undefined ? found : found.filter((element) => accessibleName(element) === squeeze(wanted));
+    const whole = tidy(wanted);
+    /** @param {Element} element */
+    const named = (element) => wanted === undefined || isNamed(element, whole);
+    const found = inAllRoots(mayHaveRole(role)).filter((element) => hasRole(element, role) && named(element));
+    // ARIA gives a summary no role, but a screen reader calls it a button.
+    if (!found.length && role === "button" && whole) return selectAll("summary:not([role])").filter(named);
+    return allRoots().length > 1 ? found.sort(byDocumentOrder) : found;
   }
   const whole = squeeze(text);
   /** @param {Loose} element */
@@ -80,16 +121,53 @@ export function search({ css, role, name: wanted, text, testId }) {
   return selectAll(":not(html, head, head *, script, style)").filter((element) => reads(element) && ![...element.children].some(reads));
 }
 
+/** @param {Finder} locator */
+function matchingWithText(locator) {
+  const { hasText } = locator;
+  return matching(locator).filter((element) => hasText === undefined || includesLoosely(textIn(element), hasText));
+}
+
+/** The part of a search that can change at any moment. @param {Element[]} found @param {Finder} locator */
+function narrowed(found, { within, role, css, testId }) {
+  if (within !== undefined) {
+    const holders = new Set(elementsOf(within));
+    found = found.filter((element) => lineage(element).slice(1).some((above) => holders.has(above)));
+  }
+  if (found.length < 2 || (css ?? testId) !== undefined) return found;
+  // What shows behind a modal is still measured, but its words now mean the namesake that the user can reach.
+  const modal = topModal();
+  /** @param {Element} element */
+  const isShutOff = (element) => isInert(element, modal) || (role !== undefined && lineage(element).some((above) => above.ariaHidden === "true"));
+  return puttingLast(found, (element) => isShutOff(element) && element.checkVisibility({ visibilityProperty: true }));
+}
+
+/** Every match, hidden or not, in the order that `nth` counts. @param {Finder} locator @returns {Element[]} */
+export function search(locator) {
+  return narrowed(matchingWithText(locator), locator);
+}
+
 /** @type {Map<Locator, () => Element[]>} */
 const searches = new Map();
 
-/** @param {Locator} locator */
+// A name leaves out what styles hide, and takes in the values of fields. After these it may differ with no mutation.
+const RENAMING_EVENTS = "resize load pointerover focusin focusout input toggle transitionend transitioncancel animationend";
+let watchingNames = false;
+
+function watchNames() {
+  watchingNames = true;
+  const forget = () => searches.forEach((_, locator) => locator.name !== undefined && searches.delete(locator));
+  watchRoots((root) => listen(root, RENAMING_EVENTS, forget));
+  for (const root of allRoots()) listen(root, RENAMING_EVENTS, forget);
+}
+
+/** @param {Locator} locator @returns {Element[]} */
 function locate(locator) {
   // A pseudo-class such as :popover-open changes without a mutation.
   if (locator.css?.includes(":")) return search(locator);
-  const cached = searches.get(locator) ?? untilMutation(() => search(locator));
+  if (locator.name !== undefined && !watchingNames) watchNames();
+  const cached = searches.get(locator) ?? untilMutation(() => matchingWithText(locator));
   searches.set(locator, cached);
-  return cached();
+  return narrowed(cached(), locator);
 }
 
 /** The elements that carry a data-trace-id, by its value. */
@@ -97,7 +175,7 @@ export const labelled = untilMutation(() =>
   Map.groupBy(selectAll("[data-trace-id]"), (element) => element.getAttribute("data-trace-id") ?? ""),
 );
 
-/** @param {string} targetName */
+/** @param {string} targetName @returns {Element[]} */
 export function elementsOf(targetName) {
   return Object.hasOwn(config.targets, targetName) ? locate(config.targets[targetName]) : (labelled().get(targetName) ?? []);
 }

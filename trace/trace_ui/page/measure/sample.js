@@ -22,7 +22,7 @@ export const expressions = [];
 
 /** @param {Loose} element @param {Locator["state"]} source */
 function stateOf(element, source) {
-  if (source === "text") return squeeze(contentOf(element, false));
+  if (source === "text") return squeeze(contentOf(element));
   if (source === "value") return fieldText(element);
   return element.getAttribute(source?.attribute ?? "data-trace-state");
 }
