@@ -12,7 +12,7 @@ from trace_ui.scenario.fuzzing import FuzzSettings
 from trace_ui.scenario.network import Har, NetworkRule
 from trace_ui.scenario.requests import RequestRule
 from trace_ui.scenario.requirements import Requirement
-from trace_ui.scenario.targets import Locator
+from trace_ui.scenario.targets import NamedTargets
 
 MAX_ACTIONS = 10_000
 
@@ -30,7 +30,7 @@ class Scenario(Model):
     context: Context = Field(default_factory=Context)
     contexts: Annotated[tuple[Variant, ...], Field(max_length=100)] = ()
     """Run once in each of these."""
-    targets: dict[Name, str | Locator] = Field(default_factory=dict)
+    targets: NamedTargets = Field(default_factory=dict)
     """A CSS selector or a locator for each name. Any other name means [data-trace-id="name"]."""
     requests: tuple[RequestRule, ...] = ()
     network: tuple[NetworkRule, ...] = ()
