@@ -64,4 +64,4 @@ def calibration_lines(calibration: Calibration) -> Iterator[tuple[str, str]]:
                     "",
                 )
         if stable and (unheld := sorted({source for replay in context.replays for source in replay.unheld})):
-            yield f"  Not held by the clock: {'; '.join(unheld)}. Other replays may differ.", "yellow"
+            yield f"  Not on the clock: {'; '.join(unheld)}. Other replays may differ.", "yellow"

@@ -1,10 +1,11 @@
 """JUnit XML: a suite for each scenario, with a test for each requirement and one for the session itself."""
 
 from collections import Counter
+from collections.abc import Sequence
 from typing import Literal, NamedTuple
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from trace_ui.report.text import printable
+from trace_ui.report.text import caveats, printable
 from trace_ui.result import RequirementResult, Result, ScenarioResult
 
 
@@ -14,16 +15,17 @@ class _Problem(NamedTuple):
     details: tuple[str, ...] = ()
 
 
-def junit_xml(result: Result) -> bytes:
+def junit_xml(result: Result, sessions_ms: Sequence[float]) -> bytes:
+    """`sessions_ms` has the recorded length of each scenario on the candidate."""
     root = Element("testsuites", name="Trace")
-    root.extend([_suite(scenario) for scenario in result.scenarios])
+    root.extend([_suite(*each) for each in zip(result.scenarios, sessions_ms, strict=True)])
     _count(root)
     indent(root)
     document: bytes = tostring(root, encoding="utf-8", xml_declaration=True)
     return document + b"\n"
 
 
-def _suite(scenario: ScenarioResult) -> Element:
+def _suite(scenario: ScenarioResult, session_ms: float) -> Element:
     tests = {
         f"{judged.index + 1}. {judged.label}: {judged.words}": _requirement_problem(scenario, judged)
         for judged in scenario.candidate.requirements
@@ -33,11 +35,13 @@ def _suite(scenario: ScenarioResult) -> Element:
     suite = Element("testsuite", name=printable(scenario.name))
     for name, problem in tests.items():
         test = SubElement(suite, "testcase", classname=printable(scenario.name), name=printable(name))
+        # Readers add up the tests, and all the requirements are judged on the one session.
+        test.set("time", f"{session_ms / 1000 if name == 'session' else 0:.3f}")
         if problem:
             note = SubElement(test, problem.tag, message=printable(problem.message))
             note.text = _lines(*problem.details, f"Reproduce: {scenario.command}")
     findings = scenario.diff.findings if scenario.diff else ()
-    SubElement(suite, "system-out").text = _lines(scenario.summary, *scenario.notes, *(f.sentence for f in findings))
+    SubElement(suite, "system-out").text = _lines(scenario.summary, *caveats(scenario), *(f.sentence for f in findings))
     _count(suite)
     return suite
 
@@ -79,3 +83,4 @@ def _count(parent: Element) -> None:
     tags = Counter(element.tag for element in parent.iter())
     for name, tag in (("tests", "testcase"), ("failures", "failure"), ("errors", "error"), ("skipped", "skipped")):
         parent.set(name, str(tags[tag]))
+    parent.set("time", f"{sum(float(test.attrib['time']) for test in parent.iter('testcase')):.3f}")

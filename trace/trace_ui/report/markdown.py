@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import get_args
 
-from trace_ui.report.text import printable
+from trace_ui.report.text import caveats, printable
 from trace_ui.result import RequirementResult, Result, ScenarioResult, Verdict
 
 MAX_CHARACTERS = 60_000
@@ -39,7 +39,7 @@ def markdown_summary(result: Result) -> str:
 
 
 def _is_notable(scenario: ScenarioResult) -> bool:
-    return scenario.verdict != "pass" or bool(scenario.notes or (scenario.diff and scenario.diff.findings))
+    return scenario.verdict != "pass" or bool(caveats(scenario) or (scenario.diff and scenario.diff.findings))
 
 
 def _section(scenario: ScenarioResult) -> Iterator[str]:
@@ -49,8 +49,8 @@ def _section(scenario: ScenarioResult) -> Iterator[str]:
         yield "Both builds end on the same frame, so a screenshot test would pass."
     if table := list(_table(scenario)):
         yield "\n".join(table)
-    if scenario.notes:
-        yield _bullets(scenario.notes)
+    if notes := caveats(scenario):
+        yield _bullets(notes)
     if scenario.diff and scenario.diff.findings:
         yield "What looks different:"
         yield _bullets([f.sentence + (" (unclaimed)" if f.claimed is False else "") for f in scenario.diff.findings])

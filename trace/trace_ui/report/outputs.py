@@ -2,12 +2,14 @@
 
 from pathlib import Path
 
+from trace_ui.recording.model import frame_ms
 from trace_ui.report.cases import run_case
 from trace_ui.report.junit import junit_xml
 from trace_ui.report.markdown import markdown_summary
+from trace_ui.report.model import Case
 from trace_ui.report.page import write_page
 from trace_ui.report.patch_store import PatchStore
-from trace_ui.result import Result
+from trace_ui.result import Result, ScenarioResult
 
 JUNIT_FILE = "junit.xml"
 SUMMARY_FILE = "summary.md"
@@ -15,6 +17,13 @@ SUMMARY_FILE = "summary.md"
 
 def write_reports(result: Result, run_folder: Path, patch_store: PatchStore | None = None) -> None:
     """Render a result and the recordings saved beside it. For a lone scenario, `patch_store` may have its pictures."""
-    write_page((run_case(scenario, run_folder, patch_store) for scenario in result.scenarios), run_folder)
-    (run_folder / JUNIT_FILE).write_bytes(junit_xml(result))
+    sessions_ms = []
+
+    def case_of(scenario: ScenarioResult) -> Case:
+        case = run_case(scenario, run_folder, patch_store)
+        sessions_ms.append(frame_ms(case.candidate.frame_count if case.candidate else 0))
+        return case
+
+    write_page(map(case_of, result.scenarios), run_folder)
+    (run_folder / JUNIT_FILE).write_bytes(junit_xml(result, sessions_ms))
     (run_folder / SUMMARY_FILE).write_bytes(markdown_summary(result).encode())

@@ -14,7 +14,7 @@ from rich.text import Text
 
 from trace_ui.diff.model import Diff
 from trace_ui.report.progress import Progress
-from trace_ui.report.text import printable
+from trace_ui.report.text import caveats, printable
 from trace_ui.result import BuildResult, RequirementResult, Result, ScenarioResult
 
 if TYPE_CHECKING:
@@ -132,7 +132,7 @@ def _remarks(scenario: ScenarioResult) -> Iterator[Text]:
         yield _detail("Both builds end on the same frame, so a screenshot test would pass.")
     if scenario.diff:
         yield from _diff(scenario.diff)
-    for note in scenario.notes:
+    for note in caveats(scenario):
         yield _detail(note, "Note", "yellow")
     if scenario.verdict in ("regression", "broken"):
         yield _detail(scenario.command, "Reproduce", "dim")
@@ -174,8 +174,6 @@ def _details(build: BuildResult, summary: str) -> Iterator[Text]:
         stopped_early = any(action.problem for action in build.actions)
         if requirement.note and requirement.note not in summary and not stopped_early:
             yield _detail(requirement.note, heading, "dim")
-    if build.unheld:
-        yield _detail(f"{'; '.join(build.unheld)}. Runs may differ.", f"{build.build}, not held by the clock", "yellow")
 
 
 def _diff(diff: Diff) -> Iterator[Text]:

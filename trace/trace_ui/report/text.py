@@ -1,6 +1,10 @@
-"""Text from a user or a page, made fit to show."""
+"""Text that several outputs show."""
 
 import re
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from trace_ui.result import ScenarioResult
 
 # Control characters, line separators, the marks that reorder text, and what XML cannot hold.
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
@@ -9,3 +13,13 @@ _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-
 def printable(text: str) -> str:
     """One line, in which each character that cannot be shown is spelt as its escape."""
     return _UNPRINTABLE.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
+
+
+def caveats(scenario: "ScenarioResult") -> list[str]:
+    """The sources of time that escaped the clock, and then the scenario's notes."""
+    escaped = (
+        f"Not on the clock in {build.build}: {'; '.join(build.unheld)}. Runs may differ."
+        for build in scenario.sides.values()
+        if build.unheld
+    )
+    return [*dict.fromkeys(escaped), *scenario.notes]
