@@ -2,9 +2,14 @@ import json
 from itertools import pairwise
 
 import cv2
+import numpy as np
 import pytest
+from msgspec.structs import replace
 
+from trace_ui.commands.assess import Replayed, assess
 from trace_ui.diff.recordings.compare import diff_recordings
+from trace_ui.diff.recordings.repeats import compare_repeat
+from trace_ui.recording import store
 
 PAGE = """<!doctype html><style>
 body { margin: 16px; font: 14px sans-serif }
@@ -233,3 +238,33 @@ def test_a_thing_that_never_rests_is_told_as_that(diff):
     css = "#toast.open { animation: bob 300ms infinite alternate } @keyframes bob { to { translate: 0 -20px } }"
     result = diff(css, actions=[CLICK, {"kind": "wait", "ms": 2200}])
     assert sentences(result) == ["toast keeps changing instead of coming to rest."]
+
+
+def encoded_again(recording):
+    """The same pixels, by turns as a slow PNG, a PNG with alpha, and lossless WebP."""
+    names = []
+    for frame, name in enumerate(recording.pictures):
+        pixels = cv2.imdecode(np.frombuffer(store.read(recording, name), np.uint8), cv2.IMREAD_COLOR)
+        suffix, pixels = [(".png", pixels), (".png", cv2.cvtColor(pixels, cv2.COLOR_BGR2BGRA)), (".webp", pixels)][
+            frame % 3
+        ]
+        names.append(store.put(recording.folder, cv2.imencode(suffix, pixels)[1].tobytes(), suffix))
+    assert set(names).isdisjoint(recording.pictures)
+    return replace(recording, pictures=names)
+
+
+def test_a_frame_is_its_pixels_and_not_its_encoding(record, tmp_path):
+    scenario = {"viewport": {"width": 400, "height": 240}, "actions": ACTIONS[:3]}
+    first, lower = (record(PAGE % (css, ""), scenario, frames=True) for css in ("", "#toast { bottom: 16px }"))
+    again = encoded_again(first)
+
+    def against(other):
+        return assess(tmp_path, Replayed("a", first), Replayed("b", other), number=1, name="toast", command="")
+
+    assert store.pixel_hash(first) == store.pixel_hash(again) != store.pixel_hash(lower)
+    assert [compare_repeat(first, other).exact for other in (again, lower)] == [True, False]
+    same, moved, moved_again = map(against, (again, lower, encoded_again(lower)))
+    assert (same.same_last_frame, same.diff.differs, moved_again.same_last_frame) == (True, False, False)
+    assert (
+        [each.sentence for each in moved_again.diff.findings] == [each.sentence for each in moved.diff.findings] != []
+    )

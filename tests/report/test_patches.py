@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 
 from trace_ui.errors import TraceError
+from trace_ui.recording.pixels import decode
 from trace_ui.report.patch_store import Patch, PatchStore
-from trace_ui.report.patches import MAX_LAYERS, add_arriving, add_decoded, add_stored, decode
+from trace_ui.report.patches import MAX_LAYERS, add_arriving, add_decoded, add_stored
 
 
 def patches_of(patch_store):
@@ -17,7 +18,7 @@ def rebuilt(patch_store, number):
     patches = patches_of(patch_store)
     canvas = np.zeros((height, width, 3), np.uint8)
     for x, y, patch_width, patch_height, image in (patches[layer] for layer in layers):
-        canvas[y : y + patch_height, x : x + patch_width] = decode(image)
+        canvas[y : y + patch_height, x : x + patch_width] = decode("patch", lambda _, image=image: image)
     return canvas
 
 
@@ -53,7 +54,7 @@ def test_pictures_that_arrive_one_by_one_make_the_same_patch_store():
 
     assert (at_once.named, at_once.pictures) == (one_by_one.named, one_by_one.pictures)
     assert patches_of(at_once) == patches_of(one_by_one)
-    assert np.array_equal(rebuilt(at_once, at_once.named["300"]), decode(read("300")))
+    assert np.array_equal(rebuilt(at_once, at_once.named["300"]), decode("300", read))
 
 
 def test_a_small_animation_on_a_photograph_stores_the_photograph_once():
@@ -79,4 +80,4 @@ def test_a_slow_fade_in_a_video_is_not_mistaken_for_noise():
 @pytest.mark.parametrize("content", [b"", b"not a picture"])
 def test_a_damaged_picture_is_an_error(content):
     with pytest.raises(TraceError, match="damaged"):
-        decode(content)
+        decode("bad", lambda _: content)

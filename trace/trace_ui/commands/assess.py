@@ -4,6 +4,8 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from trace_ui.checks.judge import describe, judge
 from trace_ui.checks.outcome import Outcome
 from trace_ui.commands.verdict import decide, notes, overall
@@ -48,7 +50,7 @@ def assess(
         from trace_ui.diff.recordings.compare import diff_recordings
 
         diff = diff_recordings(old, new, run_folder)
-        same_last_frame = old.pictures[-1] == new.pictures[-1]
+        same_last_frame = store.same_picture(old, -1, new, -1)
         if new.scenario.diff.fail_on_unclaimed and diff.unclaimed:
             unwanted = diff.unclaimed[0].sentence
     cause = decide(before, after, unwanted)
@@ -81,8 +83,10 @@ def write_run(
         scenarios=tuple(scenarios),
         shard=None if shard is None else (shard.number, shard.total),
     )
-    save_result(result, run_folder)
     write_reports(result, run_folder, album)
+    # Only now, since the report has decoded every picture and hashing them costs nothing more.
+    result = replace(result, scenarios=tuple(_with_pixel_hashes(scenario, run_folder) for scenario in scenarios))
+    save_result(result, run_folder)
     if video:
         from trace_ui.report.video import write_video
 
@@ -90,7 +94,17 @@ def write_run(
     return result
 
 
+def _with_pixel_hashes(scenario: ScenarioResult, run_folder: Path) -> ScenarioResult:
+    hashed = {
+        side: replace(build, pixel_hash=store.pixel_hash(store.load(run_folder, build.recording)))
+        for side, build in scenario.sides.items()
+        if build.recording and not build.pixel_hash and (run_folder / store.FRAMES_FOLDER).is_dir()
+    }
+    return replace(scenario, **hashed)
+
+
 def build_result(build: str, recording: Recording, file: str | None = None) -> BuildResult:
+    """All but the pixel hash, which `write_run` adds."""
     scenario = recording.scenario
     return BuildResult(
         build=build,
@@ -103,7 +117,7 @@ def build_result(build: str, recording: Recording, file: str | None = None) -> B
             for action, log in zip(scenario.actions, recording.actions, strict=False)
         ),
         geometry_hash=store.geometry_hash(recording),
-        pixel_hash=store.pixel_hash(recording),
+        pixel_hash=None,
         unheld=tuple(recording.unheld),
         ending=recording.ending,
         recording=file,

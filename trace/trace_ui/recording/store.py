@@ -3,6 +3,7 @@
 import hashlib
 import uuid
 from collections.abc import Iterable
+from functools import partial
 from itertools import groupby
 from pathlib import Path
 from typing import Literal
@@ -47,9 +48,9 @@ def put(folder: Path, content: bytes, suffix: str) -> str:
     name = _digest([content])[:24] + suffix
     if not (folder / name).exists():
         folder.mkdir(parents=True, exist_ok=True)
-        partial = folder / f"{uuid.uuid4().hex}.partial"
-        partial.write_bytes(content)
-        partial.replace(folder / name)
+        draft = folder / f"{uuid.uuid4().hex}.partial"
+        draft.write_bytes(content)
+        draft.replace(folder / name)
     return name
 
 
@@ -83,8 +84,26 @@ def geometry_hash(recording: Recording) -> str:
     )
 
 
+def picture_digest(recording: Recording, frame: int) -> bytes:
+    """Equal for frames with the same pixels, whatever their encodings."""
+    from trace_ui.recording import pixels  # A run without frames should not wait for OpenCV to load.
+
+    assert recording.pictures
+    return pixels.digest(recording.pictures[frame], partial(read, recording))
+
+
+def same_picture(one: Recording, frame: int, other: Recording, other_frame: int) -> bool:
+    assert one.pictures and other.pictures
+    if one.pictures[frame] == other.pictures[other_frame]:
+        return True
+    return picture_digest(one, frame) == picture_digest(other, other_frame)
+
+
 def pixel_hash(recording: Recording) -> str | None:
-    return None if recording.pictures is None else _digest(name.encode() for name in recording.pictures)
+    """Covers the pixels of every frame."""
+    if recording.pictures is None:
+        return None
+    return _digest(picture_digest(recording, frame) for frame in range(len(recording.pictures)))
 
 
 def save(recording: Recording, path: Path) -> None:

@@ -1,18 +1,15 @@
 """Pictures stored as the rectangles in which each differs from the one before."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from itertools import chain, islice, tee
 from typing import NamedTuple
 
 import cv2
 import numpy as np
-from numpy.typing import NDArray
 
-from trace_ui.errors import TraceError
+from trace_ui.recording.pixels import Pixels, Read, decode
 from trace_ui.report.patch_store import Patch, PatchStore, Picture
-
-Pixels = NDArray[np.uint8]
 
 TILE_PX = 16
 MAX_LAYERS = 48
@@ -40,15 +37,7 @@ _SMALL = _Codec(".png", (cv2.IMWRITE_PNG_COMPRESSION, 6, *_UNFILTERED))
 _LOSSY = _Codec(".jpg", (cv2.IMWRITE_JPEG_QUALITY, 88, *_FULL_COLOUR), noise_levels=8)
 
 
-def decode(png: bytes) -> Pixels:
-    # diff.png is quicker alone, but not in threads.
-    pixels = cv2.imdecode(np.frombuffer(png, np.uint8), cv2.IMREAD_COLOR) if png else None
-    if pixels is None:
-        raise TraceError("A picture in the run's frames folder is damaged. Run the scenario again.")
-    return np.asarray(pixels, np.uint8)
-
-
-def add_stored(patch_store: PatchStore, names: Sequence[str], read: Callable[[str], bytes]) -> None:
+def add_stored(patch_store: PatchStore, names: Sequence[str], read: Read) -> None:
     """Add the PNG files that the store does not have, a stretch of them in each thread."""
     new, known = [name for name in dict.fromkeys(names) if name not in patch_store.named], len(patch_store.named)
 
@@ -60,7 +49,7 @@ def add_stored(patch_store: PatchStore, names: Sequence[str], read: Callable[[st
         patch_store.named |= {name: patch_store.add(picture) for name, picture in zip(new, pictures, strict=True)}
 
 
-def add_arriving(patch_store: PatchStore, names: Iterable[str], read: Callable[[str], bytes]) -> None:
+def add_arriving(patch_store: PatchStore, names: Iterable[str], read: Read) -> None:
     """The same as `add_stored`, but each file as soon as its name comes."""
     new = (name for name in names if name not in patch_store.named)
     for first in new:
@@ -69,8 +58,8 @@ def add_arriving(patch_store: PatchStore, names: Iterable[str], read: Callable[[
             patch_store.named[name] = patch_store.add(picture)
 
 
-def _cut_stretch(names: Iterable[str], earlier: int, read: Callable[[str], bytes]) -> Iterator[Picture]:
-    return _cut((decode(read(name)) for name in names), _SMALL if earlier >= MANY_PICTURES else _QUICK)
+def _cut_stretch(names: Iterable[str], earlier: int, read: Read) -> Iterator[Picture]:
+    return _cut((decode(name, read) for name in names), _SMALL if earlier >= MANY_PICTURES else _QUICK)
 
 
 def add_decoded(patch_store: PatchStore, pictures: Iterable[Pixels], lossy: bool) -> list[int]:

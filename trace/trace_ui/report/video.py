@@ -2,7 +2,7 @@
 
 import textwrap
 from collections.abc import Iterator
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from pathlib import Path
 
 import av
@@ -13,8 +13,8 @@ from PIL import Image, ImageDraw, ImageFont
 from trace_ui.errors import TraceError
 from trace_ui.recording import store
 from trace_ui.recording.model import Recording, frame_ms
+from trace_ui.recording.pixels import Pixels, decode
 from trace_ui.report.cases import load_recording
-from trace_ui.report.patches import Pixels, decode
 from trace_ui.report.text import printable
 from trace_ui.result import Result, ScenarioResult
 
@@ -34,8 +34,8 @@ _PAPER, _INK, _QUIET, _ALERT = (16, 17, 20), (236, 238, 242), (162, 169, 182), (
 
 
 def write_video(result: Result, run_folder: Path) -> Path:
-    """Film the scenarios that fail, one after another, or all of them if none does."""
-    recorded = [s for s in result.scenarios if any(build.pixel_hash for build in s.sides.values())]
+    """Show the scenarios that fail, one after another, or all of them if none does."""
+    recorded = [s for s in result.scenarios if _recordings(s, run_folder)]
     scenarios = [s for s in recorded if s.verdict not in ("pass", "fixed")] or recorded
     if not scenarios:
         raise TraceError("This run has no frames to make a video of. Run it again without --no-frames.")
@@ -46,7 +46,7 @@ def write_video(result: Result, run_folder: Path) -> Path:
         )
         stream.width, stream.height, stream.pix_fmt = layout.width, layout.height, "yuv420p"
         for scenario in scenarios:
-            for picture in _film(scenario, run_folder, layout):
+            for picture in _video_frames(scenario, run_folder, layout):
                 container.mux(stream.encode(av.VideoFrame.from_ndarray(picture.copy(), format="yuv420p")))
         container.mux(stream.encode())
     return run_folder / VIDEO_FILE
@@ -79,7 +79,7 @@ def _recordings(scenario: ScenarioResult, run_folder: Path) -> dict[str, Recordi
     return {side: recording for side, recording in loaded.items() if recording and recording.pictures}
 
 
-def _film(scenario: ScenarioResult, run_folder: Path, layout: _Layout) -> Iterator[Pixels]:
+def _video_frames(scenario: ScenarioResult, run_folder: Path, layout: _Layout) -> Iterator[Pixels]:
     """The video's frames as YUV 4:2:0. Each is good until the next is asked for."""
     recordings = _recordings(scenario, run_folder)
     pauses = {
@@ -105,7 +105,7 @@ def _film(scenario: ScenarioResult, run_folder: Path, layout: _Layout) -> Iterat
     @lru_cache(maxsize=1)
     def scene(shown: tuple[tuple[str, int], ...], caption: str | None) -> Pixels:
         pairs = list(zip(recordings.values(), shown, strict=True))
-        pictures = [decode(store.read(recording, name)) for recording, (name, _) in pairs]
+        pictures = [decode(name, partial(store.read, recording)) for recording, (name, _) in pairs]
         scales = [layout.scale * width / pixels.shape[1] for pixels, (_, width) in zip(pictures, shown, strict=True)]
         picture = _compose(backdrop, layout, pictures, scales)
         top = HEADER_PX + layout.pane_height + 12

@@ -107,7 +107,7 @@ class ClipJudge:
             return None
         lasts = [each for each in found if each.to_ms + 1 >= timelines[1].starts_ms[-1]]
         # A side that ended first waits on its last frame, so each is read by its own frames.
-        moving = [len(set(names[-_PROMPT_STEPS - 1 :])) > 1 for names in self.frames.names]
+        moving = [self.frames.ends_moving(side, _PROMPT_STEPS + 1) for side in (0, 1)]
         side = int(moving[1])
         still_ms = float(timelines[side].starts_ms[-2] - timelines[1 - side].starts_ms[-2])
         if moving[0] == moving[1] or still_ms < _RESTLESS_MS or timelines[side].lengths_ms[-1] >= HOLD_MS:

@@ -4,7 +4,7 @@ import io
 from bisect import bisect_left
 from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 
 import cv2
 from PIL import Image
@@ -76,13 +76,19 @@ class Frames:
     def key(self, step: Step) -> tuple[str, str]:
         return self.names[0][step[0]], self.names[1][step[1]]
 
+    def ends_moving(self, side: int, last_frames: int) -> bool:
+        recording = self.recordings[side]
+        frames = range(len(self.names[side]))[-last_frames:]
+        return not all(store.same_picture(recording, frame, recording, -1) for frame in frames)
+
     def size(self, side: int, frame: int) -> tuple[int, int]:
         """In device pixels."""
         try:
             with Image.open(io.BytesIO(store.read(self.recordings[side], self.names[side][frame]))) as image:
                 return image.size
         except OSError as error:
-            raise self._damaged(side, self.names[side][frame]) from error
+            path = f"{self.names[side][frame]} in {self.recordings[side].folder}"
+            raise TraceError(f"The picture {path} is damaged. Run the scenario again.") from error
 
     @cached_property
     def scale(self) -> float:
@@ -100,9 +106,7 @@ class Frames:
         return max(width for width, _ in sizes), max(height for _, height in sizes)
 
     def _decode(self, side: int, name: str) -> Picture:
-        picture = png.decode(store.read(self.recordings[side], name))
-        if picture is None:
-            raise self._damaged(side, name)
+        picture = png.decode(name, partial(store.read, self.recordings[side]))
         (width, height), (rows, columns) = self.canvas, picture.shape[:2]
         if (columns, rows) == (width, height):
             return picture
@@ -110,9 +114,6 @@ class Frames:
         return cv2.copyMakeBorder(
             picture[:height, :width], 0, below, 0, beside, cv2.BORDER_CONSTANT, value=_CANVAS_GREY
         )
-
-    def _damaged(self, side: int, name: str) -> TraceError:
-        return TraceError(f"The picture {name} in {self.recordings[side].folder} is damaged. Run the scenario again.")
 
     def masks(self, step: Step) -> tuple[Box, ...]:
         """Where either side has something masked, so that a masked thing may also move or grow."""

@@ -2,11 +2,13 @@
 
 import struct
 import zlib
+from contextlib import suppress
 
 import cv2
 import numpy as np
 
 from trace_ui.diff.pixels.arrays import Picture
+from trace_ui.recording import pixels
 
 _PLAIN_RGB = b"\x08\x02\x00\x00\x00"
 _FILTER_UP = 2
@@ -14,13 +16,12 @@ _FIRST_CHUNK = 8
 _MAX_RATIO = 1100
 
 
-def decode(content: bytes) -> Picture | None:
-    """None if it is damaged."""
-    try:
-        picture = _summed(content)
-    except (zlib.error, struct.error, ValueError):
-        return None
-    return cv2.imdecode(np.frombuffer(content, np.uint8), cv2.IMREAD_COLOR) if picture is None else picture
+def decode(name: str, read: pixels.Read) -> Picture:
+    """Quicker than `pixels.decode` alone, but not in many threads."""
+    with suppress(zlib.error, struct.error, ValueError):
+        if (picture := _summed(read(name))) is not None:
+            return picture
+    return pixels.decode(name, read)
 
 
 def _summed(content: bytes) -> Picture | None:

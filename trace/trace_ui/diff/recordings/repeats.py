@@ -1,16 +1,15 @@
 """Measures exactly how two recordings of one build differ, frame for frame. Nothing is aligned or forgiven."""
 
-import io
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import zip_longest
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image
 
 from trace_ui.geometry import Rect
 from trace_ui.recording import store
 from trace_ui.recording.model import Record, Recording, Sample, frame_ms
+from trace_ui.recording.pixels import decode
 
 
 class FrameDifference(Record, frozen=True):
@@ -50,9 +49,8 @@ def compare_repeat(first: Recording, other: Recording) -> Repeat:
     assert first.pictures and other.pictures
 
     @lru_cache(maxsize=4)
-    def pixels(name: str) -> NDArray[np.int16]:
-        owner = first if first.pictures and name in first.pictures else other
-        return np.asarray(Image.open(io.BytesIO(store.read(owner, name))).convert("RGB"), np.int16)
+    def pixels(side: int, name: str) -> NDArray[np.int16]:
+        return decode(name, partial(store.read, (first, other)[side])).astype(np.int16)
 
     differences, total = [], 0
     for frame, (one, two) in enumerate(zip(first.samples, other.samples, strict=False)):
@@ -60,13 +58,13 @@ def compare_repeat(first: Recording, other: Recording) -> Repeat:
         area = round(one.width * scale) * round(one.height * scale)
         total += area
         targets = _differing_targets(one, two)
-        if first.pictures[frame] != other.pictures[frame]:
-            pair = pixels(first.pictures[frame]), pixels(other.pictures[frame])
+        if not store.same_picture(first, frame, other, frame):
+            pair = pixels(0, first.pictures[frame]), pixels(1, other.pictures[frame])
             differences.append(_measure(frame, *pair, scale, targets))
         elif targets:
             differences.append(FrameDifference(frame, 0, area, 0, 0, None, targets))
     changed = sum(difference.changed_pixels for difference in differences)
-    exact = first.pictures == other.pictures and store.geometry_hash(first) == store.geometry_hash(other)
+    exact = not differences and store.geometry_hash(first) == store.geometry_hash(other)
     return Repeat(
         exact=exact,
         changed_pixels=changed,
@@ -113,7 +111,7 @@ def _first_difference(first: Recording, other: Recording, differences: list[Fram
 
 def _likely_cause(first: Recording, other: Recording, difference: FrameDifference) -> str:
     if escaped := sorted({*first.unheld, *other.unheld}):
-        return f"the clock does not hold {'; '.join(escaped)}"
+        return f"the clock does not control {'; '.join(escaped)}"
     for one, two in zip_longest(first.exchanges, other.exchanges):
         if min(exchange.frame for exchange in (one, two) if exchange) > difference.frame:
             break
