@@ -33,9 +33,14 @@ interface Task {
   depth: number;
   /** Among tasks due together, lower runs first. */
   rank?: number;
+  order?: number;
+  /** Those of scheduler.postTask, which scheduler.yield inherits. */
+  options?: TaskOptions;
   /** Set for timers, which are what the page waits on: how many timers deep it is. */
   nesting?: number;
 }
+
+interface TaskOptions { signal?: Loose; priority?: string; delay?: number }
 
 /** What some code stems from, through any timers, messages, frames and requests between. */
 interface Cause {

@@ -1,6 +1,6 @@
 // The virtual clock of one document or worker, and the loop that runs its tasks.
 
-import { guarded, inWindow, isTop, native, scope, unheld } from "./natives.js";
+import { guarded, inWindow, isTop, native, reportEscape, scope } from "./natives.js";
 import { TaskQueue } from "./queue.js";
 
 // Past this many tasks with no time passing, each takes 1 ms, so a loop of messages that waits for the clock ends.
@@ -67,7 +67,8 @@ export function joinClock(now) {
  */
 export function schedule(run, delayMs = 0, extra = {}) {
   const depth = delayMs > 0 ? 0 : (clock.running?.depth ?? 0) + 1;
-  const due = clock.now + (depth > FREE_DEPTH ? 1 : delayMs);
+  // A task due at NaN would never be taken, and would block all behind it.
+  const due = clock.now + (delayMs > 0 ? delayMs : Number(depth > FREE_DEPTH));
   return clock.queue.add({ due, run, cause: clock.cause, depth, ...extra });
 }
 
@@ -93,7 +94,7 @@ async function finishWork() {
     while (realWork.has(work)) {
       const leftMs = work.since + config.workLimitMs - native.now();
       if (leftMs <= 0) {
-        unheld(`${work.name} that did not finish`);
+        reportEscape(`${work.name} that did not finish`);
         realWork.delete(work);
       } else {
         await new native.Promise((resolve) => {

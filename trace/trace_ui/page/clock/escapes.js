@@ -1,6 +1,6 @@
-// Sources of time and chance that the clock cannot hold. Using one names it in the recording.
+// Sources of time and randomness that the clock cannot control. Using one names it in the recording.
 
-import { inWindow, listen, native, scope, unheld, wrap, wrapClass, wrapProperty } from "./natives.js";
+import { inWindow, listen, native, reportEscape, scope, wrap, wrapAfter, wrapClass, wrapProperty } from "./natives.js";
 
 /** By class or namespace and method. */
 const ESCAPING_CALLS = {
@@ -26,7 +26,7 @@ function watchTimings() {
     for (const key of Object.keys(prototype).filter((name) => /^(startTime|duration)$|(Start|End|Complete|Interactive)$/.test(name))) {
       wrapProperty(prototype, key, {
         get: (entry, read) => {
-          if (entry.entryType !== "mark" && entry.entryType !== "measure") unheld("the browser's performance entries");
+          if (entry.entryType !== "mark" && entry.entryType !== "measure") reportEscape("the browser's performance entries");
           return read();
         },
       });
@@ -37,26 +37,28 @@ function watchTimings() {
 export function watchEscapes() {
   for (const [path, source] of Object.entries(ESCAPING_CALLS)) {
     const [owner, key] = path.split(".");
-    wrap(scope[owner]?.prototype ?? scope[owner], key, (original, self, args) => (unheld(source), original.apply(self, args)));
+    wrap(scope[owner]?.prototype ?? scope[owner], key, (original, self, args) => (reportEscape(source), original.apply(self, args)));
   }
-  for (const key of ESCAPING_CLASSES) wrapClass(key, (make, args) => (unheld(key), make(...args)));
+  for (const key of ESCAPING_CLASSES) wrapClass(key, (make, args) => (reportEscape(key), make(...args)));
   if (scope.BaseAudioContext) {
-    wrapProperty(BaseAudioContext.prototype, "currentTime", { get: (_, read) => (unheld("Web Audio's clock"), read()) });
+    wrapProperty(BaseAudioContext.prototype, "currentTime", { get: (_, read) => (reportEscape("Web Audio's clock"), read()) });
   }
-  wrap(PerformanceObserver.prototype, "observe", (original, self, args) => {
-    const types = args[0]?.entryTypes ?? [args[0]?.type];
-    if (types.some((/** @type {string} */ type) => type !== "mark" && type !== "measure")) unheld("PerformanceObserver");
-    return original.apply(self, args);
+  wrapAfter(PerformanceObserver.prototype, "observe", (_, _self, [{ type, entryTypes = [type] }]) => {
+    if ([...entryTypes].some((one) => one !== "mark" && one !== "measure")) reportEscape("PerformanceObserver");
   });
   watchTimings();
   if (inWindow) {
     listen(document.fonts, "loading", () => {
       const timed = [...document.fonts].find(({ status, display }) => status === "loading" && /optional|fallback/.test(display));
-      if (timed) unheld(`the deadline of font-display: ${timed.display}`);
+      if (timed) reportEscape(`the deadline of font-display: ${timed.display}`);
     });
-    listen(document, "DOMContentLoaded", () => document.querySelector('meta[http-equiv="refresh" i]') && unheld("<meta> refresh"));
+    listen(document, "DOMContentLoaded", () => document.querySelector('meta[http-equiv="refresh" i]') && reportEscape("<meta> refresh"));
     // Only the document's own timeline is frozen.
-    wrapClass("DocumentTimeline", (_, [options]) => (options?.originTime && unheld("a timeline's originTime"), document.timeline));
+    wrapClass("DocumentTimeline", (make, args) => {
+      make(...args);
+      if (args[0]?.originTime) reportEscape("a timeline's originTime");
+      return document.timeline;
+    });
   }
   // A service worker would answer requests on real time. A refusal would be an error in the page, so it just waits.
   wrap(scope.ServiceWorkerContainer?.prototype, "register", () => new native.Promise(() => {}));

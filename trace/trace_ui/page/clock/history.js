@@ -1,19 +1,18 @@
 // Navigation, which the browser process carries out.
 
 import { beginWork, clock } from "./clock.js";
-import { emit, listen, native, scope, wrap } from "./natives.js";
+import { emit, listen, native, scope, wrapAfter } from "./natives.js";
 
 // How long a step through the history may take before Trace takes it that there was nowhere to go.
 const HISTORY_STEP_MS = 300;
 
 /** Going back or forward is done by the browser process, some real time later. */
-export function holdHistory() {
+export function controlHistory() {
   for (const key of ["back", "forward", "go"]) {
-    wrap(History.prototype, key, (original, self, args) => {
+    wrapAfter(History.prototype, key, () => {
       const done = beginWork("a step through the history");
       listen(window, "popstate", done);
       native.setTimeout(done, HISTORY_STEP_MS);
-      original.apply(self, args);
     });
   }
   if (scope.navigation) {

@@ -1,7 +1,7 @@
 // Messages between ports, windows and workers become virtual tasks. React's scheduler runs on them.
 
 import { beginWork, birth, clock, schedule } from "./clock.js";
-import { emit, inWindow, listen, native, scope, unheld, wrap, wrapClass, wrapProperty } from "./natives.js";
+import { emit, inWindow, listen, native, reportEscape, scope, wrap, wrapAfter, wrapClass, wrapProperty } from "./natives.js";
 
 const HELLO = "__traceHello";
 
@@ -17,6 +17,19 @@ export const mail = {
 const peers = new WeakMap();
 /** @type {WeakSet<MessagePort>} */
 const startedPorts = new WeakSet();
+/** How many messages to each port are going through the browser. No later one may overtake them. @type {WeakMap<object, number>} */
+const underway = new WeakMap();
+/** Closed ports and terminated workers, which deliver nothing more. @type {WeakSet<object>} */
+const closed = new WeakSet();
+
+/** @param {EventTarget} target @param {Loose} message */
+function dispatchMessage(target, { data, origin = "", source = null, ports = [] }) {
+  if (closed.has(target)) return;
+  const event = new MessageEvent("message");
+  // The constructor would turn undefined data into null.
+  event.initMessageEvent("message", false, false, data, origin, "", source, ports);
+  native.dispatch.call(target, event);
+}
 
 export function deliverMail() {
   for (const dispatch of mail.inbox.splice(0)) schedule(dispatch);
@@ -34,27 +47,33 @@ function intercept(target, counted, onHello) {
     event.stopImmediatePropagation();
     if (event.data === HELLO) return onHello?.();
     const { data, origin, source, ports } = event;
-    const dispatch = () => void native.dispatch.call(target, new MessageEvent("message", { data, origin, source, ports: [...ports] }));
+    const dispatch = () => {
+      if (underway.has(target)) underway.set(target, (underway.get(target) ?? 0) - 1);
+      dispatchMessage(target, { data, origin, source, ports });
+    };
     if (counted) mail.balance--;
     if (source === scope) schedule(dispatch);
     else mail.inbox.push(dispatch);
   });
 }
 
-/** @param {Loose} options @returns {Loose[]} */
-function transferList(options) {
-  return [...(options?.transfer ?? (options?.[Symbol.iterator] ? options : []))];
+/** A port that was handed on no longer listens here. @param {Loose} options Or the list itself. */
+function forgetTransferred(options) {
+  for (const port of options?.transfer ?? (options?.[Symbol.iterator] ? options : [])) startedPorts.delete(port);
 }
 
-/** @param {Function} original @param {unknown} self @param {Loose[]} args */
+/** @param {Function} original @param {Loose} self @param {Loose[]} args */
 function sendCounted(original, self, args) {
-  original.apply(self, args);
-  for (const port of transferList(args[1])) startedPorts.delete(port);
+  Reflect.apply(original, self, args);
+  forgetTransferred(args[1]);
+  const peer = peers.get(self);
+  if (closed.has(self) || (peer && closed.has(peer))) return;
+  if (peer) underway.set(peer, (underway.get(peer) ?? 0) + 1);
   mail.balance++;
   clock.interrupted = true;
 }
 
-function holdPorts() {
+function controlPorts() {
   const ports = MessagePort.prototype;
   /** @type {WeakSet<MessagePort>} */
   const intercepted = new WeakSet();
@@ -73,27 +92,27 @@ function holdPorts() {
     return channel;
   });
   wrapProperty(ports, "onmessage", { set: (port, handler, write) => (start(port), write(handler)) });
-  wrap(ports, "start", (original, port) => (start(port), original.call(port)));
-  /** @type {WeakSet<MessagePort>} */
-  const closed = new WeakSet();
-  wrap(ports, "close", (original, port) => (closed.add(port), original.call(port)));
+  wrapAfter(ports, "start", (_, port) => void start(port));
+  wrapAfter(ports, "close", (_, port) => void closed.add(port));
+  wrapAfter(scope, "structuredClone", (_, _self, [, options]) => forgetTransferred(options));
   wrap(ports, "postMessage", (original, port, args) => {
     const peer = peers.get(port);
-    if (closed.has(port) || (peer && closed.has(peer))) return;
     // An end that is not listening here may have been handed to another document or worker.
-    if (!peer || !startedPorts.has(peer)) return sendCounted(original, port, args);
-    const transfer = transferList(args[1]);
-    const sent = { data: args[0], ports: transfer.filter((item) => item instanceof MessagePort) };
-    const received = native.structuredClone(sent, { transfer });
-    schedule(() => closed.has(peer) || native.dispatch.call(peer, new MessageEvent("message", received)));
+    const direct = peer && startedPorts.has(peer) && !underway.get(peer) && !closed.has(port);
+    if (!direct || !(args[1] === undefined || (Array.isArray(args[1]) && !args[1].length))) return sendCounted(original, port, args);
+    try {
+      const data = native.structuredClone(args[0]);
+      schedule(() => dispatchMessage(peer, { data }));
+    } catch {
+      // It refuses the same data, in its own words.
+      sendCounted(original, port, args);
+    }
   });
 }
 
-function holdWorkers() {
+function controlWorkers() {
   /** @type {WeakMap<Worker, () => void>} */
   const starting = new WeakMap();
-  /** @type {WeakSet<Worker>} */
-  const stopped = new WeakSet();
   const post = scope.Worker?.prototype.postMessage;
   wrapClass("Worker", (make, args) => {
     emit({ now: clock.now });
@@ -107,19 +126,16 @@ function holdWorkers() {
     clock.interrupted = true;
     return worker;
   });
-  wrap(scope.Worker?.prototype, "postMessage", (original, worker, args) =>
-    stopped.has(worker) ? undefined : sendCounted(original, worker, args),
-  );
-  wrap(scope.Worker?.prototype, "terminate", (original, worker) => {
-    stopped.add(worker);
+  wrap(scope.Worker?.prototype, "postMessage", sendCounted);
+  wrapAfter(scope.Worker?.prototype, "terminate", (_, worker) => {
+    closed.add(worker);
     starting.get(worker)?.();
-    original.call(worker);
   });
 }
 
-export function holdMessages() {
-  holdPorts();
-  holdWorkers();
+export function controlMessages() {
+  controlPorts();
+  controlWorkers();
   if (inWindow) {
     // Windows of one process post straight to each other's task queue, so there is nothing to count.
     intercept(scope, false);
@@ -129,10 +145,10 @@ export function holdMessages() {
     wrap(scope, "postMessage", (original, _, args) => sendCounted(original, scope, args));
     wrap(scope, "close", (original) => (post(HELLO), original.call(scope)));
   }
-  holdBroadcasts();
+  controlBroadcasts();
 }
 
-function holdBroadcasts() {
+function controlBroadcasts() {
   /** @type {Set<BroadcastChannel>} */
   const channels = new Set();
   wrapClass("BroadcastChannel", (make, args) => {
@@ -142,7 +158,7 @@ function holdBroadcasts() {
       if (!event.isTrusted) return;
       if (event.data?.[HELLO] === birth.seed) return event.stopImmediatePropagation();
       event.stopImmediatePropagation();
-      unheld("BroadcastChannel messages between documents");
+      reportEscape("BroadcastChannel messages between documents");
       const data = event.data?.[HELLO] === undefined ? event.data : event.data.data;
       mail.inbox.push(() => native.dispatch.call(channel, new MessageEvent("message", { data, origin: event.origin })));
     });

@@ -15,6 +15,7 @@ export const native = {
   reportError: scope.reportError.bind(scope),
   structuredClone: scope.structuredClone.bind(scope),
   stringify: JSON.stringify,
+  sourceOf: Function.prototype.toString,
   // Zone.js and polyfills replace the global, and their promises would wait on the frozen clock.
   Promise,
   addListener: EventTarget.prototype.addEventListener,
@@ -28,33 +29,107 @@ export function emit(message) {
   native.binding?.(toJson(message));
 }
 
+/** Some libraries give every array or object a toJSON. @this {Loose} @param {string} key @param {unknown} converted */
+function withoutToJson(key, converted) {
+  return Array.isArray(this[key]) || this[key]?.constructor === Object ? this[key] : converted;
+}
+
 /** @param {unknown} value */
 export function toJson(value) {
-  return native.stringify(value) ?? "null";
+  return native.stringify(value, "toJSON" in [] ? withoutToJson : undefined) ?? "null";
+}
+
+/** The browser's function behind each of Trace's. @type {WeakMap<object, Function>} */
+const originals = new WeakMap();
+/** This window's replacements, for other windows to call. @type {Record<string, Function>} */
+export const replacedGlobals = Object.create(null);
+
+/**
+ * A proxy keeps a function's name, length and properties.
+ * @param {Function} original
+ * @param {ProxyHandler<Loose>} traps
+ * @returns {Loose}
+ */
+export function standIn(original, traps) {
+  // Or what a page adds to Object.prototype, such as `get`, would be a trap.
+  const proxy = new Proxy(original, Object.setPrototypeOf(traps, null));
+  originals.set(proxy, originals.get(original) ?? original);
+  return proxy;
+}
+
+/** Libraries read a function's source to tell whether it is the browser's own. */
+export function showNativeSources() {
+  wrap(Function.prototype, "toString", (original, self) => original.call(originals.get(self) ?? self));
+}
+
+/** @param {Loose} owner A global object, a prototype or a namespace. @returns {(self: Loose) => boolean} */
+function receiverTest(owner) {
+  if (owner === scope) return (self) => (self ?? scope) === scope;
+  return Object.hasOwn(owner, "constructor") ? Object.prototype.isPrototypeOf.bind(owner) : () => true;
 }
 
 /**
- * Replace a method. A proxy keeps its name, length and "[native code]", which libraries test for.
+ * Replace a method. A call with a wrong `this` or too few arguments goes to the browser's own, which refuses it.
  * @param {Loose} owner
  * @param {string} key
  * @param {(original: Function, self: Loose, args: Loose[]) => unknown} apply
  */
 export function wrap(owner, key, apply) {
-  if (typeof owner?.[key] === "function") owner[key] = new Proxy(owner[key], { apply });
+  if (typeof owner?.[key] !== "function") return;
+  const accepts = receiverTest(owner);
+  // A web API's length counts its required arguments. The language's own methods, which are not enumerable, require none.
+  const required = Object.getOwnPropertyDescriptor(owner, key)?.enumerable === false ? 0 : owner[key].length;
+  owner[key] = standIn(owner[key], {
+    apply(original, self, args) {
+      if (accepts(self)) return args.length < required ? Reflect.apply(original, self, args) : apply(original, self, args);
+      // A function that was borrowed from an iframe works on the window that it is called on.
+      const borrower = owner === scope && self.window === self && self.__trace?.replacedGlobals[key];
+      return Reflect.apply(borrower || original, self, args);
+    },
+  });
+  if (owner === scope) replacedGlobals[key] = owner[key];
 }
 
 /**
- * Replace a global class with one that passes each new object to `construct`.
+ * Follow up a method once the browser has checked the call and carried it out. What `follow` returns, if anything,
+ * replaces the result.
+ * @param {Loose} owner
+ * @param {string} key
+ * @param {(result: Loose, self: Loose, args: Loose[]) => unknown} follow
+ */
+export function wrapAfter(owner, key, follow) {
+  wrap(owner, key, (original, self, args) => {
+    const result = Reflect.apply(original, self, args);
+    return follow(result, self, args) ?? result;
+  });
+}
+
+/**
+ * Replace a method whose first argument is a callback. With anything else there, the browser's own refuses the call.
+ * @type {typeof wrap}
+ */
+export function wrapWithCallback(owner, key, apply) {
+  wrap(owner, key, (original, self, args) =>
+    typeof args[0] === "function" ? apply(original, self, args) : Reflect.apply(original, self, args),
+  );
+}
+
+/**
+ * Replace a global class with one whose objects `construct` makes.
  * @param {string} key
  * @param {(make: (...args: Loose[]) => Loose, args: Loose[]) => object} construct
  */
 export function wrapClass(key, construct) {
   const original = scope[key];
   if (!original) return;
-  scope[key] = new Proxy(original, {
-    construct: (_, args, subclass) => construct((...given) => Reflect.construct(original, given, subclass), args),
+  scope[key] = standIn(original, {
+    construct(_, args, subclass) {
+      const make = (/** @type {Loose[]} */ ...given) => Reflect.construct(original, given, subclass);
+      return args.length < original.length ? make(...args) : construct(make, args);
+    },
   });
-  original.prototype.constructor = scope[key];
+  // Audio only borrows the prototype of HTMLAudioElement.
+  if (original.prototype.constructor === original) original.prototype.constructor = scope[key];
 }
 
 /**
@@ -64,26 +139,39 @@ export function wrapClass(key, construct) {
  * @param {{get?: (self: Loose, read: () => Loose) => unknown,
  *          set?: (self: Loose, value: Loose, write: (value: Loose) => void) => void}} change
  */
-export function wrapProperty(owner, key, change) {
+export function wrapProperty(owner, key, { get, set }) {
   /** @type {Loose} */
   const original = Object.getOwnPropertyDescriptor(owner, key);
-  const { get, set } = change;
-  const replacement = { ...original };
-  if (get) {
-    replacement.get = new Proxy(original.get, { apply: (read, self) => get(self, () => read.call(self)) });
-  }
-  if (set) {
-    replacement.set = new Proxy(original.set, {
-      apply: (write, self, [value]) => set(self, value, (given) => write.call(self, given)),
-    });
-  }
-  Object.defineProperty(owner, key, replacement);
-  return {
+  const accepts = receiverTest(owner);
+  const real = {
     /** @param {object} self */
     get: (self) => original.get.call(self),
     /** @param {object} self @param {unknown} value */
     set: (self, value) => original.set.call(self, value),
   };
+  const replacement = { ...original };
+  if (get) {
+    replacement.get = standIn(original.get, { apply: (_, self) => (accepts(self) ? get(self, () => real.get(self)) : real.get(self)) });
+  }
+  if (set) {
+    replacement.set = standIn(original.set, {
+      apply: (_, self, [value]) => void (accepts(self) ? set(self, value, (given) => real.set(self, given)) : real.set(self, value)),
+    });
+  }
+  Object.defineProperty(owner, key, replacement);
+  return real;
+}
+
+/**
+ * The page's options with some members changed. Unlike a copy, it keeps inherited members, and what is no object stays
+ * as it is for the browser to refuse.
+ * @param {Loose} options
+ * @param {Loose} changes
+ */
+export function amended(options, changes) {
+  if (options != null && Object(options) !== options) return options;
+  const get = (/** @type {object} */ _, /** @type {string} */ key) => (Object.hasOwn(changes, key) ? changes[key] : options?.[key]);
+  return new Proxy({}, { get });
 }
 
 /**
@@ -113,8 +201,8 @@ export function realDelay(ms) {
 /** @type {Set<string>} */
 export const escapes = new Set();
 
-/** Name a source of time or chance that the clock does not hold. @param {string} source */
-export function unheld(source) {
+/** Name a source of time or randomness that the clock does not control. @param {string} source */
+export function reportEscape(source) {
   if (!escapes.has(source)) emit({ unheld: source });
   escapes.add(source);
 }

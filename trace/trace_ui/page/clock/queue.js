@@ -3,14 +3,16 @@
 export class TaskQueue {
   /** The next to run is last. @type {Task[]} */
   tasks = [];
+  added = 0;
 
-  /** Tasks run by due time, then rank, then the order in which they were added. @param {Task} task */
+  /** Tasks run by due time, then rank, then the order in which they were first added. @param {Task} task */
   add(task) {
+    const order = (task.order ??= ++this.added);
     let [low, high] = [0, this.tasks.length];
     while (low < high) {
       const middle = (low + high) >> 1;
       const other = this.tasks[middle];
-      if ((other.due - task.due || (other.rank ?? 0) - (task.rank ?? 0)) > 0) low = middle + 1;
+      if ((other.due - task.due || (other.rank ?? 0) - (task.rank ?? 0) || (other.order ?? 0) - order) > 0) low = middle + 1;
       else high = middle;
     }
     this.tasks.splice(low, 0, task);
@@ -21,6 +23,12 @@ export class TaskQueue {
   remove(task) {
     const index = task ? this.tasks.lastIndexOf(task) : -1;
     if (index >= 0) this.tasks.splice(index, 1);
+    return index >= 0;
+  }
+
+  /** @param {Task} task @param {number} rank */
+  rerank(task, rank) {
+    if (this.remove(task)) this.add(Object.assign(task, { rank }));
   }
 
   get nextDue() {

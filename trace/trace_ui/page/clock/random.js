@@ -1,7 +1,7 @@
 // Math.random and crypto, from the scenario's seed.
 
 import { birth } from "./clock.js";
-import { wrap } from "./natives.js";
+import { wrap, wrapAfter } from "./natives.js";
 
 /**
  * A counter passed through a 32-bit mixing function.
@@ -22,17 +22,14 @@ function seededWords(seed) {
 
 export const nextChildSeed = seededWords(~birth.seed);
 
-export function holdChance() {
+export function seedRandomness() {
   const nextWord = seededWords(birth.seed);
   wrap(Math, "random", () => ((nextWord() >>> 6) * 2 ** 27 + (nextWord() >>> 5)) / 2 ** 53);
-  wrap(Crypto.prototype, "getRandomValues", (original, self, [array]) => {
-    // The original throws on a wrong type or size.
-    original.call(self, array);
+  wrapAfter(Crypto.prototype, "getRandomValues", (array) => {
     const bytes = new Uint8Array(array.buffer, array.byteOffset, array.byteLength);
     for (let index = 0; index < bytes.length; index++) bytes[index] = nextWord();
-    return array;
   });
-  wrap(Crypto.prototype, "randomUUID", () =>
+  wrapAfter(Crypto.prototype, "randomUUID", () =>
     "xxxxxxxx-xxxx-4xxx-vxxx-xxxxxxxxxxxx".replace(/[xv]/g, (slot) =>
       (slot === "v" ? 8 + (nextWord() & 3) : nextWord() & 15).toString(16),
     ),

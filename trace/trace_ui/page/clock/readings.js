@@ -1,7 +1,7 @@
 // Every way to read the time.
 
 import { clock, readClock } from "./clock.js";
-import { inWindow, native, scope, wrap, wrapClass, wrapProperty } from "./natives.js";
+import { amended, inWindow, native, scope, standIn, wrap, wrapAfter, wrapClass, wrapProperty } from "./natives.js";
 
 let lastDateMs = 0;
 
@@ -28,18 +28,21 @@ export function stamp(subject) {
   return stamps.get(subject);
 }
 
-function holdDate() {
+function controlDate() {
   const RealDate = Date;
   wrap(RealDate, "now", dateNow);
-  scope.Date = RealDate.prototype.constructor = new Proxy(RealDate, {
+  scope.Date = RealDate.prototype.constructor = standIn(RealDate, {
     apply: () => new RealDate(dateNow()).toString(),
     construct: (_, args, subclass) => Reflect.construct(RealDate, args.length ? args : [dateNow()], subclass),
   });
   const formats = Intl.DateTimeFormat.prototype;
+  /** A formatter gives the same function each time. @type {WeakMap<Function, Function>} */
+  const formatters = new WeakMap();
   wrapProperty(formats, "format", {
     get: (_, read) => {
       const format = read();
-      return (date = dateNow()) => format(date);
+      if (!formatters.has(format)) formatters.set(format, standIn(format, { apply: (_, _self, [date = dateNow()]) => format(date) }));
+      return formatters.get(format);
     },
   });
   wrap(formats, "formatToParts", (original, self, [date = dateNow()]) => original.call(self, date));
@@ -47,57 +50,61 @@ function holdDate() {
   const { Now, Instant } = scope.Temporal ?? {};
   /** @param {Loose} zone */
   const zoned = (zone = Now.timeZoneId()) => Instant.fromEpochMilliseconds(dateNow()).toZonedDateTimeISO(zone);
-  wrap(Now, "instant", () => zoned().toInstant());
-  wrap(Now, "zonedDateTimeISO", (_, _self, [zone]) => zoned(zone));
-  wrap(Now, "plainDateTimeISO", (_, _self, [zone]) => zoned(zone).toPlainDateTime());
-  wrap(Now, "plainDateISO", (_, _self, [zone]) => zoned(zone).toPlainDate());
-  wrap(Now, "plainTimeISO", (_, _self, [zone]) => zoned(zone).toPlainTime());
-  wrapClass("File", (make, [parts, fileName, options]) => make(parts, fileName, { lastModified: dateNow(), ...options }));
+  wrapAfter(Now, "instant", () => zoned().toInstant());
+  wrapAfter(Now, "zonedDateTimeISO", (_, _self, [zone]) => zoned(zone));
+  wrapAfter(Now, "plainDateTimeISO", (_, _self, [zone]) => zoned(zone).toPlainDateTime());
+  wrapAfter(Now, "plainDateISO", (_, _self, [zone]) => zoned(zone).toPlainDate());
+  wrapAfter(Now, "plainTimeISO", (_, _self, [zone]) => zoned(zone).toPlainTime());
+  wrapClass("File", (make, [parts, fileName, options]) =>
+    make(parts, fileName, options?.lastModified === undefined ? amended(options, { lastModified: dateNow() }) : options),
+  );
 }
 
 /** The browser expires cookies by the real date, so "a week from now" must be moved to the real week. */
 function shiftCookieDates() {
   /** @param {number} virtualMs */
-  const real = (virtualMs) => virtualMs + native.dateNow() - dateNow();
+  const real = (virtualMs) => (virtualMs > dateNow() ? virtualMs + native.dateNow() - dateNow() : 0);
   wrapProperty(Document.prototype, "cookie", {
     set: (_, cookie, write) =>
       write(
-        String(cookie).replace(/(;\s*expires\s*=)([^;]*)/i, (whole, key, date) => {
+        `${cookie}`.replace(/(;\s*expires\s*=)([^;]*)/i, (whole, key, date) => {
           const virtualMs = Date.parse(date);
-          return virtualMs > dateNow() ? key + new Date(real(virtualMs)).toUTCString() : whole;
+          return Number.isNaN(virtualMs) ? whole : key + new Date(real(virtualMs)).toUTCString();
         }),
       ),
   });
   wrap(scope.CookieStore?.prototype, "set", (original, self, [first, ...rest]) =>
-    original.call(self, first?.expires ? { ...first, expires: real(Number(first.expires)) } : first, ...rest),
+    original.call(self, isFinite(first?.expires ?? NaN) ? amended(first, { expires: real(Number(first.expires)) }) : first, ...rest),
   );
 }
 
-function holdPerformance() {
+function controlPerformance() {
   const timing = Performance.prototype;
-  wrap(timing, "now", performanceNow);
+  wrapAfter(timing, "now", performanceNow);
   wrapProperty(timing, "timeOrigin", { get: () => config.epochMs + clock.origin });
-  wrap(timing, "mark", (original, self, [label, options]) =>
-    original.call(self, label, { ...options, startTime: options?.startTime ?? performanceNow() }),
-  );
-  wrapClass("PerformanceMark", (make, [label, options]) => make(label, { startTime: performanceNow(), ...options }));
-  wrap(timing, "measure", (original, self, [label, start, end]) => {
-    const options = typeof start === "object" && start ? { ...start } : { start };
-    options.end ??= end;
-    if (options.end === undefined && options.duration === undefined) options.end = performanceNow();
-    return original.call(self, label, options);
+  /** @param {Loose} options */
+  const timed = (options) => (options?.startTime === undefined ? amended(options, { startTime: performanceNow() }) : options);
+  wrap(timing, "mark", (original, self, [label, options]) => original.call(self, label, timed(options)));
+  wrapClass("PerformanceMark", (make, [label, options]) => make(label, timed(options)));
+  wrap(timing, "measure", (original, self, args) => {
+    const [label, from, endMark] = args;
+    const options = from == null || Object(from) === from ? from : { start: `${from}` };
+    const { start, end, duration, detail } = options ?? {};
+    // A detail with neither a start nor an end is the browser's to refuse.
+    const endsNow = [endMark, end, duration].every((given) => given === undefined) && (start !== undefined || detail === undefined);
+    return Reflect.apply(original, self, endsNow ? [label, amended(options, { end: performanceNow() })] : args);
   });
   wrapProperty(Event.prototype, "timeStamp", { get: stamp });
   if (!inWindow) return;
   wrapProperty(IntersectionObserverEntry.prototype, "time", { get: stamp });
   // The old load timings are dates, and pages subtract them from Date.now().
   for (const [key, { get }] of Object.entries(Object.getOwnPropertyDescriptors(scope.PerformanceTiming.prototype))) {
-    if (get) wrapProperty(scope.PerformanceTiming.prototype, key, { get: (_, read) => read() && Math.floor(performance.timeOrigin) });
+    if (get) wrapProperty(scope.PerformanceTiming.prototype, key, { get: (_, read) => read() && Math.floor(config.epochMs + clock.origin) });
   }
 }
 
-export function holdTimeReadings() {
-  holdDate();
-  holdPerformance();
+export function controlTimeReadings() {
+  controlDate();
+  controlPerformance();
   if (inWindow) shiftCookieDates();
 }

@@ -1,13 +1,15 @@
 // What the driver calls in every document and worker.
 
-import { holdWork } from "./background_work.js";
+import { awaitBackgroundWork } from "./background_work.js";
 import { clock, joinClock, nativeTasksDone, runTasks } from "./clock.js";
 import { watchEscapes } from "./escapes.js";
-import { deliverMail, holdMessages, mail } from "./messages.js";
-import { native, scope, toJson } from "./natives.js";
-import { holdChance, nextChildSeed } from "./random.js";
-import { holdTimeReadings } from "./readings.js";
-import { frameCallbacks, holdTimers, idleCallbacks, noteTargetChange, pendingTimers, releaseIdleCallbacks } from "./timers.js";
+import { controlMessages, deliverMail, mail } from "./messages.js";
+import { native, replacedGlobals, scope, showNativeSources, toJson } from "./natives.js";
+import { nextChildSeed, seedRandomness } from "./random.js";
+import { controlTimeReadings } from "./readings.js";
+import { controlRequests } from "./requests.js";
+import { frameCallbacks, idleCallbacks, noteTargetChange, pendingTimers, releaseIdleCallbacks } from "./scheduler.js";
+import { controlTimers } from "./timers.js";
 
 /** Hooks that documents fill in. */
 export const realm = {
@@ -79,12 +81,14 @@ export const realmCommands = {
   },
 };
 
-function holdRealm() {
-  holdTimers();
-  holdTimeReadings();
-  holdChance();
-  holdMessages();
-  holdWork();
+function controlRealm() {
+  showNativeSources();
+  controlTimers();
+  controlTimeReadings();
+  seedRandomness();
+  controlMessages();
+  awaitBackgroundWork();
+  controlRequests();
   watchEscapes();
 }
 
@@ -92,6 +96,7 @@ function holdRealm() {
 export function openRealm(commands) {
   Object.defineProperty(scope, "__trace", {
     value: {
+      replacedGlobals,
       /** @param {string} command @param {unknown[]} args */
       call: async (command, args) => toJson(await commands[command](...args)),
       /** @returns {Birth} */
@@ -100,5 +105,5 @@ export function openRealm(commands) {
       handle: (command, args) => commands[command](...args),
     },
   });
-  if (config.holdTime) holdRealm();
+  if (config.holdTime) controlRealm();
 }

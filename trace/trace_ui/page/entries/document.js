@@ -1,6 +1,6 @@
 // What runs first in every document of a replay.
 
-import { holdHistory } from "../clock/history.js";
+import { controlHistory } from "../clock/history.js";
 import { listen, scope } from "../clock/natives.js";
 import { stamp, tickDate } from "../clock/readings.js";
 import { openRealm, realmCommands } from "../clock/realm.js";
@@ -15,13 +15,15 @@ import { keepPickersShut } from "../input/pickers.js";
 import { driveFrames, frameCommands } from "../measure/frame.js";
 import { listLayout } from "../measure/layout.js";
 import { expressions, Measurer } from "../measure/sample.js";
-import { holdAnimations } from "../motion/animations.js";
+import { controlAnimations } from "../motion/animations.js";
 import { watchPointer } from "../motion/hover.js";
-import { addReel, holdImages } from "../motion/images.js";
-import { holdMedia } from "../motion/media.js";
-import { holdFrameEvents, holdObservers } from "../motion/observers.js";
-import { holdScrolling } from "../motion/scrolling.js";
+import { addReel, controlImages } from "../motion/images.js";
+import { controlIntersectionObservers } from "../motion/intersections.js";
+import { controlMedia } from "../motion/media.js";
+import { controlFrameEvents, controlResizeObservers } from "../motion/observers.js";
+import { controlScrolling } from "../motion/scrolling.js";
 import { watchSkippedContent } from "../motion/skipping.js";
+import { controlViewTransitions } from "../motion/view_transitions.js";
 
 const INPUT_EVENTS = "pointermove pointerdown pointerup mousemove mousedown mouseup click keydown keyup input wheel touchstart touchend";
 
@@ -67,7 +69,7 @@ const commands = {
 };
 
 openRealm(commands);
-if (config.holdTime) holdFrameEvents();
+if (config.holdTime) controlFrameEvents();
 watchTree();
 watchFocus();
 guardInput();
@@ -80,10 +82,12 @@ if (config.holdTime) {
   listen(window, INPUT_EVENTS, stamp);
   listen(window, "pointerdown pointerup keydown keyup", tickDate);
   steadyCaret(document);
-  holdAnimations();
-  holdScrolling();
-  holdMedia();
-  holdImages();
-  holdObservers();
-  holdHistory();
+  controlAnimations();
+  controlScrolling();
+  controlMedia();
+  controlImages();
+  controlResizeObservers();
+  controlIntersectionObservers();
+  controlViewTransitions();
+  controlHistory();
 }

@@ -5,6 +5,7 @@ import { listen, native, wrap } from "../clock/natives.js";
 import { watchRoots } from "../dom/tree.js";
 
 const PICKER_FIELDS = "input:is([type=color], [type^=date], [type=month], [type=week], [type=time])";
+const UNCHANGEABLE = ":disabled, input[readonly]:not([type=color])";
 
 /** @param {Loose} event @param {Loose} control */
 function opensPicker(event, control) {
@@ -27,5 +28,10 @@ export function keepPickersShut() {
       native.addListener.call(control, event.type, keepShut, { once: true });
     }),
   );
-  for (const owner of [HTMLSelectElement, HTMLInputElement]) wrap(owner.prototype, "showPicker", () => {});
+  for (const owner of [HTMLSelectElement, HTMLInputElement]) {
+    wrap(owner.prototype, "showPicker", (original, control) => {
+      // Only where the browser will refuse. An activation runs out in real time, so any earlier one counts.
+      if (control.matches(UNCHANGEABLE) || !navigator.userActivation.hasBeenActive) original.call(control);
+    });
+  }
 }

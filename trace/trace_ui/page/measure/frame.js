@@ -2,18 +2,20 @@
 
 import { clock, nativeTasksDone } from "../clock/clock.js";
 import { ESCAPING_ELEMENTS } from "../clock/escapes.js";
-import { emit, isTop, listen, native, realDelay, toJson, unheld } from "../clock/natives.js";
+import { emit, isTop, listen, native, realDelay, reportEscape, toJson } from "../clock/natives.js";
 import { realm, realmCommands } from "../clock/realm.js";
-import { frameCallbacks } from "../clock/timers.js";
+import { frameCallbacks } from "../clock/scheduler.js";
 import { Survey } from "../dom/boxes.js";
 import { inAllRoots, treeVersion, untilMutation, watchRoots } from "../dom/tree.js";
-import { capturingTransitions, findAnimations, isFresh, liveTransitions, playing, smilRoots, stepAnimations, stepSmil } from "../motion/animations.js";
+import { findAnimations, isFresh, playing, smilRoots, stepAnimations, stepSmil } from "../motion/animations.js";
 import { refreshHover } from "../motion/hover.js";
-import { reelUses, stepReels } from "../motion/images.js";
+import { animatedImageUses, stepAnimatedImages } from "../motion/images.js";
+import { stepDelayedObservers } from "../motion/intersections.js";
 import { isPlaying, mediaElements, players, stepMedia } from "../motion/media.js";
 import { dispatchEarlyEvents, earlyEvents, earlyResizes, setPainting } from "../motion/observers.js";
 import { glides, stepGlides } from "../motion/scrolling.js";
-import { isCalm, noteFrameEnd } from "../motion/skipping.js";
+import { canSkipRealFrame, noteFrameEnd } from "../motion/skipping.js";
+import { viewTransitions } from "../motion/view_transitions.js";
 import { sampleTop } from "./sample.js";
 
 // The page's own listeners for these may change pixels without touching the DOM.
@@ -33,7 +35,7 @@ const escapingElements = untilMutation(() => inAllRoots(Object.keys(ESCAPING_ELE
 
 /** Whether anything moves by itself, other than animations. */
 function playsOtherwise() {
-  return glides.size + smilRoots().size + reelUses.length + liveTransitions > 0 || [...players.keys()].some(isPlaying);
+  return glides.size + smilRoots().size + animatedImageUses.length + viewTransitions.live > 0 || [...players.keys()].some(isPlaying);
 }
 
 function isMoving() {
@@ -49,10 +51,11 @@ async function stepDocument(now) {
   if (earlyEvents.length) await dispatchEarlyEvents();
   stepGlides(now);
   stepSmil(now);
-  stepReels(now);
+  stepAnimatedImages(now);
   stepAnimations(now);
+  stepDelayedObservers(now, moving || clock.stirred || frameCallbacks.waiting.size > 0);
   // Working out styles ahead of an animation frame callback can start a transition that a browser would not. But where
-  // real frames run freely, one of them may or may not have done so by now, and always doing it takes the chance out.
+  // real frames run freely, one of them may or may not have done so by now, and always doing it gives one outcome.
   if (moving || config.freeFrames || !frameCallbacks.waiting.size) {
     document.documentElement?.getBoundingClientRect();
     refreshHover();
@@ -86,7 +89,7 @@ function surveyMotion(now) {
   if (config.holdTime) stepSmil(now);
   for (const element of escapingElements()) {
     const found = Object.entries(ESCAPING_ELEMENTS).find(([selector]) => element.matches(selector));
-    if (found && new Survey().of(element).shown) unheld(found[1]);
+    if (found && new Survey().of(element).shown) reportEscape(found[1]);
   }
   frame.paintedVersion = treeVersion;
   frame.freshAnimation = glides.size > 0 || [...playing.keys()].some(isFresh);
@@ -104,7 +107,8 @@ async function endFrame() {
 async function reportFrame(now, real) {
   try {
     surveyMotion(now);
-    const sample = toJson(sampleTop());
+    // While a view transition updates the page, the user still sees the old state.
+    const sample = (!real && viewTransitions.updating.size && frame.lastSample) || toJson(sampleTop());
     const fresh = sample === frame.lastSample ? null : (frame.lastSample = sample);
     // What the frame left for the browser to do, such as telling intersection observers, belongs to its status.
     if (real) await nativeTasksDone();
@@ -133,14 +137,16 @@ export function driveFrames() {
     listen(root, "scroll", () => scrolls++);
   });
   realm.step = stepDocument;
-  if (isTop) realm.paint = (now, unseen) => (unseen && isCalm() ? reportFrame(now, false) : awaitRealFrame(now));
+  if (isTop) {
+    realm.paint = (now, unseen) => (viewTransitions.updating.size || (unseen && canSkipRealFrame()) ? reportFrame(now, false) : awaitRealFrame(now));
+  }
   realm.status = () => ({
     moving: isMoving(),
     freshAnimation: frame.freshAnimation,
     scrolls,
     mutated: frame.paintedVersion !== treeVersion,
     loading: document.readyState !== "complete",
-    capturing: capturingTransitions > 0,
-    needsDisplay: liveTransitions > 0 || players.size > 0,
+    capturing: viewTransitions.capturing > 0,
+    needsDisplay: viewTransitions.live > 0 || players.size > 0,
   });
 }

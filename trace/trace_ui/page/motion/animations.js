@@ -1,10 +1,9 @@
-// CSS animations and transitions, Web Animations, view transitions and SMIL.
+// CSS animations and transitions, Web Animations and SMIL.
 // The driver freezes the browser's timeline. These step whatever runs on it.
 
 import { clock } from "../clock/clock.js";
-import { wrap, wrapProperty } from "../clock/natives.js";
+import { wrap, wrapAfter, wrapProperty } from "../clock/natives.js";
 import { stamp } from "../clock/readings.js";
-import { postTask } from "../clock/timers.js";
 import { allRoots, inAllRoots, untilMutation } from "../dom/tree.js";
 
 export const realAnimations = {
@@ -22,9 +21,6 @@ const justStarted = new Set();
 const begunAfter = new WeakMap();
 /** Those that Trace itself uses to show animated images. @type {WeakSet<Animation>} */
 export const ownAnimations = new WeakSet();
-/** View transitions whose old state the browser has yet to capture. */
-export let capturingTransitions = 0;
-export let liveTransitions = 0;
 
 /** @param {Animation} animation */
 function runsOnTime(animation) {
@@ -126,7 +122,7 @@ export function stepSmil(now) {
   }
 }
 
-function holdSmil() {
+function controlSmil() {
   const svgs = SVGSVGElement.prototype;
   wrap(svgs, "pauseAnimations", (_, svg) => void (smilClock(svg, clock.now).paused ??= clock.now));
   wrap(svgs, "animationsPaused", (_, svg) => smilClock(svg, clock.now).paused !== null);
@@ -135,27 +131,26 @@ function holdSmil() {
     known.start += clock.now - (known.paused ?? clock.now);
     known.paused = null;
   });
-  wrap(svgs, "setCurrentTime", (original, svg, [seconds]) => {
+  wrapAfter(svgs, "setCurrentTime", (_, svg, [seconds]) => {
     const known = smilClock(svg, clock.now);
-    known.start = (known.paused ?? clock.now) - seconds * 1000;
-    original.call(svg, seconds);
+    known.start = (known.paused ?? clock.now) - Math.max(seconds, 0) * 1000;
   });
 }
 
 /** The page sees a timeline that runs with performance.now(). The browser's stands still. */
-function holdTimeline() {
+function controlTimeline() {
   const timelines = wrapProperty(AnimationTimeline.prototype, "currentTime", {
     get: (timeline, read) => (timeline instanceof DocumentTimeline ? read() + lead() : read()),
   });
   const lead = () => clock.now - clock.origin - timelines.get(document.timeline);
   /** @param {Animation} animation @param {unknown} time */
-  const onTime = (animation, time) => time !== null && animation.timeline instanceof DocumentTimeline;
+  const onTime = (animation, time) => time != null && animation.timeline instanceof DocumentTimeline;
   wrapProperty(Animation.prototype, "startTime", {
     get: (animation, read) =>
       onTime(animation, read()) ? read() + lead() - (clock.now - (playing.get(animation) ?? clock.now)) : read(),
     set: (animation, time, write) => {
       if (!onTime(animation, time)) return write(time);
-      write(time - lead());
+      write((time instanceof CSSNumericValue ? time.to("ms").value : time) - lead());
       playing.set(animation, clock.now);
     },
   });
@@ -169,14 +164,10 @@ function holdTimeline() {
   wrapProperty(AnimationPlaybackEvent.prototype, "timelineTime", { get: stamp });
 }
 
-export function holdAnimations() {
-  holdTimeline();
-  holdSmil();
-  wrap(Element.prototype, "animate", (original, element, args) => {
-    const animation = original.apply(element, args);
-    justStarted.add(animation);
-    return animation;
-  });
+export function controlAnimations() {
+  controlTimeline();
+  controlSmil();
+  wrapAfter(Element.prototype, "animate", (animation) => void justStarted.add(animation));
   for (const key of ["play", "reverse"]) {
     wrap(Animation.prototype, key, (original, animation) => {
       if (animation.playState !== "running") playing.delete(animation);
@@ -186,28 +177,6 @@ export function holdAnimations() {
     });
   }
   for (const owner of [Element, Document, ShadowRoot]) {
-    wrap(owner.prototype, "getAnimations", (original, self, args) =>
-      original.apply(self, args).filter((/** @type {Animation} */ animation) => !ownAnimations.has(animation)),
-    );
+    wrapAfter(owner.prototype, "getAnimations", (/** @type {Animation[]} */ all) => all.filter((one) => !ownAnimations.has(one)));
   }
-  for (const owner of [Document, Element]) wrap(owner.prototype, "startViewTransition", startViewTransition);
-}
-
-/**
- * The browser calls the update only once its compositor has captured the old state, some real frames later.
- * The driver waits for that, and the update then runs as a virtual task.
- * @param {Function} original @param {unknown} self @param {Loose[]} args
- */
-function startViewTransition(original, self, [given]) {
-  const callback = typeof given === "function" ? given : given?.update;
-  const update = () => {
-    capturingTransitions--;
-    return postTask(() => callback?.());
-  };
-  const transition = original.call(self, typeof given === "object" && given ? { ...given, update } : update);
-  capturingTransitions++;
-  liveTransitions++;
-  const end = () => void liveTransitions--;
-  transition.finished.then(end, end);
-  return transition;
 }

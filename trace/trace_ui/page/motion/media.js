@@ -1,7 +1,7 @@
-// Video, audio and animated images. Media plays at rate 0 and is moved by a seek for each frame.
+// Video and audio. Media plays at rate 0 and is moved by a seek for each frame.
 
 import { clock, nativeTasksDone, schedule } from "../clock/clock.js";
-import { escapes, guarded, listen, native, realDelay, unheld, wrap, wrapClass, wrapProperty } from "../clock/natives.js";
+import { escapes, guarded, listen, native, realDelay, reportEscape, wrap, wrapClass, wrapProperty, wrapWithCallback } from "../clock/natives.js";
 import { inAllRoots, untilMutation, watchRoots } from "../dom/tree.js";
 
 const HAVE_CURRENT_DATA = 2;
@@ -10,7 +10,9 @@ const TIME_UPDATE_MS = 250;
 
 /**
  * @typedef {object} Player
- * @property {number} rate The rate that the page believes in.
+ * @property {number} playbackRate The rate that the page believes in.
+ * @property {number} defaultPlaybackRate
+ * @property {number} presentedFrames
  * @property {number | null} since The virtual time that its position stands at, while it plays.
  * @property {number} seconds
  * @property {number} updatedAt When the page last heard a timeupdate.
@@ -30,7 +32,7 @@ function playerOf(media) {
   const known = players.get(media);
   if (known) return known;
   /** @type {Player} */
-  const player = { rate: 1, since: null, seconds: 0, updatedAt: clock.now, stepping: false, callbacks: new Map() };
+  const player = { playbackRate: 1, defaultPlaybackRate: 1, presentedFrames: 0, since: null, seconds: 0, updatedAt: clock.now, stepping: false, callbacks: new Map() };
   players.set(media, player);
   realMedia.defaultPlaybackRate.set(media, 0);
   realMedia.playbackRate.set(media, 0);
@@ -57,7 +59,7 @@ async function mediaReady() {
   for (const media of players.keys()) {
     if (!isLoading(media) || escapes.has("media that did not load")) continue;
     while (isLoading(media) && native.now() < deadline) await realDelay(1);
-    if (isLoading(media)) unheld("media that did not load");
+    if (isLoading(media)) reportEscape("media that did not load");
     await nativeTasksDone();
     clock.stirred = true;
   }
@@ -74,13 +76,13 @@ export async function stepMedia(now) {
     if (player.since === null) {
       player.seconds = realMedia.currentTime.get(media);
     } else {
-      player.seconds += ((now - player.since) / 1000) * player.rate;
+      player.seconds += ((now - player.since) / 1000) * player.playbackRate;
       if (media.loop) player.seconds %= media.duration;
       player.stepping = true;
       realMedia.currentTime.set(media, Math.min(player.seconds, media.duration));
       await mediaReady();
       player.stepping = false;
-      if (!media.seekable.length || !media.seekable.end(0)) unheld("media from a server that does not answer range requests");
+      if (!media.seekable.length || !media.seekable.end(0)) reportEscape("media from a server that does not answer range requests");
     }
     player.since = now;
     if (now - player.updatedAt >= TIME_UPDATE_MS) {
@@ -89,7 +91,9 @@ export async function stepMedia(now) {
     }
     const callbacks = [...player.callbacks.values()];
     player.callbacks.clear();
-    for (const callback of callbacks) guarded(() => callback(now - clock.origin, { mediaTime: player.seconds }));
+    const [time, { videoWidth: width, videoHeight: height }] = [now - clock.origin, /** @type {HTMLVideoElement} */ (media)];
+    const shown = { mediaTime: player.seconds, presentedFrames: ++player.presentedFrames, presentationTime: time, expectedDisplayTime: time };
+    for (const callback of callbacks) guarded(() => callback(time, { ...shown, width, height }));
   }
 }
 
@@ -103,7 +107,7 @@ function filterMediaEvent(event) {
   if (ours) event.stopImmediatePropagation();
 }
 
-export function holdMedia() {
+export function controlMedia() {
   const events = "loadstart ratechange seeking seeked timeupdate waiting canplay canplaythrough playing";
   watchRoots((root) => listen(root, events, filterMediaEvent));
   /** @param {HTMLMediaElement} media */
@@ -117,20 +121,26 @@ export function holdMedia() {
     return media;
   });
   const elements = HTMLMediaElement.prototype;
-  for (const key of ["play", "load"]) wrap(elements, key, (original, media) => (adopt(media), original.call(media)));
-  wrapProperty(elements, "defaultPlaybackRate", { get: () => 1, set: () => {} });
-  wrapProperty(elements, "playbackRate", {
-    get: (media) => adopt(media).rate,
-    set: (media, rate) => {
-      adopt(media).rate = Number(rate);
-      schedule(() => native.dispatch.call(media, new Event("ratechange")));
-    },
-  });
+  wrap(elements, "play", (original, media) => (adopt(media), original.call(media)));
+  wrap(elements, "load", (original, media) => ((adopt(media).playbackRate = adopt(media).defaultPlaybackRate), original.call(media)));
+  for (const key of /** @type {const} */ (["playbackRate", "defaultPlaybackRate"])) {
+    wrapProperty(elements, key, {
+      get: (media) => adopt(media)[key],
+      set: (media, given) => {
+        // The browser checks and converts the rate, on an element that plays nothing.
+        const spare = document.createElement("audio");
+        realMedia[key].set(spare, given);
+        const rate = realMedia[key].get(spare);
+        if (rate !== adopt(media)[key]) schedule(() => native.dispatch.call(media, new Event("ratechange")));
+        adopt(media)[key] = rate;
+      },
+    });
+  }
   wrapProperty(elements, "currentTime", { set: (media, seconds, write) => ((adopt(media).since = null), write(seconds)) });
   let lastId = 0;
-  wrap(HTMLVideoElement.prototype, "requestVideoFrameCallback", (_, media, [callback]) => {
+  wrapWithCallback(HTMLVideoElement.prototype, "requestVideoFrameCallback", (_, media, [callback]) => {
     adopt(media).callbacks.set(++lastId, callback);
     return lastId;
   });
-  wrap(HTMLVideoElement.prototype, "cancelVideoFrameCallback", (_, media, [id]) => void adopt(media).callbacks.delete(id));
+  wrap(HTMLVideoElement.prototype, "cancelVideoFrameCallback", (_, media, [id]) => void adopt(media).callbacks.delete(id | 0));
 }

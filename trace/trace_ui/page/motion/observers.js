@@ -1,9 +1,8 @@
 // Observers and a frame's events report in the virtual frame that a browser would use, whatever other real frames run
 // between two virtual ones.
 
-import { clock, schedule } from "../clock/clock.js";
-import { guarded, listen, native, wrap, wrapClass } from "../clock/natives.js";
-import { stamp } from "../clock/readings.js";
+import { clock } from "../clock/clock.js";
+import { guarded, listen, native, wrapAfter, wrapClass } from "../clock/natives.js";
 import { watchRoots } from "../dom/tree.js";
 
 const FRAME_EVENTS =
@@ -15,8 +14,6 @@ let painting = false;
 /** What resize observers were told in other real frames. @type {(() => void)[]} */
 export const earlyResizes = [];
 
-/** What each intersection observer is watching. @type {Map<IntersectionObserver, Set<Element>>} */
-export const intersectionTargets = new Map();
 /** What other real frames dispatched. @type {{target: EventTarget, copy: Event}[]} */
 export const earlyEvents = [];
 
@@ -43,21 +40,18 @@ export async function dispatchEarlyEvents() {
   }
 }
 
-export function holdFrameEvents() {
+export function controlFrameEvents() {
   watchRoots((root) => listen(root, FRAME_EVENTS, deferIfEarly));
-  wrap(window, "matchMedia", (original, _, args) => {
-    const list = original.apply(window, args);
-    listen(list, "change", deferIfEarly);
-    return list;
-  });
+  wrapAfter(window, "matchMedia", (list) => listen(list, "change", deferIfEarly));
 }
 
-export function holdObservers() {
+export function controlResizeObservers() {
   const { observe, unobserve } = ResizeObserver.prototype;
   /** @type {WeakMap<ResizeObserver, Map<Element, ResizeObserverOptions | undefined>>} */
   const observed = new WeakMap();
 
   wrapClass("ResizeObserver", (make, [callback]) => {
+    if (typeof callback !== "function") return make(callback);
     /** @param {ResizeObserverEntry[]} entries */
     const deliver = (entries) => {
       clock.stirred = true;
@@ -81,44 +75,8 @@ export function holdObservers() {
     observed.set(observer, targets);
     return observer;
   });
-  wrap(ResizeObserver.prototype, "observe", (original, observer, args) => {
-    original.apply(observer, args);
-    observed.get(observer)?.set(args[0], args[1]);
-  });
-  wrap(ResizeObserver.prototype, "unobserve", (original, observer, args) => {
-    original.apply(observer, args);
-    observed.get(observer)?.delete(args[0]);
-  });
-  wrap(ResizeObserver.prototype, "disconnect", (original, observer) => {
-    original.call(observer);
-    observed.get(observer)?.clear();
-  });
-
-  /** @type {WeakMap<IntersectionObserver, Set<Task>>} */
-  const undelivered = new WeakMap();
-  wrapClass("IntersectionObserver", (make, [callback, options]) => {
-    const tasks = new Set();
-    const observer = make((/** @type {IntersectionObserverEntry[]} */ entries) => {
-      entries.forEach(stamp);
-      const task = schedule(() => (tasks.delete(task), callback.call(observer, entries, observer)));
-      tasks.add(task);
-    }, options);
-    undelivered.set(observer, tasks);
-    return observer;
-  });
-  wrap(IntersectionObserver.prototype, "observe", (original, observer, [target]) => {
-    original.call(observer, target);
-    intersectionTargets.set(observer, (intersectionTargets.get(observer) ?? new Set()).add(target));
-  });
-  wrap(IntersectionObserver.prototype, "unobserve", (original, observer, [target]) => {
-    original.call(observer, target);
-    intersectionTargets.get(observer)?.delete(target);
-    if (!intersectionTargets.get(observer)?.size) intersectionTargets.delete(observer);
-  });
-  wrap(IntersectionObserver.prototype, "disconnect", (original, observer) => {
-    intersectionTargets.delete(observer);
-    for (const task of undelivered.get(observer) ?? []) clock.queue.remove(task);
-    undelivered.get(observer)?.clear();
-    original.call(observer);
-  });
+  const observers = ResizeObserver.prototype;
+  wrapAfter(observers, "observe", (_, observer, [target, options]) => void observed.get(observer)?.set(target, options));
+  wrapAfter(observers, "unobserve", (_, observer, [target]) => void observed.get(observer)?.delete(target));
+  wrapAfter(observers, "disconnect", (_, observer) => observed.get(observer)?.clear());
 }

@@ -1,15 +1,17 @@
 // Smooth scrolling. The browser is told to scroll at once, and these turn each jump back into a glide.
 
-import { listen, scope, wrap, wrapProperty } from "../clock/natives.js";
+import { schedule } from "../clock/clock.js";
+import { listen, native, scope, wrap, wrapProperty } from "../clock/natives.js";
 import { pageScroller, positionOf } from "../dom/boxes.js";
 import { lineage, watchRoots } from "../dom/tree.js";
 
 const MAX_GLIDE_MS = 700;
 
-
 const realScrollTo = Element.prototype.scrollTo;
-/** @type {Map<Element, {from: Position, to: Position, start: number | null, durationMs: number}>} */
+/** @type {Map<Element, {from: Position, to: Position, start: number | null, durationMs: number, arrived?: boolean}>} */
 export const glides = new Map();
+/** Each settles the promise of a call that scrolled, if its glides are over. @type {Set<() => unknown>} */
+const awaitedGlides = new Set();
 /** Where things stood before a link to a fragment was followed. @type {Map<Element, Position> | null} */
 let beforeFragment = null;
 /** @param {Element} scroller @param {Position} position */
@@ -46,7 +48,16 @@ function scrollSmoothly(scrollers, options, scroll) {
   if (scrollers.length === 1 && !before.size) glides.delete(scrollers[0]);
   const result = scroll();
   glideFrom(before);
-  return result;
+  const begun = [...before.keys()].flatMap((scroller) => glides.get(scroller) ?? []);
+  if (!begun.length || !(result instanceof native.Promise)) return result;
+  return new native.Promise((resolve) => {
+    const settle = () => {
+      if ([...glides.values()].some((glide) => begun.includes(glide))) return;
+      awaitedGlides.delete(settle);
+      schedule(() => resolve({ interrupted: !begun.every((glide) => glide.arrived) }));
+    };
+    awaitedGlides.add(settle);
+  });
 }
 
 /** @param {number} now */
@@ -61,11 +72,13 @@ export function stepGlides(now) {
     /** @param {number} start @param {number} end */
     const between = (start, end) => (part < 1 ? start + Math.trunc((end - start) * eased) : end);
     jumpTo(scroller, { x: between(from.x, to.x), y: between(from.y, to.y) });
-    if (part === 1) glides.delete(scroller);
+    glide.arrived = part === 1;
+    if (glide.arrived) glides.delete(scroller);
   }
+  for (const settle of awaitedGlides) settle();
 }
 
-export function holdScrolling() {
+export function controlScrolling() {
   for (const key of ["scroll", "scrollTo", "scrollBy"]) {
     wrap(window, key, (original, _, args) => scrollSmoothly([pageScroller()], args[0], () => original.apply(window, args)));
     wrap(Element.prototype, key, (original, self, args) => scrollSmoothly([self], args[0], () => original.apply(self, args)));

@@ -3,10 +3,10 @@
 
 import { clock } from "../clock/clock.js";
 import { listen } from "../clock/natives.js";
-import { frameCallbacks } from "../clock/timers.js";
+import { frameCallbacks } from "../clock/scheduler.js";
 import { inAllRoots, untilMutation, watchRoots } from "../dom/tree.js";
 import { playing } from "./animations.js";
-import { intersectionTargets } from "./observers.js";
+import { intersectionObservers } from "./intersections.js";
 
 // Changing these moves no other box and resizes none, so no resize observer or scroll offset can notice.
 const PAINT_ONLY =
@@ -29,8 +29,8 @@ function onlyPaints(animation) {
 }
 
 /** Ask once the animations have been stepped. The frame after any stir is real too, for the events that it queued. */
-export function isCalm() {
-  if (clock.stirred || stirredBefore || frameCallbacks.waiting.size || intersectionTargets.size || skipsContent) return false;
+export function canSkipRealFrame() {
+  if (clock.stirred || stirredBefore || frameCallbacks.waiting.size || intersectionObservers.size || skipsContent) return false;
   return lazyElements().every((element) => element.complete) && [...playing.keys()].every(onlyPaints);
 }
 

@@ -1,0 +1,74 @@
+// fetch and XMLHttpRequest. The driver times the answers, and needs to know each request's exact time and its cause.
+
+import { beginWork, clock, schedule } from "./clock.js";
+import { emit, listen, scope, wrap, wrapAfter, wrapProperty } from "./natives.js";
+
+function watchFetches() {
+  wrapAfter(scope, "fetch", async (answer) => {
+    const cause = clock.cause;
+    clock.interrupted = true;
+    const response = await answer;
+    clock.cause = cause;
+    // A body that nobody reads never finishes loading, and the driver would wait for it.
+    response.clone().body?.pipeTo(new WritableStream()).catch(() => {});
+    return response;
+  });
+}
+
+/** The browser counts a timeout in real time, so it is told of one only when that has run out on the clock. */
+function controlXhrs() {
+  /** @type {WeakMap<XMLHttpRequest, {timeoutMs: number, blocking?: boolean, sentAt?: number, expiry?: Task}>} */
+  const states = new WeakMap();
+  /** @param {XMLHttpRequest} request */
+  const stateOf = (request) => states.get(request) ?? /** @type {never} */ (states.set(request, { timeoutMs: 0 }).get(request));
+  /** @param {XMLHttpRequest} request */
+  const armTimeout = (request) => {
+    const state = stateOf(request);
+    clock.queue.remove(state.expiry);
+    if (!state.timeoutMs || state.sentAt === undefined) return;
+    const expire = () => {
+      if (request.readyState === request.UNSENT || request.readyState === request.DONE) return;
+      const done = beginWork("an XMLHttpRequest's timeout");
+      listen(request, "loadend loadstart", done);
+      realTimeout.set(request, 1);
+    };
+    state.expiry = schedule(expire, state.sentAt + state.timeoutMs - clock.now);
+  };
+  const requests = XMLHttpRequest.prototype;
+  const realTimeout = wrapProperty(requests, "timeout", {
+    get: (request) => stateOf(request).timeoutMs,
+    set: (request, ms, write) => {
+      // A window's blocking request may have none.
+      write(0);
+      stateOf(request).timeoutMs = ms >>> 0;
+      armTimeout(request);
+    },
+  });
+  wrap(requests, "open", (original, request, args) => {
+    const state = Object.assign(stateOf(request), { blocking: args.length > 2 && !args[2], sentAt: undefined });
+    armTimeout(request);
+    const realMs = state.blocking ? state.timeoutMs : 0;
+    if (realTimeout.get(request) !== realMs) realTimeout.set(request, realMs);
+    Reflect.apply(original, request, args);
+  });
+  wrap(requests, "send", (original, request, args) => {
+    const [state, cause] = [stateOf(request), clock.cause];
+    clock.interrupted = true;
+    if (state.blocking) {
+      emit({ blocking: true });
+    } else if (request.readyState === request.OPENED && state.sentAt === undefined) {
+      state.sentAt = clock.now;
+      armTimeout(request);
+      listen(request, "readystatechange", () => {
+        clock.cause = cause;
+        if (request.readyState === request.DONE) clock.queue.remove(state.expiry);
+      });
+    }
+    Reflect.apply(original, request, args);
+  });
+}
+
+export function controlRequests() {
+  watchFetches();
+  controlXhrs();
+}
