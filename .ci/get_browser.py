@@ -1,4 +1,4 @@
-"""Gets a browser if the machine has none. With --with-window, also what the tests of a visible window need."""
+"""Gets a browser if the machine has none. With --with-window, also what the tests need: a visible window, git-lfs."""
 
 import os
 import shutil
@@ -56,6 +56,8 @@ def main() -> None:
     if "--with-window" in sys.argv:
         if sys.platform == "linux" and not (shutil.which("Xvfb") and shutil.which("xdotool")):
             apt_install("xvfb", "xdotool")
+        if not shutil.which("git-lfs"):
+            apt_install("git-lfs")
         if not have_browser("--headed") and not (
             downloads and playwright_install("chromium") and have_browser("--headed")
         ):

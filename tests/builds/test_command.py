@@ -1,5 +1,7 @@
 import socket
+import subprocess
 import sys
+import time
 from urllib.request import urlopen
 
 import psutil
@@ -92,3 +94,44 @@ def test_a_command_that_takes_too_long_is_stopped(tmp_path, field):
     with pytest.raises(TraceError, match="within 2 s"), start(tmp_path, dir=".", timeout_ms=2000, **{field: stuck}):
         pass
     assert is_gone(tmp_path / "pid")
+
+
+# Starts two children and exits. One leaves the session, and the other's environment says nothing of where it came from.
+SCATTERER = """
+import os, signal, subprocess, sys
+signal.signal(signal.SIGTERM, signal.SIG_IGN)
+bare = {name: value for name, value in os.environ.items() if not name.startswith("TRACE") or os.name == "nt"}
+open("bare", "w").write(str(subprocess.Popen([sys.executable, "-c", "import time; time.sleep(60)"], env=bare).pid))
+exec(open("launch.py").read())
+"""
+
+TRACE = """
+import sys
+from pathlib import Path
+from trace_ui.builds.manifest import Source
+from trace_ui.builds.resolve import Build
+from trace_ui.builds.start import start_build
+with start_build(Build("app@dev", Source(command=sys.argv[1]), Path.cwd())):
+    print("started", flush=True)
+    sys.stdin.read()
+"""
+
+
+def test_a_killed_trace_leaves_nothing_running(tmp_path):
+    (tmp_path / "launch.py").write_text(LAUNCHER)
+    (tmp_path / "scatter.py").write_text(SCATTERER)
+    arguments = [sys.executable, "-c", TRACE, f"{PYTHON} scatter.py {{port}}"]
+    with subprocess.Popen(arguments, cwd=tmp_path, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as trace:
+        assert trace.stdout.readline().strip() == b"started"
+        children = psutil.process_iter(["ppid", "cmdline"])
+        watchdog = next(
+            one for one in children if one.info["ppid"] == trace.pid and "-P" in (one.info["cmdline"] or ())
+        )
+        (tmp_path / "watchdog").write_text(str(watchdog.pid))
+        pid_files = [tmp_path / name for name in ("pid", "bare", "watchdog")]
+        assert not any(map(is_gone, pid_files))
+        trace.kill()
+    deadline = time.monotonic() + 30
+    while not all(map(is_gone, pid_files)):
+        assert time.monotonic() < deadline
+        time.sleep(0.05)

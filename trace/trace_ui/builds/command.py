@@ -8,17 +8,14 @@ import ssl
 import subprocess
 import tempfile
 import time
-import uuid
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
 from urllib.parse import quote, urlsplit
 
-import psutil
-
+from trace_ui.builds.family import Family, run_shell
 from trace_ui.builds.resolve import Build
 from trace_ui.builds.urls import without_credentials
 from trace_ui.errors import TraceError
@@ -26,9 +23,7 @@ from trace_ui.errors import TraceError
 ANSWER_TIMEOUT_MS = 60_000
 BUILD_TIMEOUT_MS = 900_000
 
-_MARK = "TRACE_COMMAND_ID"
 _POLL_S = 0.05
-_GRACE_S = 2
 _TAIL_BYTES = 4000
 _TAIL_LINES = 15
 _COLOUR_CODE = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
@@ -40,9 +35,9 @@ _NOT_READY = (502, 503, 504)
 class _Running:
     label: str
     line: str
-    process: subprocess.Popen[bytes]
     log: IO[bytes]
-    mark: str
+    process: subprocess.Popen[bytes]
+    family: Family
 
     def failure(self, what: str) -> TraceError:
         self.log.seek(max(self.log.seek(0, os.SEEK_END) - _TAIL_BYTES, 0))
@@ -86,7 +81,7 @@ def run_server(build: Build, command: str, folder: Path) -> Iterator[str]:
     with _start(build.label, command.replace("{port}", port), folder, environment) as running:
         while _status(url) in (None, *_NOT_READY):
             # With code 0 it may have left its server in the background.
-            if (code := running.process.poll()) or (code == 0 and not _family(running)):
+            if (code := running.process.poll()) or (code == 0 and not running.family.living()):
                 raise running.failure(f"ended with exit code {code} before {url} answered.")
             if time.monotonic() > deadline:
                 raise running.failure(
@@ -122,62 +117,6 @@ def _status(url: str) -> int | None:
 
 @contextmanager
 def _start(label: str, line: str, folder: Path, environment: dict[str, str]) -> Iterator[_Running]:
-    mark = uuid.uuid4().hex
-    with tempfile.TemporaryFile("a+b") as log:
-        process = subprocess.Popen(
-            line,
-            shell=True,
-            cwd=folder,
-            # BROWSER keeps development servers from opening a window.
-            env={"BROWSER": "none", **environment, _MARK: mark},
-            # Some development servers quit when their input ends, so it stays open.
-            stdin=subprocess.PIPE,
-            stdout=log,
-            stderr=subprocess.STDOUT,
-            start_new_session=True,
-        )
-        running = _Running(label, line, process, log, mark)
-        with process:
-            try:
-                yield running
-            finally:
-                # On a thread of its own, since Ctrl-C only breaks into the main one.
-                with ThreadPoolExecutor(1) as uninterrupted:
-                    uninterrupted.submit(_stop, running).result()
-
-
-def _family(running: _Running) -> set[psutil.Process]:
-    """The command's living descendants. Those whose parent has gone are known by the mark that they inherited."""
-    roots: set[psutil.Process] = set()
-    with suppress(psutil.Error):
-        if running.process.poll() is None:
-            roots.add(psutil.Process(running.process.pid))
-    began = psutil.Process().create_time()
-    for process in psutil.process_iter():
-        with suppress(psutil.Error):
-            if process.create_time() >= began and process.environ().get(_MARK) == running.mark:
-                roots.add(process)
-    family = set(roots)
-    for root in roots:
-        with suppress(psutil.Error):
-            family.update(root.children(recursive=True))
-    return set(filter(_is_alive, family))
-
-
-def _is_alive(process: psutil.Process) -> bool:
-    try:
-        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
-    except psutil.Error:
-        return False
-
-
-def _stop(running: _Running) -> None:
-    family: set[psutil.Process] = set()
-    for end in (psutil.Process.terminate, psutil.Process.kill):
-        family |= _family(running)
-        for process in family:
-            with suppress(psutil.Error):
-                end(process)
-        deadline = time.monotonic() + _GRACE_S
-        while (family := set(filter(_is_alive, family))) and time.monotonic() < deadline:
-            time.sleep(0.01)
+    # BROWSER keeps development servers from opening a window.
+    with tempfile.TemporaryFile("a+b") as log, run_shell(line, folder, {"BROWSER": "none", **environment}, log) as ran:
+        yield _Running(label, line, log, *ran)

@@ -1,7 +1,7 @@
 """Makes a build answer at a URL for as long as it is needed."""
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from dataclasses import dataclass, field
 from itertools import combinations
 from pathlib import Path
@@ -39,20 +39,21 @@ def start_build(build: Build, say: Callable[[str], None] = lambda _: None) -> It
     if source.url and not source.command:
         yield Started(build, join(source.url, source.path))
         return
-    folder = _built(build, say) / (source.dir or ".").replace("\\", "/")
-    if not folder.is_dir():
-        hint = did_you_mean(folder.name, (path.name for path in folder.parent.glob("*") if path.is_dir()))
-        raise TraceError(f"{build.label}: there is no folder {folder}.{hint or ' Build the app first.'}")
-    if source.command:
-        from trace_ui.builds.command import run_server
+    with _built(build, say) as built:
+        folder = built / (source.dir or ".").replace("\\", "/")
+        if not folder.is_dir():
+            hint = did_you_mean(folder.name, (path.name for path in folder.parent.glob("*") if path.is_dir()))
+            raise TraceError(f"{build.label}: there is no folder {folder}.{hint or ' Build the app first.'}")
+        if source.command:
+            from trace_ui.builds.command import run_server
 
-        say(f"Starting {build.label}")
-        with run_server(build, source.command, folder) as url:
-            yield Started(build, join(url, source.path))
-    else:
-        failed_scripts: set[str] = set()
-        with serve(folder, build.page, failed_scripts) as url:
-            yield Started(build, join(url, source.path), folder.resolve(), failed_scripts)
+            say(f"Starting {build.label}")
+            with run_server(build, source.command, folder) as url:
+                yield Started(build, join(url, source.path))
+        else:
+            failed_scripts: set[str] = set()
+            with serve(folder, build.page, failed_scripts) as url:
+                yield Started(build, join(url, source.path), folder.resolve(), failed_scripts)
 
 
 @contextmanager
@@ -72,7 +73,7 @@ def start_builds(builds: Sequence[Build], say: Callable[[str], None] = lambda _:
         yield [started[repr(build)] for build in builds]
 
 
-def _built(build: Build, say: Callable[[str], None]) -> Path:
+def _built(build: Build, say: Callable[[str], None]) -> AbstractContextManager[Path]:
     """The manifest's folder, or its twin at the git ref, after the build command has run in it."""
     if build.source.git:
         from trace_ui.builds.git import built_checkout
@@ -83,4 +84,4 @@ def _built(build: Build, say: Callable[[str], None]) -> Path:
 
         say(f"Building {build.label}")
         run_build_command(build, build.folder)
-    return build.folder
+    return nullcontext(build.folder)

@@ -5,6 +5,7 @@ import re
 import shutil
 import sys
 from collections.abc import Iterator
+from importlib import resources
 from pathlib import Path
 
 from trace_ui.errors import TraceError
@@ -44,7 +45,7 @@ def _candidates(headed: bool) -> Iterator[Path]:
         if found := shutil.which(command):
             yield Path(found)
     for name in ("Chromium", "Google Chrome"):
-        for folder in (Path("/Applications"), Path.home() / "Applications"):
+        for folder in (Path("/Applications"), _home() / "Applications"):
             yield folder / f"{name}.app/Contents/MacOS/{name}"
     for variable in ("LOCALAPPDATA", "PROGRAMFILES", "PROGRAMFILES(X86)"):
         if root := os.environ.get(variable):
@@ -61,13 +62,20 @@ def _from_playwright(package: str, files: tuple[str, ...]) -> Iterator[Path]:
 
 
 def _playwright_folder() -> Path:
-    if setting := os.environ.get("PLAYWRIGHT_BROWSERS_PATH"):
-        return Path(setting)
+    """By Playwright's own rules, in which an empty variable is one that is not set."""
+    setting = os.environ.get("PLAYWRIGHT_BROWSERS_PATH")
+    if setting == "0":
+        return Path(str(resources.files("playwright")), "driver/package/.local-browsers")
     caches = {
-        "win32": os.environ.get("LOCALAPPDATA", Path.home() / "AppData/Local"),
-        "darwin": Path.home() / "Library/Caches",
+        "win32": os.environ.get("LOCALAPPDATA") or _home() / "AppData/Local",
+        "darwin": _home() / "Library/Caches",
     }
-    return Path(caches.get(sys.platform, os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")), "ms-playwright")
+    cache = caches.get(sys.platform) or os.environ.get("XDG_CACHE_HOME") or _home() / ".cache"
+    return Path(os.environ.get("INIT_CWD", ""), setting or Path(cache, "ms-playwright")).absolute()
+
+
+def _home() -> Path:
+    return Path(os.path.expanduser("~"))  # noqa: PTH111 - Path.home() fails for a container's user with no home
 
 
 if __name__ == "__main__":
