@@ -93,13 +93,20 @@ def test_a_name_is_kept_while_hidden_and_fading_and_follows_styles(record):
     assert any(0 < sample.targets["Sure?"][0].opacity < 1 for sample in recording.samples)
 
 
+def test_a_whole_label_comes_before_a_part_and_within_follows_its_target_into_a_frame(record):
+    fields = "<form><label>Username <input data-n=user></label><label>Name <input data-n=name></label></form>"
+    targets = {"form": {"css": "form", "frame": "iframe"}, "name": {"label": "Name", "within": "form", **NUMBERED}}
+    recording = record({"index.html": "<iframe src=form.html></iframe>", "form.html": fields}, {"targets": targets})
+    assert states(recording, "name") == ["name", "user"]
+
+
 @pytest.mark.parametrize(
     ("targets", "words"),
     [
         ({"row": "tr", "edit": {"css": "a", "within": "rwo"}}, 'targets: "edit" is within "rwo".*Did you mean "row"'),
         ({"a": {"css": "a", "within": "a"}}, '"a" within "a"'),
         ({name: {"css": "a", "within": outer} for name, outer in ("ab", "bc", "cb")}, ': "b" within "c" within "b"'),
-        ({"a": "a", "b": {"css": "b", "within": "a", "frame": "iframe"}}, 'give "frame" to that one'),
+        ({"a": "a", "b": {"css": "b", "within": "a", "frame": "iframe"}}, '"frame" to that target'),
         ({"a": {"label": "a", "placeholder": "a"}}, "exactly one of"),
     ],
 )

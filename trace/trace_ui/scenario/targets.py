@@ -42,8 +42,6 @@ class Locator(Model):
         ways = (self.css, self.role, self.text, self.label, self.placeholder, self.test_id)
         if sum(way is not None for way in ways) != 1:
             raise ValueError('give exactly one of "css", "role", "text", "label", "placeholder" and "testId"')
-        if self.within and self.frames:
-            raise ValueError('"within" looks in the frame of the target that it names, so give "frame" to that one')
         if self.name is not None and self.role is None:
             raise ValueError('"name" goes with "role"')
         return self
@@ -53,7 +51,7 @@ class Locator(Model):
         return (self.frame,) if isinstance(self.frame, str) else self.frame
 
 
-def outermost(name: str, targets: dict[str, str | Locator]) -> str | Locator:
+def _outermost(name: str, targets: dict[str, str | Locator]) -> str | Locator:
     """Where a target's chain of `within` ends."""
     chain = [name]
     while isinstance(target := targets[chain[-1]], Locator) and (outer := target.within):
@@ -67,10 +65,17 @@ def outermost(name: str, targets: dict[str, str | Locator]) -> str | Locator:
     return target
 
 
-def _each_within_ends(targets: dict[str, str | Locator]) -> dict[str, str | Locator]:
-    for name in targets:
-        outermost(name, targets)
-    return targets
+def _in_outer_frames(targets: dict[str, str | Locator]) -> dict[str, str | Locator]:
+    """A target that is within another is looked for in that one's iframe."""
+    placed = dict(targets)
+    for name, target in targets.items():
+        outer = _outermost(name, targets)
+        frames = outer.frames if isinstance(outer, Locator) else ()
+        if isinstance(target, Locator) and target.frames != frames:
+            if target.frames:
+                raise ValueError(f'"{name}" is within "{target.within}", so give its "frame" to that target instead')
+            placed[name] = target.model_copy(update={"frame": frames})
+    return placed
 
 
-NamedTargets = Annotated[dict[Name, str | Locator], AfterValidator(_each_within_ends)]
+NamedTargets = Annotated[dict[Name, str | Locator], AfterValidator(_in_outer_frames)]

@@ -1,5 +1,6 @@
 // An element's role and accessible name, as Playwright's getByRole reads them. Unlike there, an element keeps both
-// while it or an ancestor is hidden, so that a check can follow it.
+// while it or an ancestor is hidden, so that a check can follow it. dom-accessibility-api is not used: it reads
+// `labels` for every button, does not look into shadow roots, and differs from Playwright on ordinary fields.
 
 import { hostOrParent, inAllRoots, lineage, paintedChildren, squeeze, untilMutation } from "./tree.js";
 
