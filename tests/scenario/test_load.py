@@ -63,7 +63,10 @@ def test_a_bom_or_crlf_changes_nothing(tmp_path, encoding, newline):
             'actions[0].text.envv: unknown field. Did you mean "env"?',
         ),
         ({"targets": {"a": {"rol": "x"}}}, 'targets.a.rol: unknown field. Did you mean "role"?'),
-        ({"targets": {"a": {}}}, 'targets.a: give exactly one of "css", "role", "text" and "testId".'),
+        (
+            {"targets": {"a": {}}},
+            'targets.a: give exactly one of "css", "role", "text", "label", "placeholder" and "testId".',
+        ),
         ({"context": {"colorScheme": "Dark"}}, 'context.colorScheme: "Dark" is not allowed. Did you mean "dark"?'),
         (
             {"requirements": [{"kind": "geometry-fit", "target": "a"}]},

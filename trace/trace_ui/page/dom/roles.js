@@ -133,7 +133,7 @@ function referredTo(element, attribute) {
 
 /** @param {Element} element @returns {readonly Element[]} */
 export function labelledBy(element) {
-  return element.ariaLabelledByElements ?? [];
+  return element.ariaLabelledByElements ?? referredTo(element, "aria-labelledby");
 }
 
 /**
