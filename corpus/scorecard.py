@@ -11,7 +11,7 @@ from corpus.cases import load_cases
 from corpus.scoring import Score, score
 from corpus.sites import CORPUS, build_real, build_stock
 from trace_ui.errors import TraceError
-from trace_ui.runner.workers import Workers
+from trace_ui.runner.runner import Runner
 
 PARTS = ("seeded", "real", "stock")
 BUILDERS = {"real": build_real, "stock": build_stock}
@@ -74,12 +74,12 @@ def main() -> int:
     if options.write and options.no_frames:
         parser.error("--write needs all three judges, so leave out --no-frames")
     mistakes: list[str] = []
-    with tempfile.TemporaryDirectory() as frames, Workers(options.jobs) as workers:
+    with tempfile.TemporaryDirectory() as frames, Runner(options.jobs) as runner:
         for part in options.parts:
             cases = load_cases(CORPUS / part)
             if part in BUILDERS:
                 BUILDERS[part]()
-            scores = score(CORPUS / part, cases, workers, None if options.no_frames else Path(frames))
+            scores = score(CORPUS / part, cases, runner, None if options.no_frames else Path(frames))
             print(f"## {part}", "", *details(scores), "", *summary(scores), "", sep="\n", flush=True)
             mistakes += [f"{part}/{s.case.name}: {mistake}" for s in scores for mistake in s.mistakes]
             if options.write:

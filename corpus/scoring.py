@@ -3,18 +3,17 @@
 from collections.abc import Sequence
 from concurrent.futures import Future
 from dataclasses import dataclass
-from functools import partial
 from itertools import groupby
 from pathlib import Path
 
 from corpus.cases import Case, find_build
 from trace_ui.builds.resolve import Build
-from trace_ui.builds.start import start_build
-from trace_ui.commands.assess import build_result
-from trace_ui.commands.run import replay_one
-from trace_ui.driver.chromium.browser import Browser
+from trace_ui.builds.start import Started
+from trace_ui.commands.assess import Replayed, build_result
 from trace_ui.recording.model import Recording
-from trace_ui.runner.workers import Workers, result_of
+from trace_ui.replay.options import Options
+from trace_ui.runner.replay import Replay
+from trace_ui.runner.runner import Batch, Runner, result_of
 from trace_ui.scenario.load import Loaded
 
 
@@ -65,27 +64,29 @@ class Score:
         return found
 
 
-def score(folder: Path, cases: Sequence[Case], workers: Workers, frames_folder: Path | None) -> list[Score]:
+def score(folder: Path, cases: Sequence[Case], runner: Runner, frames_folder: Path | None) -> list[Score]:
     """Without a folder for frames, only the requirements judge."""
+    names = list(dict.fromkeys(name for case in cases for name in (case.baseline, case.candidate) if name))
     replays: dict[tuple[str, str], Future[Side]] = {}
+    with runner.batch([find_build(folder, name) for name in names]) as batch:
 
-    def submit(case: Case, build: str) -> Future[Side]:
-        key = (f"{case.scenario} {case.options}", build)
-        if key not in replays:
-            work = partial(_replay, case.load_scenario(folder), find_build(folder, build), frames_folder)
-            replays[key] = workers.submit(work)
-        return replays[key]
+        def submit(case: Case, build: str) -> Future[Side]:
+            key = (f"{case.scenario} {case.options}", build)
+            if key not in replays:
+                started = batch.builds[names.index(build)]
+                replays[key] = batch.submit(_replay, batch, case.load_scenario(folder), started, frames_folder)
+            return replays[key]
 
-    jobs = [(case, case.baseline and submit(case, case.baseline), submit(case, case.candidate)) for case in cases]
-    return [Score(case, result_of(old) if old else None, result_of(new)) for case, old, new in jobs]
+        jobs = [(case, case.baseline and submit(case, case.baseline), submit(case, case.candidate)) for case in cases]
+        return [Score(case, result_of(old) if old else None, result_of(new)) for case, old, new in jobs]
 
 
-def _replay(loaded: Loaded, build: Build, frames_folder: Path | None, browser: Browser) -> Side:
-    with start_build(build) as started:
-        replayed = replay_one(browser, loaded, started, frames_folder)
+def _replay(batch: Batch, loaded: Loaded, started: Started, frames_folder: Path | None) -> Side:
+    options = Options(frames_folder=frames_folder, scenario_folder=loaded.folder)
+    replayed = Replayed.of(started, batch.play(Replay(scenario=loaded.scenario, build=started, options=options)))
     if replayed.recording is None:
         return Side(frozenset(), (str(replayed.error),), ())
-    return _side(build, replayed.recording)
+    return _side(started.build, replayed.recording)
 
 
 def _side(build: Build, recording: Recording) -> Side:

@@ -11,17 +11,16 @@ import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import partial
 from pathlib import Path
 
 from corpus.cases import find_build, load_cases
 from corpus.sites import CORPUS, build_real
 from trace_ui.builds.resolve import Build
-from trace_ui.builds.start import start_build
-from trace_ui.driver.chromium.browser import Browser
+from trace_ui.commands.assess import Replayed
 from trace_ui.recording import store
-from trace_ui.replay.session import replay
-from trace_ui.runner.workers import Workers, result_of
+from trace_ui.replay.options import Options
+from trace_ui.runner.replay import Replay
+from trace_ui.runner.runner import Batch, Runner, results_of
 from trace_ui.scenario.load import Loaded
 
 RUNS = 8
@@ -55,9 +54,10 @@ def builds() -> dict[str, tuple[Loaded, Build]]:
     return found
 
 
-def hashes(loaded: Loaded, build: Build, browser: Browser) -> tuple[str, str | None]:
-    with tempfile.TemporaryDirectory() as frames, start_build(build) as started:
-        recording = replay(browser, loaded.scenario, started.url, frames_folder=Path(frames))
+def hashes(batch: Batch, loaded: Loaded) -> tuple[str, str | None]:
+    with tempfile.TemporaryDirectory() as frames:
+        replay = Replay(scenario=loaded.scenario, build=batch.builds[0], options=Options(frames_folder=Path(frames)))
+        recording = Replayed.of(replay.build, batch.play(replay)).required()
         return store.geometry_hash(recording), store.pixel_hash(recording)
 
 
@@ -65,10 +65,11 @@ def main(only: list[str]) -> int:
     build_real()
     chosen = {name: job for name, job in builds().items() if not only or any(word in name for word in only)}
     steady = 0
-    with busy_cores(), Workers(None) as workers:
-        for name, job in chosen.items():
-            runs = [workers.submit(partial(hashes, *job)) for _ in range(RUNS)]
-            geometry, pixels = (len(set(column)) for column in zip(*map(result_of, runs), strict=True))
+    with busy_cores(), Runner() as runner:
+        for name, (loaded, build) in chosen.items():
+            with runner.batch([build]) as batch:
+                runs = results_of([batch.submit(hashes, batch, loaded) for _ in range(RUNS)])
+            geometry, pixels = (len(set(column)) for column in zip(*runs, strict=True))
             steady += geometry == pixels == 1
             print(f"{name:56} {geometry} geometryHash, {pixels} pixelHash", flush=True)
     print(f"{steady} of {len(chosen)} builds gave one of each in {RUNS} runs.")

@@ -16,7 +16,6 @@ import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -25,8 +24,8 @@ import psutil
 from corpus.cases import Case, find_build, load_cases
 from trace_ui.commands.fuzz import Fuzz, fuzz
 from trace_ui.explore.results import FuzzResult
+from trace_ui.explore.saving import moved
 from trace_ui.report.progress import Progress
-from trace_ui.runner.processes import Processes
 
 REAL, SEEDED, STOCK = (Path(__file__).parents[1] / part for part in ("real", "seeded", "stock"))
 FIVE_KINDS = {"latest-request-wins", "focus-valid", "geometry-origin", "geometry-fits", "single-interactive"}
@@ -40,16 +39,16 @@ def campaign(
     requirements = tuple(one for one in loaded.scenario.requirements if keep is None or one.kind in keep)
     emptied = loaded.scenario.model_copy(update={"actions": (), "requirements": requirements})
     job = Fuzz(
-        contexts=[replace(loaded, scenario=emptied)],
+        moved(emptied, loaded.folder, Path()),
         candidate=find_build(folder, case.candidate),
         baseline=find_build(folder, case.baseline) if case.baseline else None,
         out=asked.out / f"{case.name}-{settings['seed']}",
         frames=False,
+        jobs=asked.jobs,
         aimed=not asked.uniform,
         **{"max_candidates": asked.max_candidates} | settings,
     )
-    with Processes(asked.jobs) as processes:
-        return fuzz(job, processes, progress)
+    return fuzz(job, progress or Progress())
 
 
 def finds(folder: Path, cases: list[Case], seeds: range, asked: argparse.Namespace) -> None:

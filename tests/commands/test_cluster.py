@@ -9,13 +9,9 @@ import pytest
 
 import trace_ui
 from tests.commands.searching import PAGE, all_ended, eventually, findings, read, renderers, write_site
-from trace_ui.builds.resolve import resolve_build
-from trace_ui.builds.start import start_build
 from trace_ui.commands.fuzz import Fuzz, fuzz
 from trace_ui.report.progress import Progress
-from trace_ui.runner import cluster_cargo
-from trace_ui.runner.processes import Processes
-from trace_ui.scenario.load import load_scenarios
+from trace_ui.runner import cluster_files
 
 
 @pytest.fixture(scope="module")
@@ -52,30 +48,31 @@ class Saboteur(Progress):
         self.acting = self.acting or ThreadPoolExecutor(1).submit(self.act)
 
 
-def campaign(folder, out, where, progress=None):
-    contexts, site = load_scenarios([folder / "s.json"]), resolve_build(folder / "site")
-    fuzz(Fuzz(contexts=contexts, candidate=site, out=folder / out, sessions=10, max_candidates=3), where, progress)
+def campaign(folder, out, progress=None, **where):
+    job = Fuzz(folder / "s.json", candidate=folder / "site", out=folder / out, sessions=10, max_candidates=3, **where)
+    fuzz(job, progress or Progress())
     return findings(folder / out)
 
 
 @pytest.fixture(scope="module")
 def local(tmp_path_factory):
     folder = write_site(tmp_path_factory.mktemp("project"))
-    with Processes(1) as processes:
-        found = campaign(folder, "local", processes)
+    found = campaign(folder, "local", jobs=1)
     assert found[0]["failures"]
     return folder, found
 
 
 def test_a_browser_crash_costs_a_retry_and_more_workers_change_nothing(local):
+    def workers():
+        return [one for one in psutil.Process().children() if "trace_ui.runner.worker_process" in one.cmdline()]
+
     def crash():
-        for renderer in eventually(lambda: renderers(processes._all[0]._process.pid)):
+        for renderer in eventually(lambda: renderers(workers()[0].pid)):
             with suppress(psutil.NoSuchProcess):
                 renderer.kill()
 
     saboteur = Saboteur(crash)
-    with Processes(2) as processes:
-        assert campaign(local[0], "crashed", processes, saboteur) == local[1]
+    assert campaign(local[0], "crashed", saboteur, jobs=2) == local[1]
     saboteur.acting.result(timeout=0)
 
 
@@ -103,7 +100,7 @@ def test_a_cluster_finds_the_same_although_a_worker_is_killed(dask, local):
         orphans.extend(psutil.Process(busy.pid).children(recursive=True))
         busy.kill()
 
-    assert campaign(local[0], "cluster", address, Saboteur(kill)) == local[1]
+    assert campaign(local[0], "cluster", Saboteur(kill), cluster=address) == local[1]
     assert orphans
     eventually(lambda: all_ended(orphans), 20)
 
@@ -120,7 +117,7 @@ def test_only_what_could_be_served_is_shipped_and_only_up_to_a_limit(tmp_path, m
     (site / "outside.json").symlink_to(tmp_path / "s.json")
     (site / "loop").symlink_to(site)
     (site / "alias.html").symlink_to(site / "index.html")
-    assert set(cluster_cargo._packed(site)) == {"index.html", "alias.html"}
-    monkeypatch.setattr(cluster_cargo, "MAX_FILES", 1)
-    with start_build(resolve_build(site)) as started, pytest.raises(trace_ui.TraceError, match="too large"):
-        cluster_cargo.pack([started], [])
+    assert set(cluster_files.pack_folder(site)) == {"index.html", "alias.html"}
+    monkeypatch.setattr(cluster_files, "MAX_FILES", 1)
+    with pytest.raises(trace_ui.TraceError, match="too large"):
+        cluster_files.pack_folder(site)

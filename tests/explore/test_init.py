@@ -11,7 +11,7 @@ from trace_ui.commands.init_files import blank_scenario, default_build, save_man
 from trace_ui.errors import TraceError
 from trace_ui.explore.inference.triggers import Trigger, looks_destructive
 from trace_ui.report.progress import Progress
-from trace_ui.runner.workers import Workers
+from trace_ui.runner.runner import Runner
 
 NATIVE = """<!doctype html>
 <style>[role=tooltip] { display: none; position: absolute; background: #ddd } .tip:hover + * { display: block }</style>
@@ -29,8 +29,8 @@ NATIVE = """<!doctype html>
 
 
 @pytest.fixture(scope="module")
-def workers():
-    with Workers(1) as started:
+def runner():
+    with Runner(1) as started:
         yield started
 
 
@@ -42,7 +42,7 @@ def project(tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def start(workers, project):
+def start(runner, project):
     """Gives the verified scenarios by name, and all that the command would print."""
 
     def run(build):
@@ -50,7 +50,7 @@ def start(workers, project):
             (project / "page.html").write_text(build)
             build = "page.html"
         out = project / "scenarios"
-        starter = init(resolve_build(build), blank_scenario("", None, None, out), out, workers, Progress())
+        starter = init(resolve_build(build), blank_scenario("", None, None, out), out, runner, Progress())
         return {one.scenario.name: one for one in starter.scenarios.values()}, "\n".join(t for t, _ in starter.lines())
 
     return run

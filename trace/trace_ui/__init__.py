@@ -11,13 +11,15 @@ if TYPE_CHECKING:
     from trace_ui.explore.results import FuzzResult as FuzzResult
     from trace_ui.explore.results import Reduction as Reduction
     from trace_ui.result import Result as Result
+    from trace_ui.runner.runner import Runner as Runner
     from trace_ui.scenario.model import Scenario as Scenario
 
 # Every command imports this file, so what it exports is only loaded when it is asked for.
 _HOMES = {"run": "api", "Result": "result", "Scenario": "scenario.model", "TraceError": "errors"}
 _HOMES |= {"reduce": "api", "fuzz": "api", "Reduction": "explore.results", "FuzzResult": "explore.results"}
+_HOMES |= {"Runner": "runner.runner"}
 
-__all__ = ["FuzzResult", "Reduction", "Result", "Scenario", "TraceError", "fuzz", "reduce", "run"]
+__all__ = ["FuzzResult", "Reduction", "Result", "Runner", "Scenario", "TraceError", "fuzz", "reduce", "run"]
 
 if not TYPE_CHECKING:
 

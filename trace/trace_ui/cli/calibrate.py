@@ -17,9 +17,10 @@ def command(
     jobs: Jobs = None,
 ) -> None:
     """Replay one build several times, and measure whether every frame comes out the same."""
-    from trace_ui.runner.workers import Workers
+    from trace_ui.runner.runner import Runner
 
-    with Workers(jobs, warm=repeat) as workers:
+    with Runner(jobs) as runner:
+        runner.warm_up(repeat)
         from trace_ui.builds.resolve import resolve_build
         from trace_ui.commands.calibrate import calibrate
         from trace_ui.report.calibration import CALIBRATION_FILE, calibration_lines
@@ -29,7 +30,7 @@ def command(
         scenarios, resolved = load_scenarios([scenario]), resolve_build(build)
         with Terminal() as terminal:
             calibration = calibrate(
-                scenarios, resolved, repeat=repeat, out=out, hold_time=not no_clock, workers=workers, progress=terminal
+                scenarios, resolved, repeat=repeat, out=out, hold_time=not no_clock, runner=runner, progress=terminal
             )
     for text, style in calibration_lines(calibration):
         terminal.line(text, style)

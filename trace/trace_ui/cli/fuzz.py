@@ -1,4 +1,3 @@
-from contextlib import nullcontext
 from pathlib import Path
 from typing import Annotated
 
@@ -37,33 +36,32 @@ def command(
     jobs: Jobs = None,
 ) -> None:
     """Generate sessions to find the failures that nobody scripted, and reduce each."""
-    from trace_ui.runner.processes import Processes
+    from trace_ui.runner.runner import Runner
 
-    with Processes(jobs, warm=2) if cluster is None else nullcontext(cluster) as where:
-        from trace_ui.builds.resolve import resolve_build
+    with Runner(jobs, cluster=cluster) as runner:
+        runner.warm_up(2, processes=True)
         from trace_ui.commands.fuzz import Fuzz, fuzz
         from trace_ui.commands.search_summary import show_campaign
         from trace_ui.report.terminal import Terminal
-        from trace_ui.runner.shard import Shard
-        from trace_ui.scenario.load import load_scenarios
 
         job = Fuzz(
-            contexts=load_scenarios([scenario]),
-            baseline=None if baseline is None else resolve_build(baseline),
-            candidate=resolve_build(candidate),
+            scenario,
+            baseline=baseline,
+            candidate=candidate,
             out=out,
             sessions=sessions,
             seconds=seconds,
             seed=seed,
-            exclude=tuple(exclude or ()),
+            exclude=exclude or (),
             allow_writes=allow_writes,
             fail_fast=fail_fast,
             max_candidates=max_candidates,
             frames=not no_frames,
-            shard=None if shard is None else Shard.parse(shard),
+            shard=shard,
+            runner=runner,
         )
         with Terminal() as terminal:
-            result = fuzz(job, where, terminal)
+            result = fuzz(job, terminal)
     show_campaign(result, out, terminal)
     if result.stopped == "interrupted":
         raise KeyboardInterrupt

@@ -30,9 +30,10 @@ def command(
     jobs: Jobs = None,
 ) -> None:
     """Find a page's dialogs, menus and other components, and write a scenario for each."""
-    from trace_ui.runner.workers import Workers
+    from trace_ui.runner.runner import Runner
 
-    with Workers(jobs) as workers:
+    with Runner(jobs) as runner:
+        runner.warm_up(1)
         from trace_ui.builds.resolve import resolve_build
         from trace_ui.commands.init import init
         from trace_ui.commands.init_files import blank_scenario, default_build
@@ -43,6 +44,6 @@ def command(
         with Terminal() as terminal:
             if build is None:
                 terminal.line(f"Using {chosen.label}")
-            starter = init(chosen, blank, out, workers, terminal)
+            starter = init(chosen, blank, out, runner, terminal)
     for text, style in starter.lines():
         terminal.line(text, style)

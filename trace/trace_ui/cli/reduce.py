@@ -24,27 +24,27 @@ def command(
     jobs: Jobs = None,
 ) -> None:
     """Shrink a failing scenario to the few actions that its failure needs."""
-    from trace_ui.runner.processes import Processes
+    from trace_ui.runner.runner import Runner
 
-    with Processes(jobs, warm=2) as processes:
-        from trace_ui.builds.resolve import resolve_build
+    with Runner(jobs) as runner:
+        runner.warm_up(2, processes=True)
         from trace_ui.commands.reduce import Reduce, reduce
         from trace_ui.commands.search_summary import show_reduction
         from trace_ui.report.terminal import Terminal
-        from trace_ui.scenario.load import load_scenarios
 
         job = Reduce(
-            contexts=load_scenarios([scenario]),
-            baseline=None if baseline is None else resolve_build(baseline),
-            candidate=resolve_build(candidate),
+            scenario,
+            baseline=baseline,
+            candidate=candidate,
             out=out,
             overwrite=overwrite,
             requirement=requirement,
             max_candidates=max_candidates,
             seconds=seconds,
+            runner=runner,
         )
         with Terminal() as terminal:
-            reduction = reduce(job, processes, terminal)
-    show_reduction(reduction, out, job.candidate.label, job.baseline.label if job.baseline else None, terminal)
+            reduction = reduce(job, terminal)
+    show_reduction(reduction, out, *job.labels, terminal)
     if reduction.stopped == "interrupted":
         raise KeyboardInterrupt

@@ -36,28 +36,26 @@ def command(
     jobs: Jobs = None,
 ) -> None:
     """Replay scenarios on a build and judge it, alone or against a baseline."""
-    from trace_ui.runner.workers import Workers
+    from trace_ui.runner.runner import Runner
 
-    with Workers(jobs, warm=0 if cluster else len(scenarios) * (1 if baseline is None else 2)) as workers:
-        from trace_ui.builds.resolve import resolve_build
+    with Runner(jobs, cluster=cluster) as runner:
+        runner.warm_up(len(scenarios) * (1 if baseline is None else 2))
         from trace_ui.commands.run import Run, run
         from trace_ui.report.terminal import Terminal
-        from trace_ui.runner.shard import Shard
-        from trace_ui.scenario.load import load_scenarios
 
         job = Run(
-            scenarios=load_scenarios(scenarios),
-            baseline=None if baseline is None else resolve_build(baseline),
-            candidate=resolve_build(candidate),
+            scenarios,
+            baseline=baseline,
+            candidate=candidate,
             out=out,
             frames=not no_frames,
             fail_on_unclaimed=fail_on_unclaimed,
             video=video,
             record_har=record_har,
-            shard=None if shard is None else Shard.parse(shard),
-            cluster=cluster,
+            shard=shard,
+            runner=runner,
         )
         with Terminal() as terminal:
-            result = run(job, workers, terminal)
+            result = run(job, terminal)
     terminal.conclude(result, out)
     raise typer.Exit(result.exit_code)

@@ -2,17 +2,22 @@
 
 import re
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from msgspec.structs import replace
 
+from trace_ui.builds.start import Started
+from trace_ui.builds.urls import without_credentials
 from trace_ui.checks.judge import describe, judge
 from trace_ui.checks.outcome import Outcome
 from trace_ui.commands.verdict import decide, notes, overall
+from trace_ui.errors import ReplayError
 from trace_ui.recording import store
 from trace_ui.recording.model import Recording
+from trace_ui.recording.rest import is_input
 from trace_ui.report.patch_store import PatchStore
 from trace_ui.result import ActionResult, BuildResult, RequirementResult, Result, ScenarioResult, save_result
+from trace_ui.runner.replay import Outcome as ReplayOutcome
 from trace_ui.runner.shard import Shard
 from trace_ui.scenario.requirements import Requirement
 
@@ -24,6 +29,21 @@ class Replayed(NamedTuple):
     recording: Recording | None
     error: str | None = None
     note: str | None = None
+
+    @classmethod
+    def of(cls, started: Started, outcome: ReplayOutcome) -> Self:
+        """With what looks wrong with the build, if the replay got nowhere."""
+        label, recording = started.build.label, outcome.recording
+        if recording is None:
+            return cls(label, None, without_credentials(f"{outcome.error} {started.suspicion() or ''}".strip()))
+        stopped_at_once = recording.undone and not any(map(is_input, recording.actions))
+        return cls(label, recording, note=started.suspicion() if stopped_at_once else None)
+
+    def required(self) -> Recording:
+        """For a job that cannot go on without the recording."""
+        if self.recording is None:
+            raise ReplayError(self.error)
+        return self.recording
 
 
 def recording_file(number: int, name: str, side: str) -> str:

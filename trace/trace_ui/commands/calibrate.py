@@ -1,24 +1,22 @@
 """Replays one build several times, and measures whether the replays are the same."""
 
 from collections.abc import Sequence
-from functools import partial
 from pathlib import Path
 
 import msgspec
 
 from trace_ui.builds.resolve import Build
-from trace_ui.builds.start import start_build
-from trace_ui.commands.assess import recording_file
+from trace_ui.commands.assess import Replayed, recording_file
 from trace_ui.diff.recordings.repeats import compare_repeat
-from trace_ui.driver.chromium.browser import Browser
 from trace_ui.errors import TraceError
 from trace_ui.recording import store
 from trace_ui.recording.model import Recording
-from trace_ui.replay.session import replay
+from trace_ui.replay.options import Options
 from trace_ui.report.calibration import CALIBRATION_FILE, Calibration, ContextCalibration, Observation
 from trace_ui.report.progress import Progress
 from trace_ui.runner.output_folder import output_folder
-from trace_ui.runner.workers import Workers, result_of
+from trace_ui.runner.replay import Replay
+from trace_ui.runner.runner import Runner, results_of
 from trace_ui.scenario.load import Loaded
 
 
@@ -29,27 +27,18 @@ def calibrate(
     repeat: int,
     out: Path,
     hold_time: bool = True,
-    workers: Workers,
-    progress: Progress | None = None,
+    runner: Runner,
+    progress: Progress,
 ) -> Calibration:
-    """Each scenario stands for one context, and is compared only with itself. The workers are closed on return."""
-    progress = progress or Progress()
-    with output_folder(out, [CALIBRATION_FILE]) as folder, start_build(build) as started:
-
-        def replay_once(loaded: Loaded, browser: Browser) -> Recording:
-            with progress.replaying(loaded.scenario.name, len(loaded.scenario.actions)) as advance:
-                options = {"frames_folder": folder / store.FRAMES_FOLDER, "scenario_folder": loaded.folder}
-                return replay(browser, loaded.scenario, started.url, progress=advance, hold_time=hold_time, **options)
-
+    """Each scenario stands for one context, and is compared only with itself."""
+    with output_folder(out, [CALIBRATION_FILE]) as folder, runner.batch([build], progress.step) as batch:
         progress.expect(repeat * sum(len(loaded.scenario.actions) + 1 for loaded in scenarios))
-        contexts = []
-        try:
-            for number, loaded in enumerate(scenarios, 1):
-                replays = [workers.submit(partial(replay_once, loaded)) for _ in range(repeat)]
-                contexts.append(_measure([result_of(one) for one in replays], folder, number))
-        finally:
-            # Replays write into the folder and talk to the build, so they must end before either goes.
-            workers.close()
+        started, frames_folder, contexts = batch.builds[0], folder / store.FRAMES_FOLDER, []
+        for number, loaded in enumerate(scenarios, 1):
+            options = Options(frames_folder=frames_folder, scenario_folder=loaded.folder, hold_time=hold_time)
+            replay = Replay(scenario=loaded.scenario, build=started, options=options)
+            outcomes = results_of([batch.submit(progress.play, batch, replay) for _ in range(repeat)])
+            contexts.append(_measure([Replayed.of(started, one).required() for one in outcomes], folder, number))
         calibration = Calibration(
             build=build.label,
             clock=hold_time,

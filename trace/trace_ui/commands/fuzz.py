@@ -2,21 +2,21 @@
 
 import re
 import time
-from contextlib import suppress
-from dataclasses import dataclass, replace
-from functools import partial
+from collections.abc import Iterable
+from dataclasses import KW_ONLY, dataclass, replace
+from functools import cached_property
 from itertools import count
 from pathlib import Path
 from typing import Any
 
 from msgspec.structs import asdict
 
-from trace_ui.builds.resolve import Build
-from trace_ui.builds.start import Started
 from trace_ui.commands.assess import Replayed, assess, write_run
-from trace_ui.commands.reduce import attempt_on, keepable, message_of, probe_all, refuse_several
+from trace_ui.commands.reduce import keepable, message_of
 from trace_ui.commands.run import shell_line
-from trace_ui.errors import BrowserGoneError, TraceError
+from trace_ui.commands.searching import Search
+from trace_ui.commands.settings import ScenarioLike, Settings, load_one
+from trace_ui.errors import TraceError
 from trace_ui.explore import results
 from trace_ui.explore.blocked_writes import refusing
 from trace_ui.explore.deadline import Deadline
@@ -33,12 +33,9 @@ from trace_ui.recording.store import FRAMES_FOLDER
 from trace_ui.replay.network.answers import find_rule
 from trace_ui.report.progress import Progress
 from trace_ui.result import ScenarioResult
-from trace_ui.runner import trials
-from trace_ui.runner.output_folder import REPORT_FILES, output_folder
-from trace_ui.runner.pool import Pool, open_pool
-from trace_ui.runner.processes import Processes
+from trace_ui.runner.output_folder import REPORT_FILES
+from trace_ui.runner.runner import Batch, results_of
 from trace_ui.runner.shard import Shard
-from trace_ui.runner.workers import result_of
 from trace_ui.scenario.load import Loaded, distinct_names, scenario_text
 from trace_ui.scenario.model import Scenario
 from trace_ui.scenario.words import action_words
@@ -48,27 +45,29 @@ FAILURES_FOLDER = "failures"
 _LEAST_REDUCING_S = 20
 
 
-@dataclass(frozen=True, kw_only=True)
-class Fuzz:
-    contexts: list[Loaded]
-    """One scenario, in each of its contexts."""
-    candidate: Build
-    baseline: Build | None = None
-    out: Path
+@dataclass(frozen=True)
+class Fuzz(Settings):
+    """Generate sessions and reduce those that fail, as `trace fuzz` does."""
+
+    scenario: ScenarioLike
+    _: KW_ONLY
     sessions: int | None = None
     seconds: float | None = None
     seed: int = 1
-    exclude: tuple[str, ...] = ()
+    exclude: str | Iterable[str] = ()
     allow_writes: bool = False
     fail_fast: bool = False
     max_candidates: int = MAX_CANDIDATES
     frames: bool = True
-    shard: Shard | None = None
+    shard: str | None = None
     aimed: bool = True
     """False chooses actions and pauses uniformly, as a yardstick."""
 
+    @cached_property
+    def contexts(self) -> list[Loaded]:
+        return load_one(self.scenario, "fuzz")
+
     def __post_init__(self) -> None:
-        refuse_several(self.contexts, "fuzz")
         if not self.contexts[0].scenario.requirements:
             raise TraceError(
                 'The scenario has no requirements, so no session could fail. Add one, such as {"kind": "no-errors"}.'
@@ -77,16 +76,13 @@ class Fuzz:
             raise TraceError("The budgets of sessions and seconds must be above 0.")
 
 
-def fuzz(job: Fuzz, where: Processes | str, progress: Progress | None = None) -> FuzzResult:
+def fuzz(job: Fuzz, progress: Progress) -> FuzzResult:
     """After Ctrl-C, what was found so far is written and returned, as "interrupted"."""
-    progress, began_s = progress or Progress(), time.monotonic()
-    contexts = [replace(loaded, scenario=_excluding(loaded.scenario, job.exclude)) for loaded in job.contexts]
-    builds = [job.baseline, job.candidate] if job.baseline else [job.candidate]
-    with (
-        output_folder(job.out, (FUZZ_FILE, *REPORT_FILES)) as draft,
-        open_pool(builds, contexts, where, progress) as (pool, started),
-    ):
-        hunt = _Hunt(job, [loaded.scenario for loaded in contexts], pool, started, progress)
+    began_s, shard = time.monotonic(), Shard.parse(job.shard)
+    exclude = (job.exclude,) if isinstance(job.exclude, str) else tuple(job.exclude)
+    scenarios = [_excluding(loaded.scenario, exclude) for loaded in job.contexts]
+    with job.output((FUZZ_FILE, *REPORT_FILES)) as (out, draft), job.batch(progress, processes=True) as batch:
+        hunt = _Hunt(job, scenarios, batch, out, shard, progress)
         interrupted = False
         try:
             hunt.search()
@@ -123,18 +119,18 @@ def save_scenario(scenario: Scenario, source_folder: Path, out: Path, draft: Pat
 
 class _Hunt:
     def __init__(
-        self, job: Fuzz, scenarios: list[Scenario], pool: Pool, builds: list[Started], progress: Progress
+        self, job: Fuzz, scenarios: list[Scenario], batch: Batch, out: Path, shard: Shard | None, progress: Progress
     ) -> None:
-        self._job, self._pool, self._builds, self._progress = job, pool, builds, progress
+        self._job, self._batch, self._out, self._shard, self._progress = job, batch, out, shard, progress
         self._scenario = scenarios[0]
         self._search_s = 0.0
         self._reducers: dict[Failure, Reducer] = {}
         self._harmless: dict[Failure, Scenario] = {}
         progress.step("Loading the builds")
-        setting = trials.Setting(str(job.contexts[0].folder), guarded=True, block_writes=not job.allow_writes)
-        probes = probe_all(pool, setting, scenarios, builds)
-        self._setting = replace(setting, own_gaps=frozenset(url for trial, _ in probes for url in trial.candidate.gaps))
-        self._attempt = attempt_on(pool, self._setting)
+        search = Search(batch, job.contexts[0].folder, guarded=True, block_writes=not job.allow_writes)
+        probes = search.probe(scenarios)
+        self._search = replace(search, own_gaps=frozenset(url for trial, _ in probes for url in trial.candidate.gaps))
+        self._attempt = self._search.attempt
         self._masks: dict[str, Masks] = {}
         planners = []
         for scenario, (trial, masks) in zip(scenarios, probes, strict=True):
@@ -150,13 +146,11 @@ class _Hunt:
                     aimed=job.aimed,
                 )
             )
-        self._campaign = Campaign(
-            planners, lambda plan: pool.submit(partial(trials.explore, self._setting, plan)), self._attempt
-        )
+        self._campaign = Campaign(planners, self._search.explore, self._attempt)
 
     def search(self) -> None:
         job, progress, began_s = self._job, self._progress, time.monotonic()
-        first, step = job.shard or (1, 1)
+        first, step = self._shard or (1, 1)
         last = job.sessions or (None if job.seconds else DEFAULT_SESSIONS)
         numbers = range(first, last + 1, step) if last else count(first, step)
         if isinstance(numbers, range):
@@ -169,7 +163,7 @@ class _Hunt:
         try:
             self._campaign.run(
                 numbers,
-                workers=self._pool.count,
+                workers=self._batch.count,
                 deadline=Deadline(job.seconds),
                 fail_fast=job.fail_fast,
                 advanced=advanced,
@@ -189,7 +183,7 @@ class _Hunt:
             reducer, failure = self._reducer(group), group.first.failure
             self._progress.step(f"Reducing {failure.label}")
             share = Deadline(deadline.left_s / (len(groups) - done))
-            reducer.run(workers=self._pool.count, max_candidates=self._job.max_candidates, deadline=share)
+            reducer.run(workers=self._batch.count, max_candidates=self._job.max_candidates, deadline=share)
             harmless = self._refusing(reducer)
             # A rule also answers the set-up, which may need the same address.
             if harmless is not reducer.best and not Deadline().trial(self._attempt(harmless, failure)).shows(failure):
@@ -198,21 +192,18 @@ class _Hunt:
     def report(self, draft: Path) -> None:
         job, found = self._job, self._found()
         self._progress.step("Writing the report")
-        work = partial(partial, trials.film, self._setting)
-        sides = range(len(self._builds))
+        batch, frames_folder = self._batch, draft / FRAMES_FOLDER if job.frames and job.out else None
         films = [
-            [self._pool.submit(work(self._replayable(reducer, name), side, job.frames, False)) for side in sides]
+            [
+                batch.submit(batch.play, self._search.replay(self._replayable(reducer, name), side, frames_folder))
+                for side in range(len(batch.builds))
+            ]
             for _, reducer, name, _ in found
         ]
         scenarios: list[ScenarioResult] = []
         for (_, _, name, file), futures in zip(found, films, strict=True):
-            replays = []
-            for future, build in zip(futures, self._builds, strict=True):
-                filmed = trials.Filmed(None, "The browser crashed twice.")
-                with suppress(BrowserGoneError):
-                    filmed = result_of(future)
-                replays.append(Replayed(build.build.label, filmed.developed(draft / FRAMES_FOLDER), filmed.error))
-            command = run_command(job.out / file, job.candidate.label, job.baseline.label if job.baseline else None)
+            replays = list(map(Replayed.of, batch.builds, results_of(futures)))
+            command = run_command(self._out / file, *job.labels)
             baseline = replays[0] if job.baseline else None
             scenarios.append(
                 assess(draft, baseline, replays[-1], number=len(scenarios) + 1, name=name, command=command)
@@ -224,7 +215,7 @@ class _Hunt:
         job, campaign = self._job, self._campaign
 
         def save(scenario: Scenario, file: str) -> str:
-            save_scenario(scenario, job.contexts[0].folder, job.out, draft, file)
+            save_scenario(scenario, job.contexts[0].folder, self._out, draft, file)
             return file
 
         failures = []
@@ -247,11 +238,11 @@ class _Hunt:
             )
         return FuzzResult(
             name=self._scenario.name,
-            folder=job.out.as_posix(),
-            candidate=job.candidate.label,
-            baseline=job.baseline.label if job.baseline else None,
+            folder=self._out.as_posix(),
+            candidate=job.labels[0],
+            baseline=job.labels[1],
             seed=job.seed,
-            shard=None if job.shard is None else (job.shard.number, job.shard.total),
+            shard=None if self._shard is None else (self._shard.number, self._shard.total),
             sessions=campaign.sessions,
             actions=campaign.inputs,
             seconds=round(seconds, 2),

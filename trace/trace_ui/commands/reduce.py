@@ -1,67 +1,63 @@
 """Shrink a failing scenario, and write the result as an ordinary one."""
 
 import uuid
-from concurrent.futures import Future
 from contextlib import suppress
-from dataclasses import dataclass, replace
-from functools import partial
+from dataclasses import KW_ONLY, dataclass, replace
+from functools import cached_property
 from pathlib import Path
 
-from trace_ui.builds.resolve import Build
-from trace_ui.builds.start import Started
+from trace_ui.commands.searching import Search
+from trace_ui.commands.settings import ScenarioLike, Settings, load_one
 from trace_ui.errors import TraceError, did_you_mean
 from trace_ui.explore.deadline import Deadline
-from trace_ui.explore.failures import Attempt, Failure, Standing, Trial
+from trace_ui.explore.failures import Failure, Standing, Trial
 from trace_ui.explore.reducing.reducer import MAX_CANDIDATES, Reducer
 from trace_ui.explore.reducing.simpler import Simplifier
 from trace_ui.explore.results import BASELINE_WORDS, Reduction
 from trace_ui.explore.saving import Masks, excusing_the_unreached, moved
 from trace_ui.report.progress import Progress
-from trace_ui.runner import trials
-from trace_ui.runner.pool import Pool, open_pool
-from trace_ui.runner.processes import Processes
-from trace_ui.runner.workers import result_of
 from trace_ui.scenario.load import Loaded, load_scenario, scenario_text
 from trace_ui.scenario.model import Scenario
 
 _MARK = "Reduced by Trace."
 
 
-@dataclass(frozen=True, kw_only=True)
-class Reduce:
-    contexts: list[Loaded]
-    """One scenario, in each of its contexts."""
-    candidate: Build
-    baseline: Build | None = None
-    out: Path | None = None
+@dataclass(frozen=True)
+class Reduce(Settings):
+    """Shrink a failing scenario, as `trace reduce` does. With nothing to reduce, it raises TraceError."""
+
+    scenario: ScenarioLike
+    _: KW_ONLY
     overwrite: bool = False
-    requirement: str | None = None
+    requirement: str | int | None = None
     """The kind or index of the one to keep broken."""
     max_candidates: int = MAX_CANDIDATES
     seconds: float | None = None
 
+    @cached_property
+    def contexts(self) -> list[Loaded]:
+        return load_one(self.scenario, "reduce")
+
     def __post_init__(self) -> None:
-        refuse_several(self.contexts, "reduce")
         requirements = self.contexts[0].scenario.requirements
         known = [*dict.fromkeys(one.kind for one in requirements), *map(str, range(len(requirements)))]
-        if self.requirement is not None and self.requirement not in known:
-            hint = did_you_mean(self.requirement, known) or " Give a kind, or an index counted from 0."
+        if self.requirement is not None and str(self.requirement) not in known:
+            hint = did_you_mean(str(self.requirement), known) or " Give a kind, or an index counted from 0."
             raise TraceError(f'The scenario has no requirement "{self.requirement}".{hint}')
         if self.out:
-            _check_destination(self.out, self.contexts[0].path, self.overwrite)
+            _check_destination(Path(self.out), self.contexts[0].path, self.overwrite)
 
 
-def reduce(job: Reduce, processes: Processes, progress: Progress | None = None) -> Reduction:
+def reduce(job: Reduce, progress: Progress) -> Reduction:
     """After Ctrl-C, this returns the best so far, as "interrupted"."""
-    progress = progress or Progress()
-    builds = [job.baseline, job.candidate] if job.baseline else [job.candidate]
-    with open_pool(builds, job.contexts, processes, progress) as (pool, started):
+    out = Path(job.out) if job.out else None
+    with job.batch(progress, processes=True) as batch:
         progress.step("Confirming the failure")
-        setting = trials.Setting(str(job.contexts[0].folder))
-        probes = probe_all(pool, setting, [loaded.scenario for loaded in job.contexts], started)
+        search = Search(batch, job.contexts[0].folder)
+        probes = search.probe([loaded.scenario for loaded in job.contexts])
         place, failure = _choose(job, [trial for trial, _ in probes])
         loaded, (trial, masks) = job.contexts[place], probes[place]
-        attempt = attempt_on(pool, replace(setting, own_gaps=trial.candidate.gaps))
+        attempt = replace(search, own_gaps=trial.candidate.gaps).attempt
         scenario = loaded.scenario
         if not trial.candidate.performed:
             scenario = scenario.model_copy(update={"actions": scenario.actions[: trial.candidate.done]})
@@ -71,7 +67,7 @@ def reduce(job: Reduce, processes: Processes, progress: Progress | None = None) 
         reducer = Reducer(scenario, trial, failure, Simplifier(scenario, masks.secret_texts), attempt)
         with suppress(KeyboardInterrupt):
             reducer.run(
-                workers=pool.count,
+                workers=batch.count,
                 max_candidates=job.max_candidates,
                 deadline=Deadline(job.seconds),
                 improved=lambda best: progress.step(f"Reducing: {len(best.actions)} actions left"),
@@ -81,9 +77,9 @@ def reduce(job: Reduce, processes: Processes, progress: Progress | None = None) 
                 f"{failure.label} does not break in every replay, so it cannot be reduced. "
                 "`trace run` lists the sources of time that escape the clock."
             )
-        result = moved(keepable(reducer, masks), loaded.folder, job.out.parent if job.out else loaded.folder)
-        if job.out:
-            _write(result, job.out)
+        result = moved(keepable(reducer, masks), loaded.folder, out.parent if out else loaded.folder)
+        if out:
+            _write(result, out)
     return Reduction(
         scenario=result,
         failure=failure,
@@ -94,31 +90,6 @@ def reduce(job: Reduce, processes: Processes, progress: Progress | None = None) 
         stopped=reducer.stop,
         confirmed=reducer.confirmed,
     )
-
-
-def refuse_several(contexts: list[Loaded], command: str) -> None:
-    if len({loaded.path for loaded in contexts}) > 1:
-        raise TraceError(f"`trace {command}` takes one scenario file, not a folder of them.")
-
-
-def probe_all(
-    pool: Pool, setting: trials.Setting, scenarios: list[Scenario], builds: list[Started]
-) -> list[tuple[Trial, Masks]]:
-    """Raises TraceError if a build cannot be replayed."""
-    probes = list(map(result_of, [pool.submit(partial(trials.probe, setting, one)) for one in scenarios]))
-    for trial, _ in probes:
-        for verdicts, build in ((trial.candidate, builds[-1]), (trial.baseline, builds[0])):
-            if verdicts and verdicts.error:
-                reasons = " ".join(filter(None, (verdicts.error, build.suspicion())))
-                raise TraceError(f"{build.build.label} could not be replayed. {reasons}")
-    return probes
-
-
-def attempt_on(pool: Pool, setting: trials.Setting) -> Attempt:
-    def attempt(scenario: Scenario, failure: Failure) -> Future[Trial]:
-        return pool.submit(partial(trials.attempt, setting, scenario, failure))
-
-    return attempt
 
 
 def message_of(reducer: Reducer) -> str:
@@ -141,17 +112,17 @@ def _choose(job: Reduce, probes: list[Trial]) -> tuple[int, Failure]:
         (place, failure)
         for place, trial in enumerate(probes)
         for failure in (sighting.failure for sighting in trial.candidate.sightings)
-        if job.requirement in (None, failure.kind, str(failure.index))
+        if job.requirement in (None, failure.kind, failure.index, str(failure.index))
     ]
     if not broken:
         if stopped := next((trial for trial in probes if trial.candidate.problem), None):
             raise TraceError(_undone(job, stopped))
-        what = f'does not break "{job.requirement}"' if job.requirement else "breaks no requirement"
-        raise TraceError(f"There is nothing to reduce: {job.candidate.label} {what} in this scenario.")
+        what = f'does not break "{job.requirement}"' if job.requirement is not None else "breaks no requirement"
+        raise TraceError(f"There is nothing to reduce: {job.builds[-1].label} {what} in this scenario.")
     new = [(place, failure) for place, failure in broken if probes[place].standing(failure) != Standing.BREAKS]
     if job.baseline and not new:
         raise TraceError(
-            f"There is no regression to reduce: {job.baseline.label} also breaks {broken[0][1].label}. "
+            f"There is no regression to reduce: {job.builds[0].label} also breaks {broken[0][1].label}. "
             "Leave out --baseline to reduce it anyway."
         )
     return min(
@@ -165,7 +136,7 @@ def _choose(job: Reduce, probes: list[Trial]) -> tuple[int, Failure]:
 
 def _undone(job: Reduce, trial: Trial) -> str:
     return (
-        f"There is nothing to reduce: {job.candidate.label} cannot do actions[{trial.candidate.done}], "
+        f"There is nothing to reduce: {job.builds[-1].label} cannot do actions[{trial.candidate.done}], "
         f"and the actions before it break no requirement. {trial.candidate.problem}"
     )
 

@@ -5,29 +5,24 @@ import os
 import shlex
 import subprocess
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Future
-from contextlib import ExitStack
-from dataclasses import dataclass, replace
-from functools import partial
+from dataclasses import KW_ONLY, dataclass, replace
+from functools import cached_property
 from importlib import import_module
 from pathlib import Path
 
-from trace_ui.builds.resolve import Build
-from trace_ui.builds.start import Started, start_builds
-from trace_ui.builds.urls import without_credentials
 from trace_ui.commands.assess import Replayed, assess, write_run
 from trace_ui.commands.follower import Follower
-from trace_ui.driver.chromium.browser import Browser
-from trace_ui.errors import BrowserGoneError, ReplayError, TraceError
-from trace_ui.recording.rest import is_input
+from trace_ui.commands.settings import ScenarioLike, Settings, load
+from trace_ui.errors import ReplayError, TraceError
 from trace_ui.recording.store import FRAMES_FOLDER
-from trace_ui.replay.session import replay
+from trace_ui.replay.options import Options
 from trace_ui.report.progress import Progress
 from trace_ui.result import RESULT_FILE, Result, ScenarioResult
-from trace_ui.runner.output_folder import output_folder
+from trace_ui.runner.replay import Outcome, Replay
+from trace_ui.runner.runner import Batch, results_of
 from trace_ui.runner.shard import Shard
-from trace_ui.runner.workers import Workers, results_of
 from trace_ui.scenario.load import Loaded
 from trace_ui.scenario.model import Scenario
 
@@ -35,25 +30,31 @@ from trace_ui.scenario.model import Scenario
 _SCENARIOS_AHEAD_PER_WORKER = 4
 
 
-@dataclass(frozen=True, kw_only=True)
-class Run:
-    scenarios: Sequence[Loaded]
-    candidate: Build
-    baseline: Build | None = None
-    out: Path
+@dataclass(frozen=True)
+class Run(Settings):
+    """Replay scenarios (files, folders, dicts or models) and judge the candidate, as `trace run` does.
+
+    A failing build is a result, not an exception. Bad input raises TraceError.
+    The browsers run on threads of their own, so the caller may be inside an asyncio loop or Playwright.
+    """
+
+    scenarios: ScenarioLike | Iterable[ScenarioLike]
+    _: KW_ONLY
     frames: bool = True
     fail_on_unclaimed: bool = False
     video: bool = False
     record_har: bool = False
-    shard: Shard | None = None
-    cluster: str | None = None
-    """The address of a Dask scheduler, whose workers replay instead of the local ones."""
+    shard: str | None = None
     command: str | None = None
     """What reproduces the run, if `trace run` with these settings does not."""
 
+    @cached_property
+    def loaded(self) -> list[Loaded]:
+        return load(self.scenarios)
+
     def __post_init__(self) -> None:
         askers = ["--fail-on-unclaimed"] * self.fail_on_unclaimed + [
-            f'"failOnUnclaimed" in {one.scenario.name}' for one in self.scenarios if one.scenario.diff.fail_on_unclaimed
+            f'"failOnUnclaimed" in {one.scenario.name}' for one in self.loaded if one.scenario.diff.fail_on_unclaimed
         ]
         if askers and not (self.frames and self.baseline):
             raise TraceError(f"{askers[0]} needs the frames of two builds. Give --baseline, and leave out --no-frames.")
@@ -63,39 +64,26 @@ class Run:
             raise TraceError("--video is made of frames. Leave out --no-frames.")
 
 
-def run(job: Run, workers: Workers, progress: Progress | None = None) -> Result:
-    """The workers are closed by the time that this returns."""
-    progress = progress or Progress()
-    chosen = job.shard.select(job.scenarios) if job.shard else job.scenarios
+def run(job: Run, progress: Progress) -> Result:
+    shard = Shard.parse(job.shard)
+    chosen = shard.select(job.loaded) if shard else job.loaded
     if job.record_har:
         chosen = _one_for_each_har(chosen)
     if job.fail_on_unclaimed:
         chosen = [replace(loaded, scenario=_failing_on_unclaimed(loaded.scenario)) for loaded in chosen]
-    builds = [job.baseline, job.candidate] if job.baseline else [job.candidate]
-    with output_folder(job.out) as folder, ExitStack() as stack:
-        started = stack.enter_context(start_builds(builds if chosen else [], progress.step))
-        # Replays write into the folder and talk to the builds, so they must end before either goes.
-        stack.callback(workers.close)
-
-        progress.expect(len(builds) * sum(len(loaded.scenario.actions) + 1 for loaded in chosen))
+    # Replays write into the folder, so they end before it goes.
+    with job.output() as (out, folder), job.batch(progress) as batch:
+        progress.expect(len(batch.builds) * sum(len(loaded.scenario.actions) + 1 for loaded in chosen))
         frames_folder = folder / FRAMES_FOLDER if job.frames else None
-        lone = job.cluster is None and len(chosen) == len(builds) == 1 < workers.count
+        lone = len(chosen) == len(batch.builds) == 1 < batch.count
         follower = Follower(frames_folder) if frames_folder and lone else None
-        if job.cluster is None:
-            on_picture = follower.hear if follower else None
-            work = partial(replay_one, frames_folder=frames_folder, record_har=job.record_har, on_picture=on_picture)
-            queued = _replays(chosen, started, work, workers, progress)
-        else:
-            from trace_ui.runner.cluster import Cluster
-
-            cluster = stack.enter_context(Cluster(job.cluster))
-            queued = cluster.replays(chosen, started, frames_folder, _har_path if job.record_har else None, progress)
+        options = Options(frames_folder=frames_folder, on_picture=follower.hear if follower else None)
         scenarios: list[ScenarioResult] = []
-        for loaded, replays in zip(chosen, queued, strict=True):
+        for loaded, replays in zip(chosen, _replays(job, chosen, options, batch, progress), strict=True):
             _import_meanwhile(job)
             if follower:
                 follower.follow(replays[0])
-            sides = results_of(replays)
+            sides = list(map(Replayed.of, batch.builds, results_of(replays)))
             scenario = assess(
                 folder,
                 sides[0] if job.baseline else None,
@@ -111,61 +99,25 @@ def run(job: Run, workers: Workers, progress: Progress | None = None) -> Result:
             if any(not done.replay_error for done in scenarios):
                 progress.judged(scenarios)
 
-        if scenarios and all(scenario.replay_error for scenario in scenarios) and (job.out / RESULT_FILE).exists():
-            raise ReplayError(f"{scenarios[0].summary}\nThe earlier report in {job.out} is unchanged.")
+        if scenarios and all(scenario.replay_error for scenario in scenarios) and (out / RESULT_FILE).exists():
+            raise ReplayError(f"{scenarios[0].summary}\nThe earlier report in {out} is unchanged.")
         progress.judged(scenarios)
         progress.step("Writing the report")
         gc.collect()
         album = follower.album if follower and not scenarios[0].replay_error else None
-        return write_run(scenarios, folder, shard=job.shard, video=job.video, album=album)
-
-
-def replay_one(
-    browser: Browser,
-    loaded: Loaded,
-    build: Started,
-    frames_folder: Path | None = None,
-    progress: Callable[[int], None] | None = None,
-    record_har: bool = False,
-    on_picture: Callable[[str], None] | None = None,
-) -> Replayed:
-    """The unit of work. A build that fails is an outcome like any other; a browser that is gone ends the job."""
-    try:
-        recording = replay(
-            browser,
-            loaded.scenario,
-            build.url,
-            frames_folder=frames_folder,
-            on_picture=on_picture,
-            progress=progress,
-            scenario_folder=loaded.folder,
-            record_har=_har_path(loaded) if record_har else None,
-        )
-    except BrowserGoneError:
-        raise
-    except ReplayError as error:
-        return Replayed(build.build.label, None, without_credentials(f"{error} {build.suspicion() or ''}".strip()))
-    stopped_at_once = recording.undone and not any(map(is_input, recording.actions))
-    return Replayed(build.build.label, recording, note=build.suspicion() if stopped_at_once else None)
+        return write_run(scenarios, folder, shard=shard, video=job.video, album=album)
 
 
 def _replays(
-    scenarios: Sequence[Loaded],
-    builds: list[Started],
-    work: Callable[..., Replayed],
-    workers: Workers,
-    progress: Progress,
-) -> Iterator[list[Future[Replayed]]]:
+    job: Run, scenarios: Sequence[Loaded], options: Options, batch: Batch, progress: Progress
+) -> Iterator[list[Future[Outcome]]]:
     """For each scenario in turn, its replay on each build."""
-
-    def tracked(loaded: Loaded, build: Started, browser: Browser) -> Replayed:
-        with progress.replaying(loaded.scenario.name, len(loaded.scenario.actions)) as advance:
-            return work(browser, loaded, build, progress=advance)
-
-    ahead: deque[list[Future[Replayed]]] = deque()
+    ahead: deque[list[Future[Outcome]]] = deque()
     for loaded in scenarios:
-        ahead.append([workers.submit(partial(tracked, loaded, build)) for build in builds])
-        if len(ahead) > _SCENARIOS_AHEAD_PER_WORKER * workers.count:
+        its = replace(options, scenario_folder=loaded.folder, record_har=_har_path(loaded) if job.record_har else None)
+        replays = (Replay(scenario=loaded.scenario, build=build, options=its) for build in batch.builds)
+        ahead.append([batch.submit(progress.play, batch, replay) for replay in replays])
+        if len(ahead) > _SCENARIOS_AHEAD_PER_WORKER * batch.count:
             yield ahead.popleft()
     while ahead:
         yield ahead.popleft()
@@ -205,8 +157,8 @@ def _failing_on_unclaimed(scenario: Scenario) -> Scenario:
 
 def _command(job: Run, loaded: Loaded) -> str:
     words = ["trace", "run", str(loaded.path or "SCENARIO")]
-    words += ["--baseline", job.baseline.label] if job.baseline else []
-    words += ["--candidate", job.candidate.label]
+    words += ["--baseline", job.builds[0].label] if job.baseline else []
+    words += ["--candidate", job.builds[-1].label]
     words += ["--no-frames"] * (not job.frames) + ["--fail-on-unclaimed"] * job.fail_on_unclaimed
     return shell_line(words)
 

@@ -1,9 +1,14 @@
 """What a job tells whoever is watching. This base ignores all of it."""
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from trace_ui.result import ScenarioResult
+
+if TYPE_CHECKING:
+    from trace_ui.runner.replay import Outcome, Replay
+    from trace_ui.runner.runner import Batch
 
 
 class Progress:
@@ -19,16 +24,18 @@ class Progress:
     def judged(self, scenarios: Sequence[ScenarioResult]) -> None:
         """All the results so far."""
 
-    @contextmanager
-    def replaying(self, name: str, actions: int) -> Iterator[Callable[[int], None]]:
-        """Count one unit for each action of a replay, and one for its end. Yields what hears of actions done."""
-        counted = 0
+    def play(self, batch: "Batch", replay: "Replay") -> "Outcome":
+        """Make a replay, and count one unit for each of its actions and one for its end."""
+        left = len(replay.scenario.actions) + 1
 
-        def reach(done: int) -> None:
-            nonlocal counted
-            self.advance(done - counted)
-            counted = done
+        def count() -> None:
+            nonlocal left
+            # A second try does its actions again.
+            if left > 1:
+                left -= 1
+                self.advance()
 
-        self.step(f"Replaying {name}")
-        yield reach
-        reach(actions + 1)
+        self.step(f"Replaying {replay.scenario.name}")
+        outcome = batch.play(replace(replay, on_action=count))
+        self.advance(left)
+        return outcome

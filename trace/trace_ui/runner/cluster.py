@@ -1,39 +1,37 @@
-"""Runs the units of work on Dask distributed. It retries those of a worker that dies."""
+"""Replays on Dask distributed, which hands those of a worker that dies to another."""
 
 import pickle
 import threading
 import time
 import uuid
 import warnings
-from collections import Counter, deque
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
+from collections import Counter
+from collections.abc import Callable, Iterator
+from concurrent.futures import CancelledError
 from contextlib import contextmanager, suppress
-from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any, Self, TypeVar, cast
+from typing import Any, Self, cast
 
-from trace_ui.builds.start import Started
-from trace_ui.commands.assess import Replayed
-from trace_ui.driver.chromium.browser import Browser
-from trace_ui.errors import BrowserGoneError, TraceError
-from trace_ui.report.progress import Progress
-from trace_ui.runner import cluster_worker, trials
-from trace_ui.runner.cluster_cargo import pack
-from trace_ui.scenario.load import Loaded
+from trace_ui.errors import TraceError
+from trace_ui.explore.saving import files_of
+from trace_ui.recording import store
+from trace_ui.runner import cluster_worker
+from trace_ui.runner.cluster_files import Packed, pack_files, pack_folder
+from trace_ui.runner.replay import Replay
+from trace_ui.runner.worker import Answer, Conclude, lost
+from trace_ui.runner.worker_process import sendable, variables_of
 from trace_ui.version import VERSION
-
-T = TypeVar("T")
 
 _CONNECT_LIMIT_S = 10
 # Long enough for a worker to be restarted.
 _NO_WORKER_LIMIT_S = 30
-_MAX_WAITING = 1024
-_SCENARIOS_AHEAD_PER_WORKER = 2
+_MAX_AT_ONCE = 512
 
 
 class Cluster:
+    """A connection for one batch."""
+
     def __init__(self, address: str) -> None:
         if not find_spec("distributed"):
             raise TraceError("--cluster needs Dask. Install it with: pip install 'trace-ui[cluster]'")
@@ -42,9 +40,9 @@ class Cluster:
         self.count = 0
         """The threads of the workers that were there at the start."""
         self._address = address
-        self._job = f"trace-{uuid.uuid4().hex}"
-        self._closed = threading.Event()
-        self._threads = ThreadPoolExecutor(_MAX_WAITING, thread_name_prefix="trace-cluster")
+        self._batch = f"trace-{uuid.uuid4().hex}"
+        self._shipping = threading.Lock()
+        self._shipped: dict[object, Any] = {}
         self._asking = threading.Lock()
         self._asked_s = self._manned_s = time.monotonic()
         self._worker_threads: dict[str, int] = {}
@@ -66,87 +64,68 @@ class Cluster:
         except BaseException:
             self._client.close()
             raise
-        self.count = min(threads, _MAX_WAITING // 3)
+        self.count = min(threads, _MAX_AT_ONCE)
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._closed.set()
-        self._threads.shutdown(cancel_futures=True)
         # Workers that don't hear this clean up by themselves, later.
         with suppress(Exception):
             if self._client.status == "running":
                 self._client.run(
-                    cluster_worker.release, self._job, on_error="ignore", callback_timeout=_CONNECT_LIMIT_S
+                    cluster_worker.release, self._batch, on_error="ignore", callback_timeout=_CONNECT_LIMIT_S
                 )
         with suppress(Exception):
             self._client.close(timeout=_CONNECT_LIMIT_S)
 
-    def ship(self, builds: Sequence[Started], scenarios: Sequence[Loaded]) -> None:
-        """As a task rather than scattered data, so that the scheduler can hand it out again when a worker is lost."""
-        with warnings.catch_warnings():
-            warnings.filterwarnings("ignore", "Sending large graph")
-            self._cargo = self._client.submit(bytes, pack(builds, scenarios), key=f"{self._job}-cargo")
+    def worker(self) -> "_ClusterWorker":
+        return _ClusterWorker(self)
 
-    def submit(self, work: Callable[[trials.Stage, Browser], T]) -> Future[T]:
-        return self._threads.submit(self._call, work)
-
-    def replays(
-        self,
-        scenarios: Sequence[Loaded],
-        builds: Sequence[Started],
-        frames_folder: Path | None,
-        har_path: Callable[[Loaded], Path] | None,
-        progress: Progress,
-    ) -> Iterator[list[Future[Replayed]]]:
-        """For `trace run`: for each scenario in turn, its replay on each build."""
-
-        def replay(loaded: Loaded, side: int, har: Path | None) -> Replayed:
-            setting = trials.Setting(str(loaded.folder))
-            with progress.replaying(loaded.scenario.name, len(loaded.scenario.actions)):
-                filmed = self._call(
-                    partial(trials.film, setting, loaded.scenario, side, bool(frames_folder), bool(har))
-                )
-            if har and filmed.har:
-                har.parent.mkdir(parents=True, exist_ok=True)
-                har.write_bytes(filmed.har)
-            return Replayed(builds[side].build.label, filmed.developed(frames_folder), filmed.error)
-
-        self.ship(builds, scenarios)
-        ahead: deque[list[Future[Replayed]]] = deque()
-        for loaded in scenarios:
-            har = har_path(loaded) if har_path else None
-            ahead.append([self._threads.submit(replay, loaded, side, har) for side in range(len(builds))])
-            if len(ahead) > _SCENARIOS_AHEAD_PER_WORKER * self.count:
-                yield ahead.popleft()
-        while ahead:
-            yield ahead.popleft()
-
-    def _call(self, work: Callable[[trials.Stage, Browser], T]) -> T:
+    def play(self, replay: Replay, conclude: Conclude, stopped: threading.Event) -> Answer:
+        options, served = replay.options, replay.build.served
+        work = pickle.dumps((sendable(replay), conclude, variables_of(replay)))
         try:
+            site = self._ship(pack_folder, served) if served else {}
+            files = self._ship(pack_files, options.scenario_folder, tuple(files_of(replay.scenario)))
             with self._idlest_worker() as worker:
                 task = self._client.submit(
-                    cluster_worker.do,
-                    *(self._job, VERSION, self._cargo, pickle.dumps(work)),
+                    cluster_worker.play,
+                    *(self._batch, VERSION, work, site, files),
                     key=f"replay-{uuid.uuid4().hex}",
                     workers=[worker],
                     allow_other_workers=True,
                 )
-                outcome = pickle.loads(self._result(task))
-        except self._dask.KilledWorker as error:
-            raise BrowserGoneError("Every worker that took this replay died.") from error
+                returned = pickle.loads(self._result(task, stopped))
+        except self._dask.KilledWorker:
+            return lost(replay, conclude, "Every worker that took this replay died.")
         except ImportError as error:
             raise TraceError(
                 f"A worker cannot load Trace ({error}). Install trace-ui[cluster] on every one."
             ) from error
         except (OSError, CancelledError, self._dask.client.ClosedClientError) as error:
             raise self._lost() from error
-        if isinstance(outcome, TraceError):
-            raise outcome
-        return cast(T, outcome)
+        if isinstance(returned, TraceError):
+            raise returned
+        answer, frames, har = returned
+        if options.frames_folder:
+            for name, content in frames.items():
+                store.put(options.frames_folder, content, "".join(Path(name).suffixes))
+        if options.record_har and har:
+            options.record_har.parent.mkdir(parents=True, exist_ok=True)
+            options.record_har.write_bytes(har)
+        return cast(Answer, answer)
+
+    def _ship(self, pack: Callable[..., Packed], *what: object) -> Any:
+        """Once, as a task rather than scattered data, so that it can be handed out again when a worker is lost."""
+        with self._shipping, warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Sending large graph")
+            if what not in self._shipped:
+                key = f"{self._batch}-files-{len(self._shipped)}"
+                self._shipped[what] = self._client.submit(pickle.loads, pickle.dumps(pack(*what)), key=key)
+            return self._shipped[what]
 
     @contextmanager
     def _idlest_worker(self) -> Iterator[str]:
-        """Left to itself, Dask may give every task to the one worker that already has the cargo."""
+        """Left to itself, Dask may give every task to the one worker that already has the files."""
         with self._asking:
             worker = min(self._worker_threads, key=lambda one: self._worker_tasks[one] / self._worker_threads[one])
             self._worker_tasks[worker] += 1
@@ -156,13 +135,13 @@ class Cluster:
             with self._asking:
                 self._worker_tasks[worker] -= 1
 
-    def _result(self, task: Any) -> bytes:
+    def _result(self, task: Any, stopped: threading.Event) -> bytes:
         done = threading.Event()
         task.add_done_callback(lambda _: done.set())
         while True:
-            if self._closed.is_set():
+            if stopped.is_set():
                 task.cancel()
-                raise BrowserGoneError("The run was stopped.")
+                raise TraceError("The run was stopped.")
             self._watch()
             if done.wait(0.2):
                 return cast(bytes, task.result())
@@ -188,3 +167,17 @@ class Cluster:
 
     def _lost(self) -> TraceError:
         return TraceError(f"The connection to the Dask scheduler at {self._address} was lost. Check it, and run again.")
+
+
+class _ClusterWorker:
+    """One place on the cluster, on whichever machine is free."""
+
+    def __init__(self, cluster: Cluster) -> None:
+        self._cluster = cluster
+        self._stopped = threading.Event()
+
+    def play(self, replay: Replay, conclude: Conclude) -> Answer:
+        return self._cluster.play(replay, conclude, self._stopped)
+
+    def close(self) -> None:
+        self._stopped.set()

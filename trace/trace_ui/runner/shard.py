@@ -15,7 +15,9 @@ class Shard(NamedTuple):
     total: int
 
     @classmethod
-    def parse(cls, text: str) -> Self:
+    def parse(cls, text: str | None) -> Self | None:
+        if text is None:
+            return None
         found = re.fullmatch(r"\s*(\d{1,6})\s*/\s*(\d{1,6})\s*", text)
         if not found or not 1 <= int(found[1]) <= int(found[2]):
             raise TraceError(f'--shard "{text}" should be I/N with I from 1 to N, such as 2/4.')

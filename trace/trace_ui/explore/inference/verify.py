@@ -1,13 +1,11 @@
 """Replays a draft, so that what is written is known to run."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from trace_ui.checks.judge import describe, judge
-from trace_ui.driver.chromium.browser import Browser
 from trace_ui.explore.inference.drafts import Draft
-from trace_ui.explore.policies.probe import Page
 from trace_ui.recording.model import Recording
-from trace_ui.replay.session import replay
 from trace_ui.scenario.actions import Wait
 from trace_ui.scenario.model import Scenario
 from trace_ui.scenario.requirements import LatestRequestWins
@@ -29,13 +27,11 @@ class Verified:
     notes: tuple[str, ...]
 
 
-def verify(browser: Browser, page: Page, draft: Draft) -> Verified:
+def verify(replay: Callable[[Scenario], Recording], draft: Draft) -> Verified:
     scenario, notes = draft.scenario, list(draft.notes)
     nudges = 0
     while True:
-        recording = replay(
-            browser, scenario, page.url, scenario_folder=page.folder, stay_on_origin=True, block_writes=True
-        )
+        recording = replay(scenario)
         if nudges < _MAX_NUDGES and (later := _with_later_click(scenario, recording)):
             scenario, nudges = later, nudges + 1
             continue

@@ -1,20 +1,18 @@
 """Tries a page's controls, each on a fresh page that can neither write to its server nor leave its origin."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 from msgspec import convert, structs
 
-from trace_ui.driver.chromium.browser import Browser
+from trace_ui.errors import ReplayError
 from trace_ui.explore.inference.components import TYPED, Closer, Component, Kind, Motion, Panel, Popup, Tabs, reachable
 from trace_ui.explore.inference.triggers import Trigger, last_twin
 from trace_ui.explore.naming import Way
 from trace_ui.geometry import Rect
 from trace_ui.recording.model import Match, frame_ms, frames_in
 from trace_ui.recording.states import CLOSED, OPEN
-from trace_ui.replay.options import Options
 from trace_ui.replay.session import Session
 from trace_ui.scenario.actions import Action, Click, Hover, Move, Press, Type, Wait
 from trace_ui.scenario.model import Scenario
@@ -45,61 +43,54 @@ class Overview:
     """Selectors for what appears with no input."""
 
 
-class CoveredError(Exception):
+class CoveredError(ReplayError):
     """The trigger could not be reached."""
 
 
-def overview(browser: Browser, page: Page) -> Overview:
-    with _probe(browser, page) as probe:
-        # An app may show a splash screen first.
-        if not probe.session.ask("listTriggers"):
-            probe.wait(3 * _REACTION_MS)
-        triggers = convert(probe.session.ask("listTriggers") or [], list[Trigger])
-        probe.session.ask("mark")
-        ambient: list[str] = []
-        for _ in range(3):
-            probe.wait(_REACTION_MS)
-            ambient += probe.session.ask("listFresh") or []
-        return Overview(triggers, ambient)
-
-
-def try_trigger(browser: Browser, page: Page, trigger: Trigger, seen: Overview) -> list[Component]:
-    """What it opens under the pointer, and what it opens when it is used. Raises CoveredError."""
-    with _probe(browser, page, seen.ambient) as probe:
-        probe.aim_at(trigger.way)
-        found: list[Component | None] = []
-        if trigger.tabs:
-            home = next((other for other in seen.triggers if other.tabs == trigger.tabs and other.expanded), None)
-            found.append(probe.tabs(trigger, home) if home else None)
-        else:
-            found.append(None if trigger.use == "type" else probe.tooltip(trigger))
-            found.append(None if trigger.use == "hover" else probe.popup(trigger, last_twin(trigger, seen.triggers)))
-        components = [component for component in found if component]
-        for component in components[-1:]:
-            component.writes = [one for one in probe.session.finish().exchanges if one.source == "blocked"]
-        return components
-
-
-def shows(browser: Browser, page: Page, popup: Popup, ways: Sequence[Way]) -> list[bool]:
-    """For each way, whether it finds something visible once this popup is open."""
-    with _probe(browser, page) as probe:
-        probe.aim_at(popup.trigger.way)
-        probe.session.perform(_use(popup.use, popup.trigger.way.nth))
+def overview(session: Session) -> Overview:
+    probe = _Probe(session, ())
+    # An app may show a splash screen first.
+    if not probe.session.ask("listTriggers"):
+        probe.wait(3 * _REACTION_MS)
+    triggers = convert(probe.session.ask("listTriggers") or [], list[Trigger])
+    probe.session.ask("mark")
+    ambient: list[str] = []
+    for _ in range(3):
         probe.wait(_REACTION_MS)
-        return [probe.look(way) is not None for way in ways]
+        ambient += probe.session.ask("listFresh") or []
+    return Overview(triggers, ambient)
+
+
+def try_trigger(trigger: Trigger, seen: Overview, session: Session) -> list[Component]:
+    """What it opens under the pointer, and what it opens when it is used. Raises CoveredError."""
+    probe = _Probe(session, seen.ambient)
+    probe.aim_at(trigger.way)
+    found: list[Component | None] = []
+    if trigger.tabs:
+        home = next((other for other in seen.triggers if other.tabs == trigger.tabs and other.expanded), None)
+        found.append(probe.tabs(trigger, home) if home else None)
+    else:
+        found.append(None if trigger.use == "type" else probe.tooltip(trigger))
+        found.append(None if trigger.use == "hover" else probe.popup(trigger, last_twin(trigger, seen.triggers)))
+    components = [component for component in found if component]
+    for component in components[-1:]:
+        component.writes = [one for one in probe.session.finish().exchanges if one.source == "blocked"]
+    return components
+
+
+def shows(popup: Popup, ways: Sequence[Way], session: Session) -> list[bool]:
+    """For each way, whether it finds something visible once this popup is open."""
+    probe = _Probe(session, ())
+    probe.aim_at(popup.trigger.way)
+    probe.session.perform(_use(popup.use, popup.trigger.way.nth))
+    probe.wait(_REACTION_MS)
+    return [probe.look(way) is not None for way in ways]
 
 
 def _use(use: str, nth: int) -> Action:
     if use == "type":
         return Type(target=_TRIGGER, nth=nth, text=TYPED)
     return Hover(target=_TRIGGER, nth=nth) if use == "hover" else Click(target=_TRIGGER, nth=nth)
-
-
-@contextmanager
-def _probe(browser: Browser, page: Page, ambient: Sequence[str] = ()) -> Iterator["_Probe"]:
-    options = Options(scenario_folder=page.folder, stay_on_origin=True, block_writes=True)
-    with Session(browser, page.blank, page.url, options) as session:
-        yield _Probe(session, ambient)
 
 
 class _Probe:

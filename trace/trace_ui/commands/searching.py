@@ -1,0 +1,122 @@
+"""The replays that fuzzing and reducing ask for. Each is judged beside its browser, and only verdicts come back."""
+
+from concurrent.futures import Future
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from trace_ui.errors import TraceError
+from trace_ui.explore.failures import Failure, Trial, Verdicts, portable_url, verdicts_of
+from trace_ui.explore.policies.fuzzer import Explored, Explorer, Plan
+from trace_ui.explore.saving import Masks
+from trace_ui.recording.motion import runs
+from trace_ui.replay.options import Options
+from trace_ui.replay.session import Session
+from trace_ui.runner.replay import Outcome, Replay
+from trace_ui.runner.runner import Batch, results_of
+from trace_ui.scenario.model import Scenario
+
+_MAX_FETCHED = 50
+_SHIELD_HIT = "It reached an excluded target."
+
+
+@dataclass(frozen=True)
+class _Exploring:
+    explorer: Explorer
+
+    def __call__(self, session: Session) -> None:
+        self.explorer.run(session)
+
+
+@dataclass(frozen=True)
+class Search:
+    """What all the replays of one scenario have in common."""
+
+    batch: Batch
+    folder: Path
+    guarded: bool = False
+    """Stay on the origin, and keep input from the excluded targets."""
+    block_writes: bool = False
+    own_gaps: frozenset[str] | None = None
+    """`Verdicts.gaps` of the user's own session, once that is known."""
+
+    def replay(
+        self, scenario: Scenario, side: int = -1, frames_folder: Path | None = None, explorer: Explorer | None = None
+    ) -> Replay:
+        options = Options(
+            frames_folder=frames_folder,
+            scenario_folder=self.folder,
+            stay_on_origin=self.guarded,
+            block_writes=self.block_writes,
+        )
+        return Replay(
+            scenario=scenario,
+            build=self.batch.builds[side],
+            options=options,
+            policy=_Exploring(explorer) if explorer else None,
+            shielded=scenario.fuzz.exclude if self.guarded else (),
+        )
+
+    def probe(self, scenarios: list[Scenario]) -> list[tuple[Trial, Masks]]:
+        """Replay on every build, and learn which texts are secret. Raises TraceError if a build cannot be replayed."""
+        return results_of([self.batch.submit(self._probe, one) for one in scenarios])
+
+    def attempt(self, scenario: Scenario, failure: Failure) -> Future[Trial]:
+        return self.batch.submit(self._attempt, scenario, failure)
+
+    def explore(self, plan: Plan) -> Future[Explored]:
+        replay = self.replay(plan.scenario, explorer=Explorer(plan))
+        return self.batch.submit(self.batch.conclude, replay, partial(_explored, self.own_gaps))
+
+    def _probe(self, scenario: Scenario) -> tuple[Trial, Masks]:
+        sides = []
+        for side in reversed(range(len(self.batch.builds))):
+            sides.append(self._judged(scenario, side))
+            if error := sides[-1][0].error:
+                started = self.batch.builds[side]
+                raise TraceError(
+                    f"{started.build.label} could not be replayed. {error} {started.suspicion() or ''}".strip()
+                )
+        return Trial(*(verdicts for verdicts, _ in sides)), Masks(scenario, sides[0][1] or scenario)
+
+    def _attempt(self, scenario: Scenario, failure: Failure) -> Trial:
+        trial = Trial(self._judged(scenario, -1)[0])
+        if self.batch.builds[1:] and trial.shows(failure):
+            return Trial(trial.candidate, self._judged(scenario, 0)[0])
+        return trial
+
+    def _judged(self, scenario: Scenario, side: int) -> tuple[Verdicts, Scenario | None]:
+        return self.batch.conclude(self.replay(scenario, side), partial(_judged, self.own_gaps))
+
+
+def _judged(own_gaps: frozenset[str] | None, outcome: Outcome) -> tuple[Verdicts, Scenario | None]:
+    """With the scenario as the recording has it."""
+    if not (recording := outcome.recording):
+        return Verdicts(error=outcome.error), None
+    verdicts = verdicts_of(recording, outcome.url, own_gaps)
+    if outcome.shield_was_hit:
+        verdicts = replace(verdicts, done=max(len(recording.actions) - 1, 0), problem=_SHIELD_HIT)
+    return verdicts, recording.scenario
+
+
+def _explored(own_gaps: frozenset[str] | None, outcome: Outcome) -> Explored:
+    explorer: Explorer = outcome.policy.explorer
+    if not (recording := outcome.recording):
+        return Explored(path=explorer.path, verdicts=Verdicts(error=outcome.error))
+    verdicts = verdicts_of(recording, outcome.url, own_gaps)
+    if outcome.shield_was_hit:
+        # No user could have had this session, so what went wrong from that input on is no finding.
+        hit = max(index for index, action in enumerate(recording.actions) if action.kind != "wait")
+        verdicts = replace(verdicts, sightings=tuple(one for one in verdicts.sightings if one.action < hit))
+    asked = (one for one in recording.exchanges if one.method == "GET" and one.kind in ("Fetch", "XHR"))
+    fetched = dict.fromkeys(portable_url(one.url, outcome.url) for one in asked)
+    excluded = recording.scenario.fuzz.exclude
+    return Explored(
+        path=explorer.path,
+        verdicts=verdicts,
+        states={} if outcome.shield_was_hit else explorer.states,
+        fetched=tuple(one for one in fetched if "*" not in one and "[hidden" not in one)[:_MAX_FETCHED],
+        matched=frozenset(name for name in excluded if any(one.targets.get(name) for _, one in runs(recording))),
+    )

@@ -1,0 +1,68 @@
+"""The one unit of work, and what comes of it. Both pickle, so a replay can run in any process on any machine."""
+
+from collections.abc import Callable
+from copy import deepcopy
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any
+
+from trace_ui.builds.start import Started
+from trace_ui.builds.urls import without_credentials
+from trace_ui.driver.chromium.browser import Browser
+from trace_ui.errors import BrowserGoneError, ReplayError
+from trace_ui.recording.model import Recording
+from trace_ui.replay.options import Options
+from trace_ui.replay.session import Session
+from trace_ui.scenario.model import Scenario
+
+
+@dataclass(frozen=True, kw_only=True)
+class Replay:
+    scenario: Scenario
+    build: Started
+    options: Options = field(default_factory=Options)
+    policy: Callable[[Session], object] | None = None
+    """Chooses the actions, in place of the scenario's own."""
+    shielded: tuple[str, ...] = ()
+    """The targets that no input may reach."""
+    to_the_end: bool = True
+    """False stops when the policy does, and keeps no recording."""
+    on_action: Callable[[], None] | None = None
+    """Hears of each scripted action that is done. As `Options.on_picture`, it hears nothing from another process."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Outcome:
+    url: str
+    """The build's, as the browser knew it."""
+    recording: Recording | None = None
+    error: str | None = None
+    crashed: bool = False
+    """The error is that the page's process or the browser died or froze."""
+    policy: Any = None
+    """As the replay left it, however that ended."""
+    found: Any = None
+    """What the policy returned."""
+    shield_was_hit: bool = False
+
+
+def perform(replay: Replay, browser: Browser) -> Outcome:
+    """A build that fails is an outcome like any other."""
+    # A second try starts from the same policy as the first.
+    url, policy = replay.build.url, deepcopy(replay.policy)
+    try:
+        with Session(browser, replay.scenario, url, replay.options, replay.shielded) as session:
+            found = (policy or partial(_follow_script, replay))(session)
+            recording = session.finish() if replay.to_the_end else None
+    except ReplayError as error:
+        crashed = isinstance(error, BrowserGoneError)
+        return Outcome(url=url, error=without_credentials(str(error)), crashed=crashed, policy=policy)
+    return Outcome(url=url, recording=recording, policy=policy, found=found, shield_was_hit=session.shield_was_hit)
+
+
+def _follow_script(replay: Replay, session: Session) -> None:
+    for action in replay.scenario.actions:
+        if session.perform(action).problem or session.shield_was_hit:
+            return
+        if replay.on_action:
+            replay.on_action()
