@@ -36,7 +36,7 @@ def command(
     Exit codes: 0 they are the same, or differ only as declared; 1 they differ; 2 Trace could not compare them.
     """
     from trace_ui.commands.compare import Compare, compare
-    from trace_ui.commands.run import shell_line
+    from trace_ui.report.shell import shell_line
 
     diff, failed = compare(
         Compare(

@@ -41,7 +41,7 @@ def command(
     with Runner(jobs, cluster=cluster) as runner:
         runner.warm_up(2, processes=True)
         from trace_ui.commands.fuzz import Fuzz, fuzz
-        from trace_ui.commands.search_summary import show_campaign
+        from trace_ui.report.search_summary import show_campaign
         from trace_ui.report.terminal import Terminal
 
         job = Fuzz(

@@ -20,7 +20,7 @@ def command(
 
     if any((folder / FUZZ_FILE).exists() for folder in run_folders):
         from trace_ui.commands.fuzz_merge import merge_campaigns
-        from trace_ui.commands.search_summary import show_campaign
+        from trace_ui.report.search_summary import show_campaign
 
         campaign = merge_campaigns(run_folders, out, video=video)
         show_campaign(campaign, out, Terminal())

@@ -29,7 +29,7 @@ def command(
     with Runner(jobs) as runner:
         runner.warm_up(2, processes=True)
         from trace_ui.commands.reduce import Reduce, reduce
-        from trace_ui.commands.search_summary import show_reduction
+        from trace_ui.report.search_summary import show_reduction
         from trace_ui.report.terminal import Terminal
 
         job = Reduce(

@@ -93,7 +93,7 @@ def write_run(
     *,
     shard: Shard | None = None,
     video: bool = False,
-    album: PatchStore | None = None,
+    patch_store: PatchStore | None = None,
 ) -> Result:
     """Write report.json and the reports made from it."""
     from trace_ui.report.outputs import write_reports
@@ -103,7 +103,7 @@ def write_run(
         scenarios=tuple(scenarios),
         shard=None if shard is None else (shard.number, shard.total),
     )
-    write_reports(result, run_folder, album)
+    write_reports(result, run_folder, patch_store)
     # Only now, since the report has decoded every picture and hashing them costs nothing more.
     result = replace(result, scenarios=tuple(_with_pixel_hashes(scenario, run_folder) for scenario in scenarios))
     save_result(result, run_folder)

@@ -13,8 +13,6 @@ from msgspec.structs import asdict
 
 from trace_ui.commands.assess import Replayed, assess, write_run
 from trace_ui.commands.reduce import keepable, message_of
-from trace_ui.commands.run import shell_line
-from trace_ui.commands.searching import Search
 from trace_ui.commands.settings import ScenarioLike, Settings, load_one
 from trace_ui.errors import TraceError
 from trace_ui.explore import results
@@ -32,9 +30,11 @@ from trace_ui.explore.saving import Masks, moved
 from trace_ui.recording.store import FRAMES_FOLDER
 from trace_ui.replay.network.answers import find_rule
 from trace_ui.report.progress import Progress
+from trace_ui.report.shell import run_command
 from trace_ui.result import ScenarioResult
 from trace_ui.runner.output_folder import REPORT_FILES
 from trace_ui.runner.runner import Batch, results_of
+from trace_ui.runner.search import Search
 from trace_ui.runner.shard import Shard
 from trace_ui.scenario.load import Loaded, distinct_names, scenario_text
 from trace_ui.scenario.model import Scenario
@@ -103,12 +103,6 @@ def failure_files(failures: list[Failure]) -> list[tuple[str, str]]:
     slugs = distinct_names([re.sub(r"[^a-z0-9]+", "-", text.lower())[:80].strip("-") for text in words])
     names = [re.sub(r" \((\d+)\)$", r".\1", slug) for slug in slugs]
     return [(name, f"{FAILURES_FOLDER}/{name}.scenario.json") for name in names]
-
-
-def run_command(scenario: Path, candidate: str, baseline: str | None) -> str:
-    return shell_line(
-        ["trace", "run", str(scenario), *(["--baseline", baseline] if baseline else []), "--candidate", candidate]
-    )
 
 
 def save_scenario(scenario: Scenario, source_folder: Path, out: Path, draft: Path, file: str) -> None:

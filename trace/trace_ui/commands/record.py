@@ -9,11 +9,11 @@ from pathlib import Path
 from trace_ui.builds.resolve import Build
 from trace_ui.builds.start import start_build
 from trace_ui.commands.init_files import save_scenario
-from trace_ui.commands.run import shell_line
 from trace_ui.errors import TraceError
 from trace_ui.explore.transcript import transcribe
 from trace_ui.replay.secrets.finding import Secrets
 from trace_ui.replay.window import open_window
+from trace_ui.report.shell import shell_line
 from trace_ui.scenario.load import scenario_text
 from trace_ui.scenario.model import Scenario
 

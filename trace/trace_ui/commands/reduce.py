@@ -6,7 +6,6 @@ from dataclasses import KW_ONLY, dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
-from trace_ui.commands.searching import Search
 from trace_ui.commands.settings import ScenarioLike, Settings, load_one
 from trace_ui.errors import TraceError, did_you_mean
 from trace_ui.explore.deadline import Deadline
@@ -16,6 +15,7 @@ from trace_ui.explore.reducing.simpler import Simplifier
 from trace_ui.explore.results import BASELINE_WORDS, Reduction
 from trace_ui.explore.saving import Masks, excusing_the_unreached, moved
 from trace_ui.report.progress import Progress
+from trace_ui.runner.search import Search
 from trace_ui.scenario.load import Loaded, load_scenario, scenario_text
 from trace_ui.scenario.model import Scenario
 

@@ -1,9 +1,6 @@
 """The main job: replay scenarios on a candidate and a baseline, judge each, and write the reports."""
 
 import gc
-import os
-import shlex
-import subprocess
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Future
@@ -13,12 +10,13 @@ from importlib import import_module
 from pathlib import Path
 
 from trace_ui.commands.assess import Replayed, assess, write_run
-from trace_ui.commands.follower import Follower
 from trace_ui.commands.settings import ScenarioLike, Settings, load
 from trace_ui.errors import ReplayError, TraceError
 from trace_ui.recording.store import FRAMES_FOLDER
 from trace_ui.replay.options import Options
+from trace_ui.report.early_patches import EarlyPatches
 from trace_ui.report.progress import Progress
+from trace_ui.report.shell import shell_line
 from trace_ui.result import RESULT_FILE, Result, ScenarioResult
 from trace_ui.runner.replay import Outcome, Replay
 from trace_ui.runner.runner import Batch, results_of
@@ -76,13 +74,13 @@ def run(job: Run, progress: Progress) -> Result:
         progress.expect(len(batch.builds) * sum(len(loaded.scenario.actions) + 1 for loaded in chosen))
         frames_folder = folder / FRAMES_FOLDER if job.frames else None
         lone = len(chosen) == len(batch.builds) == 1 < batch.count
-        follower = Follower(frames_folder) if frames_folder and lone else None
-        options = Options(frames_folder=frames_folder, on_picture=follower.hear if follower else None)
+        early = EarlyPatches(frames_folder) if frames_folder and lone else None
+        options = Options(frames_folder=frames_folder, on_picture=early.hear if early else None)
         scenarios: list[ScenarioResult] = []
         for loaded, replays in zip(chosen, _replays(job, chosen, options, batch, progress), strict=True):
             _import_meanwhile(job)
-            if follower:
-                follower.follow(replays[0])
+            if early:
+                early.cut_until_done(replays[0])
             sides = list(map(Replayed.of, batch.builds, results_of(replays)))
             scenario = assess(
                 folder,
@@ -104,8 +102,8 @@ def run(job: Run, progress: Progress) -> Result:
         progress.judged(scenarios)
         progress.step("Writing the report")
         gc.collect()
-        album = follower.album if follower and not scenarios[0].replay_error else None
-        return write_run(scenarios, folder, shard=shard, video=job.video, album=album)
+        patch_store = early.patch_store if early and not scenarios[0].replay_error else None
+        return write_run(scenarios, folder, shard=shard, video=job.video, patch_store=patch_store)
 
 
 def _replays(
@@ -161,8 +159,3 @@ def _command(job: Run, loaded: Loaded) -> str:
     words += ["--candidate", job.builds[-1].label]
     words += ["--no-frames"] * (not job.frames) + ["--fail-on-unclaimed"] * job.fail_on_unclaimed
     return shell_line(words)
-
-
-def shell_line(words: Sequence[str]) -> str:
-    """The words as a command for this system's shell."""
-    return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)

@@ -10,21 +10,21 @@ from typing import Any
 from trace_ui.report.patch_store import PatchStore
 
 
-class Follower:
+class EarlyPatches:
     def __init__(self, frames_folder: Path) -> None:
-        self.album = PatchStore()
+        self.patch_store = PatchStore()
         self._folder = frames_folder
         self._names: SimpleQueue[str | None] = SimpleQueue()
 
     def hear(self, picture: str) -> None:
         self._names.put(picture)
 
-    def follow(self, replay: Future[Any]) -> None:
+    def cut_until_done(self, replay: Future[Any]) -> None:
         """Returns when the replay has ended, however it ends."""
         from trace_ui.report.patches import add_arriving
 
         replay.add_done_callback(lambda _: self._names.put(None))
-        add_arriving(self.album, self._arriving(), lambda name: (self._folder / name).read_bytes())
+        add_arriving(self.patch_store, self._arriving(), lambda name: (self._folder / name).read_bytes())
 
     def _arriving(self) -> Iterator[str]:
         while True:

@@ -3,10 +3,10 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from trace_ui.commands.fuzz import run_command
 from trace_ui.explore.fuzzing.campaign import MAX_ERRORS, Stop
 from trace_ui.explore.reducing.reducer import STOP_WORDS
 from trace_ui.explore.results import FUZZ_FILE, BaselineWord, Finding, FuzzResult, Reduction
+from trace_ui.report.shell import run_command
 from trace_ui.report.terminal import Terminal
 from trace_ui.scenario.words import counted
 
