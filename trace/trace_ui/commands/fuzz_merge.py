@@ -7,7 +7,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from trace_ui.commands.assess import write_run
-from trace_ui.commands.fuzz import failure_files, run_command, save_scenario
+from trace_ui.commands.fuzz import failure_files, save_scenario
 from trace_ui.commands.saved import copy_scenarios, refuse_missing_shards
 from trace_ui.errors import TraceError
 from trace_ui.explore.failures import Failure
@@ -21,6 +21,7 @@ from trace_ui.explore.results import (
     save_fuzz_result,
 )
 from trace_ui.explore.saving import files_of
+from trace_ui.report.shell import run_command
 from trace_ui.result import RESULT_FILE, load_result
 from trace_ui.runner.output_folder import REPORT_FILES, output_folder
 from trace_ui.runner.shard import Shard
