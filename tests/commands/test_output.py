@@ -1,9 +1,14 @@
+import errno
 import json
+import os
+import shutil
+from itertools import count
+from pathlib import Path
 
 import pytest
 
 from trace_ui.errors import TraceError
-from trace_ui.runner.output_folder import LEDGER, output_folder
+from trace_ui.runner.output_folder import LEDGER, output_folder, recover
 
 
 def put(folder, files):
@@ -93,3 +98,62 @@ def test_a_file_is_no_folder(tmp_path):
     with pytest.raises(TraceError, match="it is a file"):
         publish(tmp_path / "out", {})
     assert contents(tmp_path) == {"out": "mine"}
+
+
+OLD = {"report.json": "1", "report.html": "1", "recordings/a.json": "1", "recordings/b.json": "1", "frames/1.png": "1"}
+NEW = {"report.json": "2", "report.html": "2", "recordings/a.json": "2", "frames/2.png": "2", "diff/2.png": "2"}
+
+
+def before_each_change(monkeypatch, act):
+    for owner, name in ((Path, "replace"), (Path, "unlink"), (Path, "write_text"), (shutil, "copy2")):
+
+        def watched(*arguments, real=getattr(owner, name), **keywords):
+            act()
+            return real(*arguments, **keywords)
+
+        monkeypatch.setattr(owner, name, watched)
+
+
+def assert_whole_and_usable(out):
+    found = {name: text for name, text in contents(out).items() if not name.startswith(".trace-")}
+    assert found == OLD or found.items() >= NEW.items()
+    publish(out, {"report.json": "3", "recordings/a.json": "3", "recordings/b.json": "3"})
+    assert contents(out) == {"report.json": "3", "recordings/a.json": "3", "recordings/b.json": "3"}
+    return found["report.json"]
+
+
+def test_a_disk_that_fails_at_any_step_leaves_a_whole_report(tmp_path, monkeypatch):
+    kept = []
+    for failing in range(25):
+        out, steps = tmp_path / str(failing), count()
+
+        def fail(steps=steps, failing=failing):
+            if next(steps) == failing:
+                raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+        publish(out, OLD)
+        failed = False
+        try:
+            with monkeypatch.context() as patch, output_folder(out) as draft:
+                put(draft, NEW)
+                before_each_change(patch, fail)
+        except (OSError, TraceError):
+            failed = True
+        kept.append(assert_whole_and_usable(out))
+        assert failed == (kept[-1] == "1")
+    assert next(steps) < failing
+    assert kept.count("1") > len(NEW)
+
+
+def test_a_kill_at_any_step_leaves_a_whole_report(tmp_path, monkeypatch):
+    """A copy of the folder is what a kill at that moment would leave."""
+    out, left = tmp_path / "out", []
+    publish(out, OLD)
+    with monkeypatch.context() as patch, output_folder(out) as draft:
+        put(draft, NEW)
+        before_each_change(patch, lambda: left.append(shutil.copytree(out, tmp_path / str(len(left)))))
+    for folder in left:
+        assert (folder / "report.html").read_text() in ("1", "2")
+        publish(shutil.copytree(folder, folder.with_suffix(".next")), OLD)
+        recover(folder)
+    assert {assert_whole_and_usable(folder) for folder in left} == {"1", "2"}

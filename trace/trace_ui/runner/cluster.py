@@ -82,10 +82,10 @@ class Cluster:
 
     def play(self, replay: Replay, conclude: Conclude, stopped: threading.Event) -> Answer:
         options, served = replay.options, replay.build.served
+        site = self._ship(pack_folder, served) if served else {}
+        files = self._ship(pack_files, options.scenario_folder, tuple(files_of(replay.scenario)))
         work = pickle.dumps((sendable(replay), conclude, variables_of(replay)))
         try:
-            site = self._ship(pack_folder, served) if served else {}
-            files = self._ship(pack_files, options.scenario_folder, tuple(files_of(replay.scenario)))
             with self._idlest_worker() as worker:
                 task = self._client.submit(
                     cluster_worker.play,
@@ -119,6 +119,7 @@ class Cluster:
         with self._shipping, warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Sending large graph")
             if what not in self._shipped:
+                self._watch()
                 key = f"{self._batch}-files-{len(self._shipped)}"
                 self._shipped[what] = self._client.submit(pickle.loads, pickle.dumps(pack(*what)), key=key)
             return self._shipped[what]

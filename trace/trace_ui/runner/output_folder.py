@@ -17,6 +17,8 @@ LEDGER = "trace-files.json"
 """The digest of each file that Trace wrote, by its path. A file that the user has changed since is theirs."""
 
 _DRAFT = ".trace-draft"
+_UNDO = ".trace-undo"
+"""While files are being replaced: copies of the earlier ones, and a ledger of the new."""
 _LOCK = ".trace-lock"
 
 
@@ -30,6 +32,7 @@ def output_folder(out: Path, expected: Iterable[str] = REPORT_FILES) -> Iterator
     draft = out.absolute() / _DRAFT
     try:
         with _locked(out):
+            _undo(out)
             ledger = _read_ledger(out)
             _refuse_foreign(out, expected, ledger)
             shutil.rmtree(draft, ignore_errors=True)
@@ -45,6 +48,13 @@ def output_folder(out: Path, expected: Iterable[str] = REPORT_FILES) -> Iterator
         for folder in created:
             with suppress(OSError):
                 folder.rmdir()
+
+
+def recover(out: Path) -> None:
+    """Before a folder is read: put back the earlier report, if a run was killed while it replaced it."""
+    if (out / _UNDO / LEDGER).exists():
+        with _locked(out):
+            _undo(out)
 
 
 @contextmanager
@@ -71,18 +81,69 @@ def _publish(draft: Path, out: Path, ledger: dict[str, str]) -> None:
     # A file that already has the right content is left alone, and stays its writer's.
     changed = {name: digest for name, digest in fresh.items() if not _holds(out, name, digest)}
     _refuse_foreign(out, changed, ledger)
-    for name in sorted(changed, key=lambda name: name in REPORT_FILES):
-        (out / name).parent.mkdir(parents=True, exist_ok=True)
-        shutil.move(draft / name, out / name)
-    for name, digest in ledger.items():
-        if name not in fresh and _holds(out, name, digest):
-            (out / name).unlink()
-            for parent in Path(name).parents[:-1]:
-                with suppress(OSError):
-                    (out / parent).rmdir()
     ours = {name: digest for name, digest in fresh.items() if name in changed or name in ledger}
-    (draft / LEDGER).write_text(json.dumps({"writtenByTrace": ours}, indent=0, sort_keys=True), encoding="utf-8")
-    (draft / LEDGER).replace(out / LEDGER)
+    stale = {name: digest for name, digest in ledger.items() if name not in fresh and _holds(out, name, digest)}
+    _write_ledger(draft, ours | stale)
+    if not _holds(out, LEDGER, digest := _digest(draft / LEDGER)):
+        changed[LEDGER] = digest
+    _replace_all(draft, out, changed)
+    # The new report is whole by now. What cannot be cleared away stays in the ledger, for the next run.
+    with suppress(OSError):
+        for name in stale:
+            _remove(out, name)
+        _write_ledger(draft, ours)
+        (draft / LEDGER).replace(out / LEDGER)
+
+
+def _replace_all(draft: Path, out: Path, digests: dict[str, str]) -> None:
+    """All of them or none. Whatever needs room on the disk comes before the first change."""
+    undo = out / _UNDO
+    try:
+        for name in digests:
+            if (out / name).exists():
+                (undo / "earlier" / name).parent.mkdir(parents=True, exist_ok=True)
+                shutil.copy2(out / name, undo / "earlier" / name)
+        undo.mkdir(exist_ok=True)
+        _write_ledger(undo, digests)
+        # A report comes after the files that it refers to.
+        for name in sorted(digests, key=lambda name: ((out / name).exists(), "/" not in name)):
+            try:
+                (out / name).parent.mkdir(parents=True, exist_ok=True)
+                (draft / name).replace(out / name)
+            except OSError as error:
+                raise TraceError(
+                    f"Cannot write {out / name}: {error.strerror}. The folder is as it was. Choose another --out."
+                ) from error
+        (undo / LEDGER).unlink()
+    finally:
+        _undo(out)
+
+
+def _undo(out: Path) -> None:
+    """Take back a replacement that did not get to its end. It may be cut short and run again."""
+    undo = out / _UNDO
+    for name, digest in _read_ledger(undo).items():
+        if _holds(out, name, digest):
+            if _is_inside(out, f"{_UNDO}/earlier/{name}"):
+                (undo / "earlier" / name).replace(out / name)
+            else:
+                _remove(out, name)
+    if _is_inside(out, f"{_UNDO}/{LEDGER}"):
+        (undo / LEDGER).unlink()
+    shutil.rmtree(undo, ignore_errors=True)
+
+
+def _remove(out: Path, name: str) -> None:
+    (out / name).unlink()
+    for parent in Path(name).parents[:-1]:
+        with suppress(OSError):
+            (out / parent).rmdir()
+
+
+def _write_ledger(folder: Path, digests: dict[str, str]) -> None:
+    partial = folder / f"{LEDGER}.partial"
+    partial.write_text(json.dumps({"writtenByTrace": digests}, indent=0, sort_keys=True), encoding="utf-8")
+    partial.replace(folder / LEDGER)
 
 
 def _read_ledger(out: Path) -> dict[str, str]:
@@ -110,8 +171,12 @@ def _foreign(path: Path) -> TraceError:
 
 
 def _holds(out: Path, name: str, digest: str | None) -> bool:
-    path = out / name
-    return path.is_file() and path.resolve() == out.resolve() / name and _digest(path) == digest
+    return _is_inside(out, name) and _digest(out / name) == digest
+
+
+def _is_inside(out: Path, name: str) -> bool:
+    """It is a file, and no link leads to it."""
+    return (out / name).is_file() and (out / name).resolve() == out.resolve() / name
 
 
 def _digest(path: Path) -> str:
