@@ -9,9 +9,10 @@ from pathlib import Path
 from corpus.cases import Case, find_build
 from trace_ui.builds.resolve import Build
 from trace_ui.builds.start import Started
-from trace_ui.commands.assess import Replayed, build_result
+from trace_ui.checks.build_result import build_result
 from trace_ui.recording.model import Recording
 from trace_ui.replay.options import Options
+from trace_ui.report.run_folder import Replayed
 from trace_ui.runner.replay import Replay
 from trace_ui.runner.runner import Batch, Runner, result_of
 from trace_ui.scenario.load import Loaded

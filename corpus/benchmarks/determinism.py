@@ -16,9 +16,9 @@ from pathlib import Path
 from corpus.cases import find_build, load_cases
 from corpus.sites import CORPUS, build_real
 from trace_ui.builds.resolve import Build
-from trace_ui.commands.assess import Replayed
 from trace_ui.recording import store
 from trace_ui.replay.options import Options
+from trace_ui.report.run_folder import Replayed
 from trace_ui.runner.replay import Replay
 from trace_ui.runner.runner import Batch, Runner, results_of
 from trace_ui.scenario.load import Loaded

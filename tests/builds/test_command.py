@@ -10,8 +10,9 @@ import pytest
 from trace_ui.builds.manifest import Source
 from trace_ui.builds.resolve import Build
 from trace_ui.builds.server import serve
-from trace_ui.builds.start import start_build, start_builds
+from trace_ui.builds.start import start_build
 from trace_ui.errors import TraceError
+from trace_ui.runner.runner import Runner
 
 PYTHON = f'"{sys.executable}"'
 SERVER = f"{PYTHON} -m http.server --bind 127.0.0.1 {{port}}"
@@ -48,9 +49,11 @@ def test_it_builds_then_serves_then_stops(tmp_path):
 
 def test_two_builds_into_one_folder_would_be_one_build(tmp_path):
     old, new = (Build(name, Source(build=f"echo {name}", dir="."), tmp_path) for name in ("old", "new"))
-    with pytest.raises(TraceError, match="a folder of its own"), start_builds([old, new]):
-        pass
-    with start_builds([new, new]) as (baseline, candidate):
+    with Runner() as runner:
+        with pytest.raises(TraceError, match="a folder of its own"), runner.batch([old, new]):
+            pass
+        with runner.batch([new, new]) as batch:
+            baseline, candidate = batch.builds
         assert baseline is candidate
 
 

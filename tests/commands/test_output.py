@@ -105,13 +105,15 @@ NEW = {"report.json": "2", "report.html": "2", "recordings/a.json": "2", "frames
 
 
 def before_each_change(monkeypatch, act):
-    for owner, name in ((Path, "replace"), (Path, "unlink"), (Path, "write_text"), (shutil, "copy2")):
-
-        def watched(*arguments, real=getattr(owner, name), **keywords):
+    def watched(real):
+        def call(*arguments, **keywords):
             act()
             return real(*arguments, **keywords)
 
-        monkeypatch.setattr(owner, name, watched)
+        return call
+
+    for owner, name in ((Path, "replace"), (Path, "unlink"), (Path, "write_text"), (shutil, "copy2")):
+        monkeypatch.setattr(owner, name, watched(getattr(owner, name)))
 
 
 def assert_whole_and_usable(out):

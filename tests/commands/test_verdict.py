@@ -7,7 +7,7 @@ k is a known failure. "stop1" could not do the action of index 1, and "dead" did
 import pytest
 
 from trace_ui.checks.outcome import Violation
-from trace_ui.commands.verdict import decide, notes, overall
+from trace_ui.checks.verdict import decide, notes, overall
 from trace_ui.result import ActionResult, BuildResult, RequirementResult, Result, ScenarioResult
 
 STATUSES = {"H": "held", "B": "broken", "N": "not-exercised"}

@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 from msgspec.structs import replace
 
-from trace_ui.commands.assess import Replayed, assess
 from trace_ui.diff.recordings.compare import diff_recordings
 from trace_ui.diff.recordings.repeats import compare_repeat
 from trace_ui.recording import store
+from trace_ui.report.run_folder import Replayed, add_scenario
 
 PAGE = """<!doctype html><style>
 body { margin: 16px; font: 14px sans-serif }
@@ -259,7 +259,7 @@ def test_a_frame_is_its_pixels_and_not_its_encoding(record, tmp_path):
     again = encoded_again(first)
 
     def against(other):
-        return assess(tmp_path, Replayed("a", first), Replayed("b", other), number=1, name="toast", command="")
+        return add_scenario(tmp_path, Replayed("a", first), Replayed("b", other), number=1, name="toast", command="")
 
     assert store.pixel_hash(first) == store.pixel_hash(again) != store.pixel_hash(lower)
     assert [compare_repeat(first, other).exact for other in (again, lower)] == [True, False]

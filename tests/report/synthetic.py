@@ -4,13 +4,14 @@ import cv2
 import msgspec
 import numpy as np
 
-from trace_ui.commands.assess import Replayed, assess, build_result, recording_file
-from trace_ui.commands.verdict import decide, overall
+from trace_ui.checks.build_result import build_result
+from trace_ui.checks.verdict import decide, overall
 from trace_ui.diff.model import Alignment, CheckpointDiff, Diff, Finding
 from trace_ui.geometry import Rect
 from trace_ui.recording import store
 from trace_ui.recording.model import ActionRecord, Capture, Exchange, FocusState, Match, Recording, Sample
 from trace_ui.report.outputs import write_reports
+from trace_ui.report.run_folder import Replayed, add_scenario, recording_file
 from trace_ui.result import Result, ScenarioResult
 from trace_ui.scenario.model import Scenario
 
@@ -135,7 +136,9 @@ def judged(folder, played=None, *, offsets=(0, 80), frames=True, density=1, numb
         if offset is None:
             return None
         if isinstance(offset, str):
-            return assess(folder, None, Replayed(name, None, offset), number=number, name="", command="").candidate
+            return add_scenario(
+                folder, None, Replayed(name, None, offset), number=number, name="", command=""
+            ).candidate
         made, file = recording(played, offset, frames_folder, density), recording_file(number, played.name, name)
         store.save(made, folder / file)
         return build_result(f"app@{name}", made, file)

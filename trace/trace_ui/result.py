@@ -6,59 +6,15 @@ from typing import Literal
 import msgspec
 from msgspec import Struct
 
-from trace_ui.checks.outcome import Status, Violation
+from trace_ui.checks.build_result import ActionResult as ActionResult
+from trace_ui.checks.build_result import BuildResult as BuildResult
+from trace_ui.checks.build_result import RequirementResult as RequirementResult
+from trace_ui.checks.verdict import Verdict as Verdict
 from trace_ui.diff.model import Diff
 from trace_ui.errors import TraceError
-from trace_ui.recording.model import Ending
+from trace_ui.runner.output_folder import recover
 
 RESULT_FILE = "report.json"
-
-Verdict = Literal["error", "regression", "broken", "fixed", "pass"]
-
-
-class RequirementResult(Struct, frozen=True, kw_only=True, rename="camel", omit_defaults=True):
-    index: int
-    kind: str
-    target: str | None = None
-    key: str | None = None
-    status: Status
-    violations: tuple[Violation, ...]
-    words: str
-    """The requirement as a plain sentence."""
-    note: str | None = None
-    optional: bool = False
-    known_failure: str | None = None
-
-    @property
-    def label(self) -> str:
-        """Such as "geometry-origin (panel)"."""
-        subject = self.target or self.key
-        return f"{self.kind} ({subject})" if subject else self.kind
-
-
-class ActionResult(Struct, frozen=True, kw_only=True, rename="camel", omit_defaults=True):
-    kind: str
-    at_ms: float
-    frame: int
-    words: str
-    """Such as "click trigger"."""
-    problem: str | None = None
-    """Why it was not done."""
-
-
-class BuildResult(Struct, frozen=True, kw_only=True, rename="camel"):
-    build: str
-    """As the user named it."""
-    requirements: tuple[RequirementResult, ...]
-    actions: tuple[ActionResult, ...]
-    geometry_hash: str | None
-    pixel_hash: str | None
-    unheld: tuple[str, ...]
-    ending: Ending | None
-    recording: str | None
-    """Its file, relative to the run folder."""
-    error: str | None = None
-    """Why the build could not be replayed. It then has no recording, and no requirement is exercised."""
 
 
 class ScenarioResult(Struct, frozen=True, kw_only=True, rename="camel"):
@@ -123,6 +79,7 @@ def save_result(result: Result, run_folder: Path) -> None:
 
 
 def load_result(run_folder: Path) -> Result:
+    recover(run_folder)
     path = run_folder / RESULT_FILE
     try:
         return msgspec.json.decode(path.read_bytes(), type=Result)

@@ -8,7 +8,7 @@ import ssl
 import subprocess
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -49,15 +49,28 @@ class _Running:
 
 def run_build_command(build: Build, folder: Path, environment: dict[str, str] | None = None) -> None:
     """Run the source's "build" to its end."""
-    if not build.source.build:
-        return
+    if build.source.build:
+        _run_to_end(build, build.source.build, folder, environment or dict(os.environ), lambda: False)
+
+
+def run_reset_command(build: Build, url: str, stopped: Callable[[], bool]) -> None:
+    """Run the source's "reset" to its end, or until nobody waits for it any more."""
+    if build.source.reset:
+        parts = urlsplit(url)
+        port = str(parts.port or (443 if parts.scheme == "https" else 80))
+        _run_to_end(build, build.source.reset.replace("{port}", port), build.folder, dict(os.environ), stopped)
+
+
+def _run_to_end(
+    build: Build, line: str, folder: Path, environment: dict[str, str], stopped: Callable[[], bool]
+) -> None:
     timeout_s = (build.source.timeout_ms or BUILD_TIMEOUT_MS) / 1000
     deadline = time.monotonic() + timeout_s
-    with _start(build.label, build.source.build, folder, environment or dict(os.environ)) as running:
+    with _start(build.label, line, folder, environment) as running:
         # Nobody can answer a prompt, so let it fail at once.
         if running.process.stdin:
             running.process.stdin.close()
-        while (code := running.process.poll()) is None:
+        while (code := running.process.poll()) is None and not stopped():
             if time.monotonic() > deadline:
                 raise running.failure(f'did not end within {timeout_s:g} s. If it needs longer, raise "timeoutMs".')
             time.sleep(_POLL_S)

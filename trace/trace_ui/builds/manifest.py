@@ -25,10 +25,12 @@ class Source(Model):
     """A branch, tag or commit of the manifest's repository, checked out apart from your work."""
     build: Line | None = None
     """A shell command that is run to its end first, in the manifest's folder."""
+    reset: Line | None = None
+    """A shell command that is run before each replay, in the manifest's folder. {port} stands for the build's port."""
     path: str = ""
     """Joined onto the build's URL, such as "app/" or "?flag=on"."""
     timeout_ms: Annotated[float, Field(gt=0, le=3_600_000)] | None = None
-    """How long the command may take to answer (60 s), and the build command to end (15 min)."""
+    """How long the command may take to answer (60 s), and build or reset to end (15 min)."""
 
     @model_validator(mode="after")
     def _one_source(self) -> Self:

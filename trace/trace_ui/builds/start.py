@@ -1,9 +1,8 @@
 """Makes a build answer at a URL for as long as it is needed."""
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass, field
-from itertools import combinations
 from pathlib import Path
 
 from trace_ui.builds.resolve import Build
@@ -54,23 +53,6 @@ def start_build(build: Build, say: Callable[[str], None] = lambda _: None) -> It
             failed_scripts: set[str] = set()
             with serve(folder, build.page, failed_scripts) as url:
                 yield Started(build, join(url, source.path), folder.resolve(), failed_scripts)
-
-
-@contextmanager
-def start_builds(builds: Sequence[Build], say: Callable[[str], None] = lambda _: None) -> Iterator[list[Started]]:
-    """Start builds that are to be compared. One that is named twice starts once."""
-    with ExitStack() as stack:
-        started: dict[str, Started] = {}
-        for build in builds:
-            if (key := repr(build)) not in started:
-                started[key] = stack.enter_context(start_build(build, say))
-        for one, other in combinations(started.values(), 2):
-            if one.served and one.served == other.served and one.build.source.build != other.build.source.build:
-                raise TraceError(
-                    f"{one.build.label} and {other.build.label} both serve {one.served}, so building one replaces "
-                    "the other. Give each a folder of its own."
-                )
-        yield [started[repr(build)] for build in builds]
 
 
 def _built(build: Build, say: Callable[[str], None]) -> AbstractContextManager[Path]:

@@ -14,7 +14,7 @@ def command(
     video: Video = False,
 ) -> None:
     """Merge runs or fuzz campaigns, such as the shards of one, into one report. Exits as they would."""
-    from trace_ui.commands.saved import merge
+    from trace_ui.commands.merge import merge
     from trace_ui.explore.results import FUZZ_FILE
     from trace_ui.report.terminal import Terminal
 

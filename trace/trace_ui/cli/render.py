@@ -14,7 +14,7 @@ def command(
     video: Video = False,
 ) -> None:
     """Write a saved run's reports again, without a browser."""
-    from trace_ui.commands.saved import render
+    from trace_ui.commands.render import render
     from trace_ui.report.terminal import Terminal
 
     out = out or run_folder

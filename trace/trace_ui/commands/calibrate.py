@@ -6,7 +6,6 @@ from pathlib import Path
 import msgspec
 
 from trace_ui.builds.resolve import Build
-from trace_ui.commands.assess import Replayed, recording_file
 from trace_ui.diff.recordings.repeats import compare_repeat
 from trace_ui.errors import TraceError
 from trace_ui.recording import store
@@ -14,6 +13,7 @@ from trace_ui.recording.model import Recording
 from trace_ui.replay.options import Options
 from trace_ui.report.calibration import CALIBRATION_FILE, Calibration, ContextCalibration, Observation
 from trace_ui.report.progress import Progress
+from trace_ui.report.run_folder import Replayed, recording_file
 from trace_ui.runner.output_folder import output_folder
 from trace_ui.runner.replay import Replay
 from trace_ui.runner.runner import Runner, results_of

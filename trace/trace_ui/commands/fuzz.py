@@ -11,7 +11,6 @@ from typing import Any
 
 from msgspec.structs import asdict
 
-from trace_ui.commands.assess import Replayed, assess, write_run
 from trace_ui.commands.reduce import keepable, message_of
 from trace_ui.commands.settings import ScenarioLike, Settings, load_one
 from trace_ui.errors import TraceError
@@ -30,6 +29,7 @@ from trace_ui.explore.saving import Masks, moved
 from trace_ui.recording.store import FRAMES_FOLDER
 from trace_ui.replay.network.answers import find_rule
 from trace_ui.report.progress import Progress
+from trace_ui.report.run_folder import Replayed, add_scenario, write_run
 from trace_ui.report.shell import run_command
 from trace_ui.result import ScenarioResult
 from trace_ui.runner.output_folder import REPORT_FILES
@@ -200,7 +200,7 @@ class _Hunt:
             command = run_command(self._out / file, *job.labels)
             baseline = replays[0] if job.baseline else None
             scenarios.append(
-                assess(draft, baseline, replays[-1], number=len(scenarios) + 1, name=name, command=command)
+                add_scenario(draft, baseline, replays[-1], number=len(scenarios) + 1, name=name, command=command)
             )
         if scenarios:
             write_run(scenarios, draft)

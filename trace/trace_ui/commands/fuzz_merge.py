@@ -6,9 +6,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from trace_ui.commands.assess import write_run
 from trace_ui.commands.fuzz import failure_files, save_scenario
-from trace_ui.commands.saved import copy_scenarios, refuse_missing_shards
 from trace_ui.errors import TraceError
 from trace_ui.explore.failures import Failure
 from trace_ui.explore.results import (
@@ -21,10 +19,11 @@ from trace_ui.explore.results import (
     save_fuzz_result,
 )
 from trace_ui.explore.saving import files_of
+from trace_ui.report.run_folder import copy_scenarios, write_run
 from trace_ui.report.shell import run_command
 from trace_ui.result import RESULT_FILE, load_result
-from trace_ui.runner.output_folder import REPORT_FILES, output_folder
-from trace_ui.runner.shard import Shard
+from trace_ui.runner.output_folder import REPORT_FILES, output_folder, recover
+from trace_ui.runner.shard import refuse_missing_shards
 from trace_ui.scenario.load import load_scenario
 from trace_ui.scenario.model import Scenario
 
@@ -35,6 +34,8 @@ _BASELINE_ORDER = (None, "holds", "not-reached", "breaks")
 
 def merge_campaigns(folders: Sequence[Path], out: Path, *, video: bool = False) -> FuzzResult:
     """Of each failure, the simplest example that the baseline holds is kept."""
+    for folder in folders:
+        recover(folder)
     parts = {folder: load_fuzz_result(folder) for folder in {path.resolve(): path for path in folders}.values()}
     parts = dict(sorted(parts.items(), key=lambda part: (part[1].seed, part[1].shard or ())))
     _refuse_misfits(parts)
@@ -109,7 +110,7 @@ def _refuse_misfits(parts: dict[Path, FuzzResult]) -> None:
             )
         if (other := seen.setdefault((result.seed, result.shard), folder)) != folder:
             raise TraceError(f"{other} and {folder} have the same seed and shard, so their sessions would count twice.")
-    refuse_missing_shards([Shard(*result.shard) for result in parts.values() if result.shard])
+    refuse_missing_shards([result.shard for result in parts.values() if result.shard])
 
 
 def _read(folder: Path, result: FuzzResult, file: str) -> tuple[Scenario, Path]:

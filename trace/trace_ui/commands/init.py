@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import TypeVar
 
 from trace_ui.builds.resolve import Build
-from trace_ui.commands.assess import Replayed
 from trace_ui.commands.init_files import save_manifest, save_scenario
 from trace_ui.errors import ReplayError, TraceError
 from trace_ui.explore.inference.components import Component, Popup, varied
@@ -20,6 +19,7 @@ from trace_ui.recording.model import Recording
 from trace_ui.replay.options import Options
 from trace_ui.replay.session import Session
 from trace_ui.report.progress import Progress
+from trace_ui.report.run_folder import Replayed
 from trace_ui.report.shell import shell_line
 from trace_ui.runner.replay import Outcome, Replay
 from trace_ui.runner.runner import Batch, Runner, result_of, results_of

@@ -9,13 +9,13 @@ from functools import cached_property
 from importlib import import_module
 from pathlib import Path
 
-from trace_ui.commands.assess import Replayed, assess, write_run
 from trace_ui.commands.settings import ScenarioLike, Settings, load
 from trace_ui.errors import ReplayError, TraceError
 from trace_ui.recording.store import FRAMES_FOLDER
 from trace_ui.replay.options import Options
 from trace_ui.report.early_patches import EarlyPatches
 from trace_ui.report.progress import Progress
+from trace_ui.report.run_folder import Replayed, add_scenario, write_run
 from trace_ui.report.shell import shell_line
 from trace_ui.result import RESULT_FILE, Result, ScenarioResult
 from trace_ui.runner.replay import Outcome, Replay
@@ -82,7 +82,7 @@ def run(job: Run, progress: Progress) -> Result:
             if early:
                 early.cut_until_done(replays[0])
             sides = list(map(Replayed.of, batch.builds, results_of(replays)))
-            scenario = assess(
+            scenario = add_scenario(
                 folder,
                 sides[0] if job.baseline else None,
                 sides[-1],

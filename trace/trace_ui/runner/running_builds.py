@@ -1,10 +1,10 @@
 """The builds that a runner has started. They stay up for later jobs."""
 
 import threading
-from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from itertools import combinations
+from urllib.parse import urlsplit
 
 from trace_ui.builds.resolve import Build
 from trace_ui.builds.start import Started, start_build
@@ -14,7 +14,7 @@ from trace_ui.errors import TraceError
 class RunningBuilds:
     def __init__(self) -> None:
         self._started: dict[str, tuple[Started, ExitStack]] = {}
-        self._turns: defaultdict[str, threading.Lock] = defaultdict(threading.Lock)
+        self._turn = threading.Lock()
 
     def start(self, builds: Sequence[Build], say: Callable[[str], None]) -> list[Started]:
         """Builds that are to be compared. One that is up already, or is named twice, starts once."""
@@ -39,8 +39,21 @@ class RunningBuilds:
 
     @contextmanager
     def turn(self, started: Started, stopped: Callable[[], bool]) -> Iterator[None]:
-        """Around each replay."""
-        yield
+        """Around each replay: reset the build first, and let no other replay change what was reset.
+
+        Servers at different addresses may well share a database, so all that have a reset take turns with each other.
+        """
+        # By port, since one host has many names.
+        reset_ports = {urlsplit(one.url).port for one, _ in self._started.values() if one.build.source.reset}
+        if urlsplit(started.url).port not in reset_ports:
+            yield
+            return
+        from trace_ui.builds.command import run_reset_command
+
+        with self._turn:
+            if not stopped():
+                run_reset_command(started.build, started.url, stopped)
+            yield
 
     def close(self) -> None:
         with ExitStack() as stack:

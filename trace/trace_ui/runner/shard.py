@@ -26,3 +26,11 @@ class Shard(NamedTuple):
     def select(self, items: Sequence[T]) -> Sequence[T]:
         """Every N-th item, so that neighbours of like cost go to different shards."""
         return items[self.number - 1 :: self.total]
+
+
+def refuse_missing_shards(shards: Sequence[tuple[int, int]]) -> None:
+    """A report that lacks a shard could pass although that shard failed."""
+    for total in {total for _, total in shards}:
+        missing = [f"{number}/{total}" for number in range(1, total + 1) if (number, total) not in shards]
+        if missing:
+            raise TraceError(f"Shard {', '.join(missing[:10])} is missing. Name the output folder of every shard.")

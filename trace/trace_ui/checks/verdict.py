@@ -1,9 +1,11 @@
 """From the two builds' results to a scenario's verdict."""
 
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple, get_args
+from typing import Literal, NamedTuple, get_args
 
-from trace_ui.result import ActionResult, BuildResult, RequirementResult, Verdict
+from trace_ui.checks.build_result import ActionResult, BuildResult, RequirementResult
+
+Verdict = Literal["error", "regression", "broken", "fixed", "pass"]
 
 # Within a scenario, a real failure outranks something that was not reached.
 _WITHIN_SCENARIO: tuple[Verdict, ...] = ("regression", "broken", "error", "fixed", "pass")
