@@ -9,7 +9,7 @@ from tests.replay.pages import clicked, notes, page
 from trace_ui.driver.chromium.browser import Browser
 from trace_ui.driver.chromium.locate import find_browser
 from trace_ui.errors import BrowserGoneError, ReplayError, TraceError
-from trace_ui.replay.clock.navigation import start_url
+from trace_ui.replay.address import start_url
 
 
 def program(path, text="#!/bin/sh\n"):

@@ -8,9 +8,6 @@ from typing import Any, Literal
 from trace_ui.scenario.model import Scenario
 from trace_ui.scenario.targets import Locator
 
-BINDING = "__traceEmit"
-BIRTH_PROMPT = "__traceBirth"
-
 
 def program(entry: Literal["document", "worker", "record"], config: dict[str, Any]) -> str:
     # Parsed, not written as a literal, so that a target named __proto__ is only a name.

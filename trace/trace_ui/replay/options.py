@@ -5,9 +5,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from trace_ui.driver.protocol import TIMEOUT_SETTING
 from trace_ui.errors import TraceError
-
-TIMEOUT_SETTING = "TRACE_TIMEOUT"
 
 
 def _patience_s() -> float:

@@ -5,15 +5,16 @@ import math
 from msgspec import convert
 from msgspec.structs import replace
 
-from trace_ui.driver.chromium.connection import Json, decode
-from trace_ui.driver.chromium.tab import Tab
+from trace_ui.driver.events import Thrown
+from trace_ui.driver.json_text import decode
+from trace_ui.driver.protocol import Driver
 from trace_ui.errors import ReplayError
 from trace_ui.recording.model import FRAME_MS, Exchange, PageError, Pending, Recording, Sample, frames_in
 from trace_ui.recording.rest import same_pose
 from trace_ui.replay.capture.pictures import Film
-from trace_ui.replay.clock.realms import exception_text
+from trace_ui.replay.clock.realms import Realm
 from trace_ui.replay.clock.stepper import Stepper, frame_time_ms
-from trace_ui.replay.network.traffic import Network, Request
+from trace_ui.replay.network.traffic import Traffic, Transfer
 from trace_ui.replay.targets import Targets
 
 MAX_FRAMES = frames_in(3_600_000)
@@ -24,7 +25,9 @@ _MAX_MESSAGE = 2000
 class Recorder:
     """Until `start`, the frames go into a recording that is only used to tell when the page is at rest."""
 
-    def __init__(self, tab: Tab, stepper: Stepper, network: Network, targets: Targets, recording: Recording) -> None:
+    def __init__(
+        self, driver: Driver, stepper: Stepper, network: Traffic, targets: Targets, recording: Recording
+    ) -> None:
         self.recording = recording
         self.pointer: tuple[float, float] | None = None
         self.film: Film | None = None
@@ -33,11 +36,9 @@ class Recorder:
         self._targets = targets
         self._first_frame = stepper.frame + 1
         self._started = False
-        self._top_sample: Sample | None = None
         self._scroll_events = self._scrolled_frames = 0
-        self._errors: dict[tuple[str, int], PageError] = {}
-        tab.on("Runtime.exceptionThrown", self._thrown)
-        tab.on("Runtime.exceptionRevoked", self._handled_after_all)
+        self._errors: dict[object, PageError] = {}
+        driver.on(Thrown, self._thrown)
 
     @property
     def frame(self) -> int:
@@ -66,25 +67,22 @@ class Recorder:
             if painted is None:
                 samples.append(samples[-1])
             else:
-                sample = self._sample(painted.sample)
+                sample = self._sample(painted.samples)
                 self._stepper.targets_changed = bool(samples) and not same_pose(samples[-1], sample)
                 samples.append(samples[-1] if samples and samples[-1] == sample else sample)
             if self.film:
                 self.film.add(painted.picture if painted else None, samples[-1])
 
     def finish(self) -> Recording:
-        requests = (request for request in self._network.log if request.start_ms >= frame_time_ms(self._first_frame))
+        transfers = (one for one in self._network.log if one.start_ms >= frame_time_ms(self._first_frame))
         # A CORS preflight is the browser's own request, and its place among the page's is chance.
-        exchanges = map(self._exchange, requests)
+        exchanges = map(self._exchange, transfers)
         self.recording.exchanges = [one for one in exchanges if (one.method, one.kind) != ("OPTIONS", "Other")]
         self.recording.errors = list(self._errors.values())
         self.recording.unheld = sorted({*self._stepper.unheld, *self._network.unheld})
         return self.recording
 
-    def _sample(self, text: str | None) -> Sample:
-        if text is not None:
-            self._top_sample = convert(decode(text), Sample)
-        assert self._top_sample, "a document's first frame always has a sample"
+    def _sample(self, fresh: dict[Realm, str]) -> Sample:
         pending = [
             Pending(action, "timer", self.since_start_ms(due_ms))
             for status in self._stepper.statuses
@@ -95,32 +93,28 @@ class Recorder:
         self._scrolled_frames += scrolls > self._scroll_events
         self._scroll_events = scrolls
         return replace(
-            self._targets.complete(self._top_sample),
+            self._targets.joined({top: convert(decode(text), Sample) for top, text in fresh.items()}),
             pending=tuple(pending),
             fresh_animation=any(status.fresh_animation for status in self._stepper.statuses),
             scrolls=self._scrolled_frames,
             pointer=self.pointer,
         )
 
-    def _exchange(self, request: Request) -> Exchange:
-        answer = request.route.answer
+    def _exchange(self, transfer: Transfer) -> Exchange:
+        request, answer, landed_ms = transfer.request, transfer.route.answer, transfer.landed_ms
         return Exchange(
-            method=request.details["method"],
+            method=request.method,
             kind=request.kind,
             url=request.url[:_MAX_MESSAGE],
-            frame=math.floor(self.since_start_ms(request.start_ms) / FRAME_MS + 0.01),
-            answered_frame=None
-            if request.landed_ms is None
-            else math.ceil(self.since_start_ms(request.landed_ms) / FRAME_MS - 0.01),
-            status=request.response["status"] if request.response else None,
+            frame=math.floor(self.since_start_ms(transfer.start_ms) / FRAME_MS + 0.01),
+            answered_frame=None if landed_ms is None else math.ceil(self.since_start_ms(landed_ms) / FRAME_MS - 0.01),
+            status=request.response.status if request.response else None,
             source=answer.source if answer else "server",
         )
 
-    def _thrown(self, params: Json, session: str) -> None:
-        details = params["exceptionDetails"]
-        if len(self._errors) < MAX_ERRORS:
+    def _thrown(self, event: Thrown) -> None:
+        if event.text is None:
+            self._errors.pop(event.key, None)
+        elif len(self._errors) < MAX_ERRORS:
             frame = len(self.recording.samples) if self._started else 0
-            self._errors[session, details["exceptionId"]] = PageError(frame, exception_text(details)[:_MAX_MESSAGE])
-
-    def _handled_after_all(self, params: Json, session: str) -> None:
-        self._errors.pop((session, params["exceptionId"]), None)
+            self._errors[event.key] = PageError(frame, event.text[:_MAX_MESSAGE])

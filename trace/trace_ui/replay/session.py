@@ -1,32 +1,29 @@
 """One replay from load to end: `replay` for a whole scenario, and `Session` for choosing actions as it goes."""
 
 import contextlib
-import json
-import math
 import platform
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, Self
 
 from msgspec import Struct, convert, structs
 
-from trace_ui.driver.chromium.browser import Browser
-from trace_ui.driver.chromium.tab import Tab
+from trace_ui.driver.events import Emitted, HeadersSeen, RequestMade
+from trace_ui.driver.protocol import Browser, Scripts, Setup
 from trace_ui.errors import ReplayError
 from trace_ui.geometry import Rect
 from trace_ui.page import scripts as script
-from trace_ui.recording.model import ActionRecord, Capture, Ending, Recording, frame_ms, frames_in
-from trace_ui.recording.motion import RUN_THROUGH_MS
-from trace_ui.recording.requests import unanswered
-from trace_ui.recording.rest import LOAD, STILL_FRAMES, at_rest, is_input
+from trace_ui.page.commands import Command
+from trace_ui.recording.model import ActionRecord, Capture, Recording
+from trace_ui.recording.rest import LOAD
 from trace_ui.replay.actions.performer import Performer
+from trace_ui.replay.address import basic_credentials, start_url
 from trace_ui.replay.capture.pictures import Film
-from trace_ui.replay.clock.navigation import basic_credentials, start_url
-from trace_ui.replay.clock.realms import exception_text
 from trace_ui.replay.clock.stepper import Stepper
+from trace_ui.replay.ending import come_to_rest, run_out
 from trace_ui.replay.network.answers import origin_of
 from trace_ui.replay.network.har import HarLog
 from trace_ui.replay.network.routing import Gate
-from trace_ui.replay.network.traffic import Network, Request
+from trace_ui.replay.network.traffic import Traffic, Transfer
 from trace_ui.replay.options import Options
 from trace_ui.replay.recorder import Recorder
 from trace_ui.replay.secrets.finding import Secrets
@@ -37,8 +34,6 @@ from trace_ui.scenario.actions import Action, Type
 from trace_ui.scenario.model import Scenario
 from trace_ui.scenario.targets import Locator
 from trace_ui.version import VERSION
-
-PATIENCE_FRAMES = frames_in(5000)
 
 
 class Control(Struct, frozen=True):
@@ -133,13 +128,13 @@ class Session:
         """Let the next action aim at a control that the scenario does not name. It is not recorded."""
         self.ask("nameControl", name, {"css": locator} if isinstance(locator, str) else locator.as_written())
 
-    def ask(self, command: str, *args: object) -> Any:
+    def ask(self, command: Command, *args: object) -> Any:
         """Run one of the page script's commands in the top document."""
         return self._stepper.realms.ask(self._stepper.realms.top, command, *args)
 
     def finish(self) -> Recording:
         """Run on to the end, and return the recording without its secrets."""
-        self.recording.ending = self._run_out()
+        self.recording.ending = run_out(self._recorder, self._stepper, self._network)
         recording = self._recorder.finish()
         redactor = self._redactor()
         if film := self._recorder.film:
@@ -163,57 +158,55 @@ class Session:
             if isinstance(action, Type):
                 secrets.resolve(action.text)
         self._gate = Gate(scenario, origin_of(self._url), options, secrets)
-        tab = self._tab = Tab(self._browser, scenario.viewport, options.patience_s)
-        self._exit.callback(tab.close)
-        self._network = Network(tab, self._gate, headers, secrets, hold=options.hold_time)
+        driver = self._driver = self._browser.open(
+            Setup(scenario.viewport, scenario.context, options.patience_s, options.hold_time)
+        )
+        self._exit.callback(driver.close)
+        driver.on(HeadersSeen, self._note_headers)
+        driver.on(RequestMade, self._note_address)
+        self._network = Traffic(driver, self._gate, headers, timed=options.hold_time)
         config = {
             "epochMs": scenario.context.date.timestamp() * 1000,
             "holdTime": options.hold_time,
-            "freeFrames": not self._browser.controls_frames,
+            "freeFrames": not driver.controls_frames,
             "workLimitMs": options.patience_s * 500,
             "targets": script.page_targets(scenario),
             "masked": [mask for mask in scenario.mask if isinstance(mask, str)],
             "shields": bool(self.shielded),
         }
-        self._stepper = Stepper(tab, self._network, config, scenario.context.seed, options)
+        self._stepper = Stepper(driver, self._network, config, scenario.context.seed, options)
         self._targets = Targets(self._stepper.realms, script.locators(scenario))
-        method: Any = "begin-frame" if self._browser.controls_frames else "portable"
-        capture = Capture(tab.version, f"{platform.system()} {platform.machine()}", VERSION, method)
+        method: Any = "begin-frame" if driver.controls_frames else "portable"
+        capture = Capture(self._browser.version, f"{platform.system()} {platform.machine()}", VERSION, method)
         recording = Recording(scenario=scenario, capture=capture, samples=[], actions=[])
-        self._recorder = Recorder(tab, self._stepper, self._network, self._targets, recording)
-        self._performer = Performer(tab, self._stepper, self._recorder, self._targets, secrets)
+        self._recorder = Recorder(driver, self._stepper, self._network, self._targets, recording)
+        self._performer = Performer(driver, self._stepper, self._recorder, self._targets, secrets)
         self._har_log = HarLog(secrets)
         if options.record_har:
             self._network.on_finish.append(self._log_answer)
-        if options.hold_time:
-            tab.post("Animation.setPlaybackRate", playbackRate=0)
         if scenario.storage_state:
-            restore_storage(tab, options.scenario_folder / scenario.storage_state, self._url, secrets)
+            restore_storage(driver, options.scenario_folder / scenario.storage_state, self._url, secrets)
         self._define_expressions()
-        tab.resize(scenario.viewport.width, scenario.viewport.height, scenario.context)
-        tab.emulate(scenario.context)
 
     def _define_expressions(self) -> None:
         for index, expression in enumerate(self._scenario.expressions()):
             source = script.expression_script(index, expression)
-            compiled = self._tab.call("Runtime.compileScript", expression=source, sourceURL="", persistScript=False)
-            if "exceptionDetails" in compiled:
-                problem = exception_text(compiled["exceptionDetails"])
+            if problem := self._driver.syntax_error(source):
                 raise ReplayError(
                     f"`{expression}` is not a JavaScript expression ({problem}). Correct the requirement."
                 )
-            self._tab.post("Page.addScriptToEvaluateOnNewDocument", source=source)
+            self._driver.install(Scripts(source))
 
     def _load(self) -> None:
-        self._stepper.navigation.open(start_url(self._url, self._scenario.path))
+        self._driver.windows[0].load(start_url(self._url, self._scenario.path))
         self._stepper.settle()
         self._targets.check_selectors()
-        self._come_to_rest()
+        come_to_rest(self._recorder, self._stepper, self._network)
         for index, action in enumerate(self._scenario.setup):
             if problem := self._performer.perform(action, LOAD).problem:
                 raise ReplayError(f"setup[{index}] was not done: {problem}")
         if self._scenario.setup:
-            self._come_to_rest()
+            come_to_rest(self._recorder, self._stepper, self._network)
         folder, on_picture = self._options.frames_folder, self._options.on_picture
         self._gate.recording = True
         self._recorder.start(
@@ -221,67 +214,33 @@ class Session:
         )
 
     def _raise_shield(self) -> None:
-        def heard(message: dict[str, Any]) -> None:
-            self.shield_was_hit |= "shielded" in message
+        def heard(event: Emitted) -> None:
+            self.shield_was_hit |= "shielded" in event.message
 
         if self.shielded:
-            realms, source = self._stepper.realms, f'__trace.handle("shield", [{json.dumps(self.shielded)}]);'
-            realms.on_message.append(heard)
-            self._tab.post("Page.addScriptToEvaluateOnNewDocument", source=source)
-            for realm in realms.all:
-                if realm.context:
-                    realms.ask(realm, "shield", self.shielded)
+            self._driver.on(Emitted, heard)
+            self._stepper.realms.tell_documents("shield", self.shielded)
 
-    def _come_to_rest(self) -> None:
-        quiet = 0
-        for _ in range(PATIENCE_FRAMES):
-            self._recorder.step()
-            # The server's answers take a frame each, so a page that is still fetching its parts only looks at rest.
-            fetching = any(not request.route.delay_ms for request in self._network.waiting)
-            quiet = 0 if fetching or any(status.loading for status in self._stepper.statuses) else quiet + 1
-            if quiet > STILL_FRAMES and at_rest(self.recording, self._recorder.frame):
-                return
-
-    def _run_out(self) -> Ending:
-        recording, recorder = self.recording, self._recorder
-        input_ms = next((frame_ms(action.end_frame) for action in reversed(recording.actions) if is_input(action)), 0)
-        horizon_ms = max((requirement.horizon_ms() for requirement in self._scenario.requirements), default=0)
-        last_frame = max(recorder.frame + PATIENCE_FRAMES, frames_in(input_ms + horizon_ms))
-        waits, asked_at = False, None
-        while True:
-            now_ms, sample = frame_ms(recorder.frame), recording.samples[-1]
-            resting = at_rest(recording, recorder.frame)
-            done = resting and now_ms >= input_ms + horizon_ms and not self._busy(now_ms, input_ms + RUN_THROUGH_MS)
-            if done or recorder.frame >= last_frame:
-                # The answer can only change with the sample, and finding it reads the whole recording.
-                if sample is not asked_at:
-                    waits, asked_at = unanswered(recording), sample
-                if not waits or recorder.frame >= last_frame:
-                    return "unanswered" if waits else "rest" if resting else "restless"
-            recorder.step()
-
-    def _busy(self, now_ms: float, until_ms: float) -> bool:
-        """Whether something that may yet change the page is due in time."""
-        sample = self.recording.samples[-1]
-        if any(wait.kind == "request" and wait.action > LOAD for wait in sample.pending):
-            return True
-        next_ms = min(self._stepper.next_task_ms, self._network.next_due_ms)
-        if next_ms < math.inf and self._recorder.since_start_ms(next_ms) <= until_ms:
-            return True
-        running = any(status.wants_frame or status.inbox for status in self._stepper.statuses)
-        return now_ms < until_ms and (running or sample.fresh_animation)
-
-    def _log_answer(self, request: Request) -> None:
+    def _log_answer(self, transfer: Transfer) -> None:
+        request = transfer.request
         if (
             request.url.startswith("http")
-            and not request.route.answer
+            and not transfer.route.answer
             and self._gate.belongs_in_har(request.url, request.kind)
         ):
-            self._har_log.add(request.details, request.response or {}, self._network.body(request))
+            self._har_log.add(request, self._driver.body(request))
+
+    def _note_address(self, event: RequestMade) -> None:
+        if event.request.url.startswith("http"):
+            self._secrets.add_url(event.request.url)
+
+    def _note_headers(self, event: HeadersSeen) -> None:
+        for name, value in event.headers.items():
+            self._secrets.add_header(name, value)
 
     def _redactor(self) -> Redactor:
-        for cookie in self._browser.call("Storage.getCookies", browserContextId=self._tab.context_id)["cookies"]:
-            self._secrets.add_cookie(cookie["name"], cookie["value"])
+        for cookie in self._driver.cookies():
+            self._secrets.add_cookie(cookie.name, cookie.value)
         scenario, passwords = self.recording.scenario, self._performer.passwords
         for action in scenario.actions[max(len(self.recording.actions) - 1, 0) :]:
             literal = action.text if isinstance(action, Type) and looks_like_password(scenario, action) else None

@@ -5,10 +5,11 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from msgspec import Struct
+from msgspec.structs import replace
 
-from trace_ui.driver.chromium.connection import ProtocolError
-from trace_ui.driver.chromium.tab import Tab
-from trace_ui.errors import ReplayError
+from trace_ui.driver.protocol import Driver, Scripts
+from trace_ui.driver.requests import Cookie
+from trace_ui.errors import BrowserGoneError, ReplayError
 from trace_ui.replay.json_files import read_json_file
 from trace_ui.replay.network.answers import origin_of
 from trace_ui.replay.secrets.finding import Secrets
@@ -25,16 +26,6 @@ _RESTORE = """(origins) => {
 }"""
 
 
-class _Cookie(Struct, rename="camel"):
-    name: str
-    value: str
-    domain: str
-    path: str = "/"
-    http_only: bool = False
-    secure: bool = False
-    same_site: str = "Lax"
-
-
 class _Item(Struct):
     name: str
     value: str
@@ -46,11 +37,11 @@ class _Origin(Struct, rename="camel"):
 
 
 class _State(Struct):
-    cookies: list[_Cookie]
+    cookies: list[Cookie]
     origins: list[_Origin] = []
 
 
-def restore_storage(tab: Tab, path: Path, url: str, secrets: Secrets) -> None:
+def restore_storage(driver: Driver, path: Path, url: str, secrets: Secrets) -> None:
     """A build on loopback gets a new port in every run, so it takes whatever was saved for any loopback address."""
     state = read_json_file(path, _State, "storage state", _REMEDY)
     host = urlsplit(url).hostname
@@ -59,15 +50,7 @@ def restore_storage(tab: Tab, path: Path, url: str, secrets: Secrets) -> None:
         return host in _LOOPBACK and saved_host in _LOOPBACK
 
     cookies = [
-        {
-            "name": cookie.name,
-            "value": cookie.value,
-            "domain": domain,
-            "path": cookie.path,
-            "httpOnly": cookie.http_only,
-            "secure": cookie.secure,
-            "sameSite": cookie.same_site,
-        }
+        replace(cookie, domain=domain or cookie.domain, expires=-1)
         for cookie in state.cookies
         for domain in {cookie.domain, host if is_ours(cookie.domain.lstrip(".")) else cookie.domain}
     ]
@@ -80,7 +63,9 @@ def restore_storage(tab: Tab, path: Path, url: str, secrets: Secrets) -> None:
     for cookie in state.cookies:
         secrets.add_cookie(cookie.name, cookie.value)
     try:
-        tab.browser.call("Storage.setCookies", cookies=cookies, browserContextId=tab.context_id)
-    except ProtocolError as error:
+        driver.add_cookies(cookies)
+    except BrowserGoneError:
+        raise
+    except ReplayError as error:
         raise ReplayError(f"{path}: the browser refused one of its cookies. {_REMEDY}") from error
-    tab.post("Page.addScriptToEvaluateOnNewDocument", source=f"({_RESTORE})({json.dumps(origins)})")
+    driver.install(Scripts(f"({_RESTORE})({json.dumps(origins)})"))

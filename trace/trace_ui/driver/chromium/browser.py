@@ -11,10 +11,11 @@ from functools import cached_property
 from pathlib import Path
 from typing import Self
 
-from trace_ui.driver.chromium.connection import Connection, Json
+from trace_ui.driver.chromium.connection import Connection
 from trace_ui.driver.chromium.locate import find_browser, is_headless_shell
-from trace_ui.driver.chromium.transport import PipeTransport, SocketTransport, Transport
-from trace_ui.errors import BrowserGoneError
+from trace_ui.driver.chromium.transport import Transport
+from trace_ui.driver.protocol import Driver, Json, Setup
+from trace_ui.errors import BrowserGoneError, TraceError
 
 PORTABLE_SETTING = "TRACE_PORTABLE"
 _CALL_LIMIT_S = 60
@@ -23,7 +24,7 @@ _QUIET = """
     --headless --no-first-run --no-default-browser-check --no-startup-window --disable-background-networking
     --disable-component-update --disable-sync --disable-extensions --disable-default-apps --disable-breakpad
     --disable-field-trial-config --disable-quic --no-pings --mute-audio --password-store=basic --use-mock-keychain
-    --disable-dev-shm-usage --block-new-web-contents --disable-hang-monitor --disable-ipc-flooding-protection
+    --disable-dev-shm-usage --disable-hang-monitor --disable-ipc-flooding-protection
     --disable-background-timer-throttling --disable-backgrounding-occluded-windows --disable-renderer-backgrounding
     --allow-pre-commit-input --autoplay-policy=no-user-gesture-required
 """
@@ -51,16 +52,18 @@ class Browser:
 
     def __init__(self, *, portable: bool | None = None, headed: bool = False) -> None:
         """`portable` keeps to what every system and every kind of Chromium can do. `headed` is for a person to use."""
+        if headed and sys.platform == "linux" and not (os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")):
+            raise TraceError("There is no display to open a window on. Record on a desktop, or use: trace init BUILD")
         self.path = find_browser(headed=headed)
-        self._headed = headed
+        self.headed = headed
         if portable is None:
-            portable = os.environ.get(PORTABLE_SETTING, "") not in ("", "0")
+            portable = os.environ.get(PORTABLE_SETTING, "").lower() not in ("", "0", "false", "no", "off")
         self.controls_frames = not portable and sys.platform != "darwin" and is_headless_shell(self.path)
         """Whether real frames run only on request, which is faster."""
         self._folder = Path(tempfile.mkdtemp(prefix="trace-browser-"))
         self._closing = threading.Lock()
         self._closed = False
-        self._piped = not portable and sys.platform != "win32"
+        self._threaded = portable or sys.platform == "win32"
         # Chromium's sandbox does not start as root.
         self._launch(sandbox=sys.platform != "linux" or os.geteuid() != 0)
 
@@ -78,15 +81,31 @@ class Browser:
     def version(self) -> str:
         """Reading it connects, so it comes before any other use."""
         try:
+            # Each window waits at its start, so that the clock gets in first.
+            kinds = [{"type": "page"}]
+            self.call("Target.setAutoAttach", autoAttach=True, waitForDebuggerOnStart=True, flatten=True, filter=kinds)
             return str(self.call("Browser.getVersion")["product"])
         except BrowserGoneError:
             with self._closing:
                 # Most containers and recent Ubuntu deny the namespaces that the sandbox needs.
-                if self._closed or not self._sandboxed or "sandbox" not in self.log().lower():
+                if self._closed or not self.sandboxed or "sandbox" not in self.log().lower():
                     raise
                 self._stop()
                 self._launch(sandbox=False)
             return self.version
+
+    def open(self, setup: Setup) -> Driver:
+        # Imported here, so that a browser can start before the rest of Trace has loaded.
+        from trace_ui.driver.chromium.driver import ChromiumDriver
+
+        _ = self.version
+        driver = ChromiumDriver(self, setup)
+        try:
+            driver.open_first_window()
+        except BaseException:
+            driver.close()
+            raise
+        return driver
 
     def call(self, method: str, **params: object) -> Json:
         call = self.connection.send(method, params)
@@ -108,13 +127,11 @@ class Browser:
             shutil.rmtree(self._folder, ignore_errors=True)
 
     def _launch(self, *, sandbox: bool) -> None:
-        self._sandboxed = sandbox
+        self.sandboxed = sandbox
         profile = self._folder / "profile"
         command = [str(self.path), *self._flags(), f"--user-data-dir={profile}", *["--no-sandbox"] * (not sandbox)]
         with (self._folder / "log").open("wb") as log:
-            self._transport: Transport = (
-                PipeTransport(command, log) if self._piped else SocketTransport(command, log, profile)
-            )
+            self._transport = Transport(command, log, threaded=self._threaded)
         self.connection = Connection(self._transport, self._explain_exit)
 
     def _stop(self) -> None:
@@ -139,7 +156,7 @@ class Browser:
         if self.controls_frames:
             flags += ["--enable-begin-frame-control", "--run-all-compositor-stages-before-draw"]
             flags += ["--in-process-gpu", "--enable-features=NetworkServiceInProcess2"]
-        elif self._headed:
+        elif self.headed:
             flags.remove("--headless")
         else:
             flags.append("--disable-frame-rate-limit")
@@ -150,6 +167,8 @@ class Browser:
             return "The browser was closed."
         if "version" in self.__dict__:
             return "The browser stopped in the middle of the replay: it crashed or was killed. Run again."
+        if self.headed and "display" in self.log().lower():
+            return "The browser could not open a window. Check that DISPLAY names your screen."
         lines = self.log().splitlines() or ["it gave no reason"]
         return (
             f"The browser {self.path} stopped as it started ({lines[-1][-300:]}). Set TRACE_BROWSER to a working one."

@@ -2,14 +2,13 @@
 
 import time
 from collections.abc import Callable
-from typing import Any
 
 import msgspec
 
 from trace_ui.driver.chromium.transport import Transport
+from trace_ui.driver.json_text import decode
+from trace_ui.driver.protocol import Json
 from trace_ui.errors import BrowserGoneError, ReplayError
-
-Json = dict[str, Any]
 
 _POLL_S = 0.1
 
@@ -81,13 +80,3 @@ class Connection:
                 self.on_event(message["method"], message.get("params", {}), message.get("sessionId"))
         elif message["id"] in self._answers:
             self._answers[message["id"]] = message
-
-
-def decode(data: bytes | str) -> Any:
-    """JSON from the browser, where text cut in the middle of an emoji has a lone surrogate that msgspec refuses."""
-    try:
-        return msgspec.json.decode(data)
-    except (msgspec.DecodeError, UnicodeError):
-        import json
-
-        return msgspec.json.decode(json.dumps(json.loads(data), ensure_ascii=False).encode(errors="replace"))

@@ -1,60 +1,51 @@
-"""Starts the browser's process and carries DevTools messages to and from it."""
+"""Starts the browser's process and carries DevTools messages over pipes.
+
+No port is open, and the browser exits by itself when the pipes close: so also if Trace is killed.
+"""
 
 import contextlib
 import os
+import queue
 import selectors
 import subprocess
-import time
+import sys
+import threading
 from collections import deque
-from pathlib import Path
-from typing import IO, TYPE_CHECKING, Protocol
+from typing import IO
 
-if TYPE_CHECKING:
-    from websockets.sync.client import ClientConnection
-
-_START_LIMIT_S = 60
+_CHUNK_BYTES = 1 << 16
 
 
-class Transport(Protocol):
+class Transport:
     """Raises OSError once the browser is gone."""
 
-    process: subprocess.Popen[bytes]
-
-    def send(self, message: bytes) -> None: ...
-
-    def receive(self, timeout_s: float) -> bytes | None: ...
-
-    def release(self) -> None: ...
-
-
-class PipeTransport:
-    """For Linux and macOS. It opens no port, and the browser exits by itself if Trace is killed."""
-
-    def __init__(self, command: list[str], log: IO[bytes]) -> None:
-        # Chromium wants the pipes as descriptors 3 and 4, which subprocess can't arrange safely among threads.
-        self.process = subprocess.Popen(
-            ["/bin/sh", "-c", 'exec "$@" 3<&0 4>&1 </dev/null >&2', "sh", *command, "--remote-debugging-pipe"],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=log,
-            start_new_session=True,
-        )
-        assert self.process.stdin and self.process.stdout
-        self._input, self._output = self.process.stdin, self.process.stdout
-        self._selector = selectors.DefaultSelector()
-        self._selector.register(self._output, selectors.EVENT_READ)
+    def __init__(self, command: list[str], log: IO[bytes], *, threaded: bool) -> None:
+        """Windows can't wait on a pipe with a time limit, so there a thread reads. That costs a little on each call."""
+        their_input, our_output = os.pipe()
+        our_input, their_output = os.pipe()
+        self._output, self._input = os.fdopen(our_output, "wb"), os.fdopen(our_input, "rb", buffering=0)
+        try:
+            self.process = _start([*command, "--remote-debugging-pipe"], their_input, their_output, log)
+        finally:
+            os.close(their_input)
+            os.close(their_output)
         self._partial: list[bytes] = []
         self._whole: deque[bytes] = deque()
+        self._chunks: queue.SimpleQueue[bytes] = queue.SimpleQueue()
+        self._selector = None if threaded else selectors.DefaultSelector()
+        if self._selector:
+            self._selector.register(self._input, selectors.EVENT_READ)
+        else:
+            threading.Thread(target=self._read_on, daemon=True).start()
 
     def send(self, message: bytes) -> None:
-        self._input.write(message + b"\0")
-        self._input.flush()
+        self._output.write(message + b"\0")
+        self._output.flush()
 
     def receive(self, timeout_s: float) -> bytes | None:
         while not self._whole:
-            if not self._selector.select(timeout_s):
+            if (chunk := self._next_chunk(timeout_s)) is None:
                 return None
-            chunk = os.read(self._output.fileno(), 1 << 16)
             if not chunk:
                 raise BrokenPipeError
             *ends, rest = chunk.split(b"\0")
@@ -65,59 +56,41 @@ class PipeTransport:
         return self._whole.popleft()
 
     def release(self) -> None:
-        for stream in (self._selector, self._input, self._output):
+        for stream in (self._selector, self._output, self._input):
             with contextlib.suppress(OSError):
-                stream.close()
+                if stream:
+                    stream.close()
+
+    def _next_chunk(self, timeout_s: float) -> bytes | None:
+        if self._selector:
+            return self._input.read(_CHUNK_BYTES) if self._selector.select(timeout_s) else None
+        try:
+            return self._chunks.get(timeout=timeout_s)
+        except queue.Empty:
+            return None
+
+    def _read_on(self) -> None:
+        with contextlib.suppress(OSError, ValueError):
+            while chunk := self._input.read(_CHUNK_BYTES):
+                self._chunks.put(chunk)
+        self._chunks.put(b"")
 
 
-class SocketTransport:
-    """For every system: a WebSocket to a loopback port that the browser chooses."""
+def _start(command: list[str], reads: int, writes: int, log: IO[bytes]) -> subprocess.Popen[bytes]:
+    if sys.platform == "win32":
+        import msvcrt
 
-    def __init__(self, command: list[str], log: IO[bytes], profile: Path) -> None:
-        self.process = subprocess.Popen(
-            [*command, "--remote-debugging-port=0"],
+        handles = [msvcrt.get_osfhandle(end) for end in (reads, writes)]
+        for handle in handles:
+            os.set_handle_inheritable(handle, True)
+        return subprocess.Popen(
+            [*command, f"--remote-debugging-io-pipes={handles[0]},{handles[1]}"],
             stdin=subprocess.DEVNULL,
             stdout=log,
             stderr=log,
-            start_new_session=True,
+            startupinfo=subprocess.STARTUPINFO(lpAttributeList={"handle_list": handles}),
+            creationflags=subprocess.CREATE_NEW_PROCESS_GROUP,
         )
-        self._address_file = profile / "DevToolsActivePort"
-        self._socket: ClientConnection | None = None
-        self._exit = contextlib.ExitStack()
-
-    def send(self, message: bytes) -> None:
-        from websockets import WebSocketException
-
-        try:
-            self._connected().send(message, text=True)
-        except WebSocketException as error:
-            raise BrokenPipeError from error
-
-    def receive(self, timeout_s: float) -> bytes | None:
-        from websockets import WebSocketException
-
-        try:
-            return self._connected().recv(timeout_s, decode=False)
-        except TimeoutError:
-            return None
-        except WebSocketException as error:
-            raise BrokenPipeError from error
-
-    def release(self) -> None:
-        self._exit.close()
-
-    def _connected(self) -> "ClientConnection":
-        from websockets.sync.client import connect
-
-        deadline = time.monotonic() + _START_LIMIT_S
-        while self._socket is None:
-            address = self._address_file.read_text("ascii").split() if self._address_file.exists() else []
-            if len(address) == 2:
-                url = f"ws://127.0.0.1:{address[0]}{address[1]}"
-                opening = connect(url, proxy=None, compression=None, max_size=None, ping_interval=None)
-                self._socket = self._exit.enter_context(opening)
-            elif self.process.poll() is not None or time.monotonic() > deadline:
-                raise BrokenPipeError
-            else:
-                time.sleep(0.01)
-        return self._socket
+    # Chromium wants the pipes as descriptors 3 and 4, which subprocess can't arrange safely among threads.
+    shell = ["/bin/sh", "-c", 'exec "$@" 3<&0 4>&1 </dev/null >&2', "sh"]
+    return subprocess.Popen([*shell, *command], stdin=reads, stdout=writes, stderr=log, start_new_session=True)

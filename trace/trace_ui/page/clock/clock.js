@@ -12,16 +12,15 @@ const READING_MS = 1 / 256;
 /** @returns {Birth | null} */
 function findBirth() {
   if (!inWindow || config.live) return config.birth;
-  if (!isTop) {
+  const blank = location.href === "about:blank";
+  if (!isTop || blank) {
     try {
-      return scope.parent.__trace.child();
+      return (isTop ? scope.opener : scope.parent).__trace.child();
     } catch {
-      // Another origin.
+      // Another origin, or none.
     }
   }
-  // The driver's messages wait while a navigation is under way. A prompt is the one way to ask it and get an answer
-  // before the page's first script. A sandbox without allow-modals answers null.
-  return location.href === "about:blank" ? config.birth : JSON.parse(prompt("__traceBirth") ?? "null");
+  return blank ? config.birth : (native.askBirth?.() ?? null);
 }
 
 const knownBirth = findBirth();

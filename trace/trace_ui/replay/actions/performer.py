@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 from itertools import accumulate, pairwise
 from typing import Literal
 
-from trace_ui.driver.chromium.connection import Json
-from trace_ui.driver.chromium.tab import Tab
+from trace_ui.driver.input import Point
+from trace_ui.driver.protocol import Driver, Json
 from trace_ui.errors import ReplayError, did_you_mean
 from trace_ui.recording.model import ActionRecord, Keystroke, frames_in
-from trace_ui.replay.actions.devices import Devices, Point
+from trace_ui.replay.actions.devices import Devices
 from trace_ui.replay.clock.realms import Realm
 from trace_ui.replay.clock.stepper import Stepper
 from trace_ui.replay.recorder import Recorder
@@ -47,18 +47,20 @@ class _Aim:
 
 
 class Performer:
-    def __init__(self, tab: Tab, stepper: Stepper, recorder: Recorder, targets: Targets, secrets: Secrets) -> None:
+    def __init__(
+        self, driver: Driver, stepper: Stepper, recorder: Recorder, targets: Targets, secrets: Secrets
+    ) -> None:
         self.passwords: list[str] = []
         """Text of the scenario's own that went into a password field."""
         self.secret_actions: set[int] = set()
         """The actions whose keystrokes spell out a secret."""
-        self._tab = tab
+        self._driver = driver
         self._stepper = stepper
         self._realms = stepper.realms
         self._recorder = recorder
         self._targets = targets
         self._secrets = secrets
-        self._devices = Devices(tab, stepper)
+        self._devices = Devices(stepper)
         self._attempt = _Attempt(0, 0)
 
     def perform(self, action: Action, index: int) -> ActionRecord:
@@ -74,7 +76,7 @@ class Performer:
             case kinds.WaitFor():
                 self._wait_for(action)
             case kinds.Press():
-                self._stepper.begin_input(index)
+                self._devices.begin(index)
                 self._devices.press(action.key)
                 self._note_keystroke()
                 self._recorder.step()
@@ -108,7 +110,7 @@ class Performer:
             self._focus(aim, to_type=False)
         elif isinstance(action, kinds.Tap):
             assert aim.point
-            self._stepper.begin_input(self._attempt.index)
+            self._devices.begin(self._attempt.index)
             self._devices.tap(aim.point, aim.realm)
             self._judge_landing(aim, pressed=True)
         else:
@@ -139,6 +141,8 @@ class Performer:
             if (waited == 0 or samples[-1] is not samples[-2]) and (home := self._targets.home(name)):
                 found = self._realms.ask(home[0], "aim", name, nth, home[1], at and at.as_written())
                 if found and (found["point"] or not on_screen):
+                    assert home[0].window
+                    self._realms.bring_to_front(home[0].window)
                     attempt.frame = self._recorder.frame
                     attempt.element = self._targets.element_id(home[0], found["id"])
                     attempt.point = found["point"] and (round(found["point"]["x"], 2), round(found["point"]["y"], 2))
@@ -184,7 +188,7 @@ class Performer:
             self._attempt.outcome = "disabled"
 
     def _focus(self, aim: _Aim, *, to_type: bool) -> bool:
-        self._stepper.begin_input(self._attempt.index)
+        self._devices.begin(self._attempt.index)
         if landing := self._realms.ask(aim.realm, "focusAimed", to_type):
             self._note_landing(landing, f'"{aim.name}" did not take the focus, which is on {landing["on"]}.')
         self._stepper.settle()
@@ -202,7 +206,7 @@ class Performer:
             self._secrets.add_typed(text)
             self.secret_actions.add(self._attempt.index)
         for character in text:
-            self._stepper.begin_input(self._attempt.index)
+            self._devices.begin(self._attempt.index)
             if character in KEYS:
                 self._devices.press(character)
             else:
@@ -213,7 +217,7 @@ class Performer:
             self._recorder.step()
 
     def _focused_field(self) -> Json | None:
-        documents = (realm for realm in self._realms.all if realm.context)
+        documents = (realm for realm in self._realms.documents if realm.window is self._realms.windows[-1])
         return next(filter(None, (self._realms.ask(realm, "focusedField") for realm in documents)), None)
 
     def _note_keystroke(self) -> None:
@@ -226,7 +230,7 @@ class Performer:
         """A real pointer moves before it arrives anywhere. Pages that tell mouse from keyboard users rely on that."""
         if not self._devices.moved_last:
             screen = self._recorder.recording.samples[-1]
-            self._stepper.begin_input(self._attempt.index)
+            self._devices.begin(self._attempt.index)
             self._devices.move(self._devices.pointer or (screen.width - 1, screen.height - 1))
 
     def _point(self, stops: list[Point], ms: float) -> None:
@@ -244,7 +248,7 @@ class Performer:
         for index, point in enumerate(points):
             if index and count:
                 self._recorder.step()
-            self._stepper.begin_input(self._attempt.index)
+            self._devices.begin(self._attempt.index)
             self._devices.move(point)
             self._recorder.pointer = point
             if drag_from:
@@ -268,24 +272,25 @@ class Performer:
         else:
             return
         if point == self._devices.pointer:
-            self._stepper.begin_input(self._attempt.index)
+            self._devices.begin(self._attempt.index)
         else:
             self._travel([point], 0)
         self._devices.wheel(action.dx, action.dy)
         self._recorder.step()
 
     def _resize(self, action: kinds.Resize) -> None:
-        self._stepper.begin_input(self._attempt.index)
-        self._tab.resize(action.width, action.height, self._recorder.recording.scenario.context)
-        # The new size reaches the page some real time later.
-        wanted, began_s = (action.width, action.height), time.monotonic()
-        while math.dist(self._realms.ask(self._realms.top, "size") or wanted, wanted) >= 1:
-            waited_s = time.monotonic() - began_s
-            if waited_s > self._tab.patience_s:
-                raise ReplayError(f"The browser did not take the size {action.width} x {action.height}.")
-            if waited_s > _RESIZE_NUDGE_S:
-                self._stepper.real_frame()
-            time.sleep(0.001)
+        self._devices.begin(self._attempt.index)
+        wanted = action.width, action.height
+        for window in self._realms.windows:
+            window.resize(*wanted)
+            began_s = time.monotonic()
+            while math.dist(self._realms.ask(self._realms.top_of(window), "size") or wanted, wanted) >= 1:
+                waited_s = time.monotonic() - began_s
+                if waited_s > self._driver.patience_s:
+                    raise ReplayError(f"The browser did not take the size {action.width} x {action.height}.")
+                if waited_s > _RESIZE_NUDGE_S:
+                    self._stepper.frames.extra_frame(window)
+                time.sleep(0.001)
         self._stepper.draw_next_frame()
         self._recorder.step()
 

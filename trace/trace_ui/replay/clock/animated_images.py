@@ -5,8 +5,9 @@ import re
 from base64 import b64encode
 from itertools import accumulate
 
-from trace_ui.driver.chromium.connection import Json
-from trace_ui.replay.network.traffic import Network, Request
+from trace_ui.driver.protocol import Driver, Json
+from trace_ui.driver.requests import Request
+from trace_ui.replay.network.traffic import Traffic
 
 MAX_REEL_PIXELS = 100_000_000
 
@@ -16,18 +17,18 @@ _MOVING_SVG = re.compile(rb"<animate|<set\b|@keyframes")
 
 
 class Reels:
-    def __init__(self, network: Network) -> None:
-        self._network = network
+    def __init__(self, driver: Driver, network: Traffic) -> None:
+        self._driver, self._network = driver, network
         self.found: list[tuple[str, Json]] = []
         """The URL and frames of each, in the order in which they loaded."""
-        network.on_finish.append(self._inspect)
+        network.on_finish.append(lambda transfer: self._inspect(transfer.request))
 
     def _inspect(self, request: Request) -> None:
-        if request.kind != "Image" or (request.response or {}).get("mimeType") not in _MAY_MOVE:
+        if request.kind != "Image" or not request.response or request.response.media_type not in _MAY_MOVE:
             return
         if any(url == request.url for url, _ in self.found):
             return
-        body = self._network.body(request)
+        body = self._driver.body(request)
         name = request.place[:200] if request.url.startswith("http") else "in the page"
         if _MOVING_SVG.search(body):
             self._network.unheld.append(f"an animated SVG image {name}")

@@ -2,43 +2,25 @@
 
 import json
 import re
-from base64 import b64encode
-from dataclasses import dataclass, field
+from dataclasses import replace
 from functools import lru_cache
-from typing import Literal
 from urllib.parse import unquote, urlsplit
 
-from trace_ui.driver.chromium.connection import Json
+from trace_ui.driver.requests import Answer, header
 from trace_ui.recording.model import Exchange
 from trace_ui.scenario.network import NetworkRule
 
 _NOBODY_THERE = (None, 404, 405, 501, 502)
 
 
-@dataclass(frozen=True)
-class Answer:
-    source: Literal["script", "har", "blocked"]
-    status: int | None = None
-    """None for a request that fails."""
-    headers: list[tuple[str, str]] = field(default_factory=list)
-    body: bytes = b""
-
-    def fulfilment(self, request_headers: dict[str, str]) -> Json:
-        """For Fetch.fulfillRequest. Another origin may read the answer, unless its headers say otherwise."""
-        headers = list(self.headers)
-        if (origin := header(request_headers, "origin")) and not header(dict(headers), "access-control-allow-origin"):
-            headers += [("Access-Control-Allow-Origin", origin), ("Access-Control-Allow-Credentials", "true")]
-            headers.append(("Access-Control-Expose-Headers", ", ".join(name for name, _ in self.headers)))
-        return {
-            "responseCode": self.status,
-            "responsePhrase": _phrase(self.status or 0),
-            "responseHeaders": [{"name": name, "value": value} for name, value in headers],
-            "body": b64encode(self.body).decode(),
-        }
-
-
-def header(headers: dict[str, str], name: str) -> str | None:
-    return next((value for key, value in headers.items() if key.lower() == name), None)
+def readable_from_anywhere(answer: Answer, request_headers: dict[str, str]) -> Answer:
+    """Another origin may read an answer of Trace's, unless its headers say otherwise."""
+    origin = header(request_headers, "origin")
+    if not origin or header(dict(answer.headers), "access-control-allow-origin"):
+        return answer
+    allowing = [("Access-Control-Allow-Origin", origin), ("Access-Control-Allow-Credentials", "true")]
+    exposing = ("Access-Control-Expose-Headers", ", ".join(name for name, _ in answer.headers))
+    return replace(answer, headers=[*answer.headers, *allowing, exposing])
 
 
 def origin_of(url: str) -> str:
@@ -115,9 +97,3 @@ def _fits(pattern: str, text: str) -> bool:
 @lru_cache(maxsize=256)
 def _pieces(pattern: str) -> list[str]:
     return [piece[:2] if piece[0] == "*" else piece for piece in re.findall(r"\*+|[^*]+", pattern)]
-
-
-def _phrase(status: int) -> str:
-    from http.client import responses
-
-    return responses.get(status, "Status")

@@ -11,10 +11,10 @@ import msgspec
 from msgspec import Struct, field
 
 from trace_ui.builds.urls import is_secret_name
-from trace_ui.driver.chromium.connection import Json
+from trace_ui.driver.protocol import Json
+from trace_ui.driver.requests import Answer, Request, Response
 from trace_ui.errors import ReplayError
 from trace_ui.replay.json_files import read_json_file
-from trace_ui.replay.network.answers import Answer
 from trace_ui.replay.secrets.finding import Secrets
 
 # A HAR file holds the body as the page got it, so these no longer describe it.
@@ -120,11 +120,11 @@ class HarLog:
 
     def __init__(self, secrets: Secrets) -> None:
         self._secrets = secrets
-        self._exchanges: list[tuple[Json, Json, bytes]] = []
+        self._exchanges: list[tuple[Request, bytes]] = []
 
-    def add(self, request: Json, response: Json, body: bytes) -> None:
-        self._exchanges.append((request, response, body))
-        for text in (request.get("postData", ""), body):
+    def add(self, request: Request, body: bytes) -> None:
+        self._exchanges.append((request, body))
+        for text in (request.body or "", body):
             self._secrets.add_fields_of(text)
 
     def write(self, path: Path, date: str, version: str) -> None:
@@ -135,9 +135,9 @@ class HarLog:
         partial.write_bytes(msgspec.json.format(json.dumps({"log": log}).encode()))
         partial.replace(path)
 
-    def _entry(self, request: Json, response: Json, body: bytes, date: str) -> Json:
-        hide = self._secrets.hide
-        content: Json = {"size": len(body), "mimeType": response.get("mimeType", "")}
+    def _entry(self, request: Request, body: bytes, date: str) -> Json:
+        hide, response = self._secrets.hide, request.response or Response(0, "", {}, "")
+        content: Json = {"size": len(body), "mimeType": response.media_type}
         try:
             content["text"] = hide(body.decode())
         except UnicodeDecodeError:
@@ -146,23 +146,23 @@ class HarLog:
                 "encoding": "base64",
             }
         common = {"httpVersion": "HTTP/1.1", "cookies": [], "headersSize": -1, "bodySize": -1}
-        sent = {"postData": {"mimeType": "", "text": hide(request["postData"])}} if "postData" in request else {}
+        sent = {"postData": {"mimeType": "", "text": hide(request.body)}} if request.body is not None else {}
         return {
             "startedDateTime": date,
             "time": 0,
             "request": {
                 **common,
                 **sent,
-                "method": request["method"],
-                "url": hide(request["url"]),
-                "headers": self._headers(request["headers"]),
+                "method": request.method,
+                "url": hide(request.url),
+                "headers": self._headers(request.headers),
                 "queryString": [],
             },
             "response": {
                 **common,
-                "status": response.get("status", 0),
-                "statusText": response.get("statusText", ""),
-                "headers": self._headers(response.get("headers", {})),
+                "status": response.status,
+                "statusText": response.status_text,
+                "headers": self._headers(response.headers),
                 "content": content,
                 "redirectURL": "",
             },

@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass
 
-from trace_ui.replay.network.answers import Answer, find_rule, origin_of, scripted_answer, url_matches
+from trace_ui.driver.requests import Answer
+from trace_ui.replay.network.answers import find_rule, origin_of, scripted_answer, url_matches
 from trace_ui.replay.network.har import HarAnswers
 from trace_ui.replay.options import Options
 from trace_ui.replay.secrets.finding import Secrets

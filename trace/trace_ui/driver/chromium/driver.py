@@ -1,0 +1,160 @@
+"""One replay's browser context: its windows, and the calls and events that come from them."""
+
+from __future__ import annotations
+
+import contextlib
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any
+
+import msgspec
+
+from trace_ui.driver.chromium.connection import ProtocolError
+from trace_ui.driver.chromium.navigation import Navigations
+from trace_ui.driver.chromium.network import Network
+from trace_ui.driver.chromium.realms import Realms
+from trace_ui.driver.chromium.window import ChromiumWindow
+from trace_ui.driver.events import Event
+from trace_ui.driver.protocol import TIMEOUT_SETTING, E, Json, Setup
+from trace_ui.driver.requests import Cookie
+from trace_ui.errors import BrowserGoneError, ReplayError
+
+if TYPE_CHECKING:
+    from trace_ui.driver.chromium.browser import Browser
+
+Handler = Callable[[Json, str], None]
+
+
+class ChromiumDriver:
+    def __init__(self, browser: Browser, setup: Setup) -> None:
+        self.browser, self.setup = browser, setup
+        self.patience_s, self.controls_frames = setup.patience_s, browser.controls_frames
+        self.connection = browser.connection
+        self.windows: list[ChromiumWindow] = []
+        self.sessions: set[str] = set()
+        """Of the windows and their workers."""
+        self._failure: ReplayError | None = None
+        self._handlers: defaultdict[str, list[Handler]] = defaultdict(list)
+        self._listeners: defaultdict[type, list[Callable[[Any], object]]] = defaultdict(list)
+        self._context = {"browserContextId": browser.call("Target.createBrowserContext")["browserContextId"]}
+        self.realms, self.network = Realms(self), Network(self)
+        self.navigations = Navigations(self)
+        self.install, self.syntax_error = self.realms.install, self.realms.syntax_error
+        self.evaluate, self.realm_inside = self.realms.evaluate, self.realms.inside
+        self.release, self.body = self.network.release, self.network.body
+        self.await_navigation = self.navigations.wait
+        self.hear("Inspector.targetCrashed", self._crashed)
+        self.connection.on_event = self._dispatch
+        self.connection.post("Browser.setDownloadBehavior", {"behavior": "deny", **self._context})
+
+    def open_first_window(self) -> None:
+        viewport, zone = self.setup.viewport, self.setup.context.timezone
+        self.browser.call(
+            "Target.createTarget",
+            url="about:blank",
+            # The headless screen's own pointer rests at its corner, and would hover whatever a window has there.
+            left=100,
+            top=100,
+            width=viewport.width,
+            height=viewport.height,
+            **({"enableBeginFrameControl": True} if self.controls_frames else {"newWindow": True}),
+            **self._context,
+        )
+        if not self.until(lambda: self.windows, self.patience_s):
+            raise BrowserGoneError("The browser did not open a window.")
+        try:
+            self.call("Emulation.setTimezoneOverride", self.windows[0].session, timezoneId=zone)
+        except ProtocolError as error:
+            raise ReplayError(
+                f'context.timezone: "{zone}" is not a time zone. Use an IANA name such as "Europe/Paris".'
+            ) from error
+
+    def close(self) -> None:
+        self.connection.on_event = None
+        with contextlib.suppress(BrowserGoneError):
+            self.connection.post("Target.disposeBrowserContext", self._context)
+
+    def on(self, kind: type[E], handler: Callable[[E], object]) -> None:
+        self._listeners[kind].append(handler)
+
+    def until(self, condition: Callable[[], object], limit_s: float) -> bool:
+        reached = self.connection.until(lambda: self._failure or condition(), limit_s)
+        if self._failure:
+            raise self._failure
+        return reached
+
+    def fail(self, error: ReplayError) -> None:
+        self._failure = error
+
+    def cookies(self) -> list[Cookie]:
+        return msgspec.convert(self.browser.call("Storage.getCookies", **self._context)["cookies"], list[Cookie])
+
+    def add_cookies(self, cookies: Sequence[Cookie]) -> None:
+        self.browser.call("Storage.setCookies", cookies=msgspec.to_builtins(cookies), **self._context)
+
+    # The rest is for the other files of this folder.
+
+    def tell(self, event: Event) -> None:
+        for listener in self._listeners[type(event)]:
+            listener(event)
+
+    def hear(self, method: str, handler: Handler) -> None:
+        self._handlers[method].append(handler)
+
+    def window_of(self, session: str) -> ChromiumWindow | None:
+        return next((window for window in self.windows if window.session == session), None)
+
+    def post(self, method: str, session: str, /, **params: object) -> None:
+        self.connection.post(method, params, session)
+
+    def call(self, method: str, session: str, /, **params: object) -> Json:
+        return self.result(self.connection.send(method, params, session), lambda: session not in self.sessions)
+
+    def result(self, call: int, unless: Callable[[], object]) -> Json:
+        """Wait for a call's result. It is empty if `unless` comes true first."""
+        # The page itself may wait for real work for half the patience before it runs its next task.
+        if not self.until(lambda: self.connection.answered(call) or unless(), self.patience_s * 1.5):
+            raise ReplayError(
+                f"The page did not respond for {self.patience_s * 1.5:g} s. It is probably stuck in a loop; "
+                f"if it is only slow, set {TIMEOUT_SETTING} to more seconds."
+            )
+        try:
+            return self.connection.take(call)
+        except ProtocolError:
+            # The answer to a call into something that is closing can come before the news that it closed.
+            if self.until(unless, 0.3):
+                return {}
+            raise
+
+    def _dispatch(self, method: str, params: Json, session: str | None) -> None:
+        if session is not None and session not in self.sessions:
+            return
+        if method == "Target.attachedToTarget":
+            self._attached(params["targetInfo"], params["sessionId"])
+        elif method == "Target.detachedFromTarget":
+            self._detached(params["sessionId"])
+        elif session:
+            for handler in self._handlers.get(method, ()):
+                handler(params, session)
+
+    def _attached(self, target: Json, session: str) -> None:
+        if target["type"] != "page":
+            self.realms.adopt(target["type"], session)
+        elif target.get("browserContextId") == self._context["browserContextId"]:
+            self.sessions.add(session)
+            self.realms.watch(session)
+            self.network.watch(session)
+            self.windows.append(ChromiumWindow(self, session, target["targetId"]))
+        self.post("Runtime.runIfWaitingForDebugger", session)
+
+    def _detached(self, session: str) -> None:
+        self.sessions.discard(session)
+        if window := self.window_of(session):
+            self.windows.remove(window)
+        self.realms.forget(session)
+        self.network.forget(session)
+        self.navigations.forget(session)
+
+    def _crashed(self, _params: Json, session: str) -> None:
+        if self.window_of(session):
+            self.fail(BrowserGoneError("The page's process crashed or was killed, perhaps for lack of memory."))

@@ -1,0 +1,125 @@
+"""Sends input events to one window, as its user's devices would."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable
+from typing import TYPE_CHECKING, assert_never
+
+from trace_ui.driver.input import Input, Insertion, KeyPress, Mouse, Point, Touch, Wheel
+from trace_ui.driver.protocol import Json
+
+if TYPE_CHECKING:
+    from trace_ui.driver.chromium.driver import ChromiumDriver
+
+_MODIFIER_BITS = {"Alt": 1, "Control": 2, "Meta": 4, "Shift": 8}
+_BUTTON_BITS = {None: 0, "left": 1, "right": 2, "middle": 4}
+_MOUSE_TYPES = {"move": "mouseMoved", "down": "mousePressed", "up": "mouseReleased"}
+# On macOS the system, not the browser, turns keys into editing commands. Naming them gives one behaviour everywhere.
+_EDITING = {"a": "selectAll", "c": "copy", "v": "paste", "x": "cut", "z": "undo", "y": "redo"}
+_UNBUFFERED_LIMIT_S = 3
+
+
+class InputSender:
+    def __init__(self, driver: ChromiumDriver, session: str, scale: float) -> None:
+        """`scale` is the window's pixels for each CSS pixel."""
+        self._driver, self._session, self._scale = driver, session, scale
+        self._began_s = time.time()
+        self._drag_data: Json | None = None
+        self._dragging = self._entered = False
+        driver.hear("Input.dragIntercepted", self._drag_began)
+
+    def take_over(self) -> None:
+        """Keep the system's own drags and dialogs out of it."""
+        self._driver.post("Input.setInterceptDrags", self._session, enabled=True)
+        self._driver.post("Page.setInterceptFileChooserDialog", self._session, enabled=True)
+        # With the overlay on, the browser delivers pointer moves at once, instead of with the next real frame.
+        self._driver.post("DOM.enable", self._session)
+        self._driver.post("Overlay.enable", self._session)
+
+    def follow_drag(self) -> bool:
+        self._dragging = self._driver.until(lambda: self._drag_data, _UNBUFFERED_LIMIT_S)
+        self._entered = False
+        return self._dragging
+
+    def send(self, event: Input, real_frame: Callable[[], None]) -> None:
+        driver = self._driver
+        method, params = self._message(event)
+        call = driver.connection.send(method, params, self._session)
+
+        def closed() -> bool:
+            return self._session not in driver.sessions
+
+        # The compositor takes the wheel and touches, and only in frames.
+        framed = isinstance(event, Wheel | Touch)
+        deadline = time.monotonic() + driver.patience_s
+        limit_s = 0.002 if framed else _UNBUFFERED_LIMIT_S
+        while not driver.until(lambda: driver.connection.answered(call) or closed(), limit_s):
+            if time.monotonic() > deadline:
+                break
+            real_frame()
+        driver.result(call, closed)
+        if framed:
+            real_frame()
+            real_frame()
+
+    def _message(self, event: Input) -> tuple[str, Json]:
+        match event:
+            case Mouse() if self._dragging:
+                kind = "drop" if event.kind == "up" else "dragOver" if self._entered else "dragEnter"
+                params = {"type": kind, **self._place(event.point), "data": self._drag_data}
+                self._entered = True
+                if event.kind == "up":
+                    self._dragging, self._drag_data = False, None
+                return "Input.dispatchDragEvent", params
+            case Mouse():
+                return "Input.dispatchMouseEvent", {
+                    "type": _MOUSE_TYPES[event.kind],
+                    **self._place(event.point),
+                    "button": event.button or "none",
+                    "buttons": 0 if event.kind == "up" else _BUTTON_BITS[event.button],
+                    "clickCount": event.clicks,
+                    "modifiers": _bits(event.modifiers),
+                }
+            case Wheel():
+                turn = {"deltaX": event.dx, "deltaY": event.dy}
+                return "Input.dispatchMouseEvent", {"type": "mouseWheel", **self._place(event.point), **turn}
+            case Touch():
+                return "Input.dispatchTouchEvent", {
+                    "type": f"touch{event.kind.title()}",
+                    "touchPoints": [] if event.kind == "end" else [self._place(event.point)],
+                    "timestamp": self._began_s + event.at_ms / 1000,
+                }
+            case KeyPress():
+                return "Input.dispatchKeyEvent", _key_params(event)
+            case Insertion():
+                return "Input.insertText", {"text": event.text}
+            case _:
+                assert_never(event)
+
+    def _place(self, point: Point) -> Json:
+        return {"x": point[0] * self._scale, "y": point[1] * self._scale}
+
+    def _drag_began(self, params: Json, session: str) -> None:
+        if session == self._session:
+            self._drag_data = params["data"]
+
+
+def _bits(modifiers: frozenset[str]) -> int:
+    return sum(_MODIFIER_BITS.get(name, 0) for name in modifiers)
+
+
+def _key_params(event: KeyPress) -> Json:
+    key, shortcut = event.key, (event.modifiers & _MODIFIER_BITS.keys()) - {"Shift"}
+    text = key.text if event.down and not shortcut else ""
+    editing = event.down and shortcut in ({"Control"}, {"Meta"}) and key.key in _EDITING
+    return {
+        "type": "keyUp" if not event.down else "keyDown" if text else "rawKeyDown",
+        "modifiers": _bits(event.modifiers),
+        "key": key.key,
+        "code": key.code,
+        "windowsVirtualKeyCode": key.key_code,
+        "text": text,
+        "unmodifiedText": text,
+        "commands": [_EDITING[key.key]] if editing else [],
+    }

@@ -1,0 +1,107 @@
+"""Follows navigations, which the browser process carries out on real time."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from trace_ui.builds.urls import without_credentials
+from trace_ui.driver.events import PageReplaced, PersonNavigated
+from trace_ui.driver.protocol import TIMEOUT_SETTING, Json
+from trace_ui.errors import ReplayError
+
+if TYPE_CHECKING:
+    from trace_ui.driver.chromium.driver import ChromiumDriver
+    from trace_ui.driver.chromium.window import ChromiumWindow
+
+# A navigation that has not reached the network by then never will: it was a mailto: link, or the page cancelled it.
+_START_LIMIT_S = 1
+# A development server may compile the whole app before its first answer.
+_FIRST_ANSWER_PATIENCES = 2
+_LOADABLE = ("http", "about:srcdoc", "data:", "blob:")
+
+
+class Navigations:
+    def __init__(self, driver: ChromiumDriver) -> None:
+        self._driver = driver
+        self._requested: set[str] = set()
+        """Frames whose navigation has been asked for and has neither reached the network nor ended."""
+        self._under_way: set[str] = set()
+        """The sessions of windows whose next document is on the network."""
+        self._expected = False
+        """The navigation about to start is the page's or Trace's, not a person's."""
+        self._windows_coming = 0
+        driver.hear("Page.frameRequestedNavigation", self._asked)
+        driver.hear("Page.frameStartedNavigating", self._started)
+        driver.hear("Page.windowOpen", self._opening)
+        driver.hear("Network.requestWillBeSent", self._sent)
+        driver.hear("Page.frameNavigated", self._committed)
+        for method in ("frameStoppedLoading", "navigatedWithinDocument", "frameDetached", "downloadWillBegin"):
+            driver.hear(f"Page.{method}", self._over)
+
+    def load(self, window: ChromiumWindow, url: str) -> None:
+        driver, shown = self._driver, without_credentials(url)
+        self._expected, window.document_request = True, None
+        call = driver.connection.send("Page.navigate", {"url": url}, window.session)
+        limit_s = driver.patience_s * _FIRST_ANSWER_PATIENCES
+        if not driver.until(lambda: driver.connection.answered(call), limit_s):
+            raise ReplayError(
+                f"{shown} did not answer in {limit_s:g} s. Check its server, or set {TIMEOUT_SETTING} to more seconds."
+            )
+        error = driver.connection.take(call).get("errorText")
+        if request := window.document_request:
+            driver.until(lambda: request.response or request.finished, limit_s)
+            if request.response and (status := request.response.status) >= 400:
+                raise ReplayError(f'{shown} answered {status}. Check the build, and the scenario\'s "path".')
+        if error:
+            # A crash aborts the load a moment before it is announced, and then this wait raises it instead.
+            driver.until(lambda: False, _START_LIMIT_S)
+            raise ReplayError(f"{shown} did not load ({error}). Check the address, and that its server is running.")
+
+    def wait(self) -> bool:
+        if not (self._requested or self._under_way or self._windows_coming):
+            return False
+        driver = self._driver
+        driver.until(lambda: not (self._requested or self._windows_coming), _START_LIMIT_S)
+        self._requested.clear()
+        self._windows_coming = 0
+        if not driver.until(lambda: not self._under_way, driver.patience_s):
+            raise ReplayError(f"The page went to an address that did not answer in {driver.patience_s:g} s.")
+        return True
+
+    def forget(self, session: str) -> None:
+        self._under_way.discard(session)
+
+    def _asked(self, params: Json, _session: str) -> None:
+        self._expected = True
+        if params["disposition"] == "currentTab" and params["url"].startswith(_LOADABLE):
+            self._requested.add(params["frameId"])
+
+    def _started(self, params: Json, session: str) -> None:
+        if (window := self._driver.window_of(session)) and params["frameId"] == window.frame:
+            if not self._expected and params["navigationType"] != "sameDocument":
+                self._driver.tell(PersonNavigated())
+            self._expected = False
+
+    def _opening(self, params: Json, _session: str) -> None:
+        self._expected = True
+        self._windows_coming += params["url"].startswith("http")
+
+    def _sent(self, params: Json, session: str) -> None:
+        if params.get("type") == "Document" and params["request"]["url"].startswith("http"):
+            self._requested.discard(params["frameId"])
+            if (window := self._driver.window_of(session)) and params["frameId"] == window.frame:
+                self._windows_coming = max(self._windows_coming - 1, 0)
+                self._under_way.add(session)
+
+    def _committed(self, params: Json, session: str) -> None:
+        frame = params["frame"]
+        if "parentId" not in frame:
+            self._driver.network.forget(session, but_next_document=True)
+            self._driver.tell(PageReplaced(frame["url"]))
+        if frame["url"] != "about:blank":
+            self._over({"frameId": frame["id"]}, session)
+
+    def _over(self, params: Json, session: str) -> None:
+        self._requested.discard(params["frameId"])
+        if (window := self._driver.window_of(session)) and params["frameId"] == window.frame:
+            self._under_way.discard(session)

@@ -1,0 +1,151 @@
+"""Joins what the Network and Fetch domains say of each request, and lets paused ones go on."""
+
+from __future__ import annotations
+
+from base64 import b64decode, b64encode
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Literal
+
+from trace_ui.driver.chromium.connection import ProtocolError
+from trace_ui.driver.events import HeadersSeen, RequestEnded, RequestMade, RequestPaused, StreamSpoke
+from trace_ui.driver.protocol import Json
+from trace_ui.driver.requests import Answer, Pause, Request, Response, header
+
+if TYPE_CHECKING:
+    from trace_ui.driver.chromium.driver import ChromiumDriver
+
+_PRIORITIES = ("VeryHigh", "High", "Medium", "Low", "VeryLow")
+
+
+@dataclass(eq=False, kw_only=True)
+class _Request(Request):
+    id: str
+    session: str
+    pause_id: str = ""
+    pause_session: str = ""
+    """A worker's requests pause in its window's session."""
+
+
+class Network:
+    def __init__(self, driver: ChromiumDriver) -> None:
+        self._driver = driver
+        self._open: dict[str, _Request] = {}
+        self._early_pauses: dict[str, tuple[Json, str]] = {}
+        driver.hear("Network.requestWillBeSent", self._requested)
+        driver.hear("Fetch.requestPaused", self._paused)
+        driver.hear("Network.responseReceived", self._responded)
+        driver.hear("Network.responseReceivedExtraInfo", lambda params, _: driver.tell(HeadersSeen(params["headers"])))
+        driver.hear("Network.loadingFinished", self._ended)
+        driver.hear("Network.loadingFailed", self._ended)
+        for method in ("Network.eventSourceMessageReceived", "Network.webSocketFrameReceived"):
+            driver.hear(method, lambda *_: driver.tell(StreamSpoke()))
+
+    def watch(self, session: str) -> None:
+        self._driver.post("Network.enable", session, maxPostDataSize=1_000_000)
+        if not self._driver.browser.headed:
+            self._driver.post("Fetch.enable", session)
+
+    def forget(self, session: str, *, but_next_document: bool = False) -> None:
+        """A document or a worker is gone, and the browser reports no end for what it had asked for."""
+        for request in list(self._open.values()):
+            if request.session == session and not (but_next_document and request.top_level):
+                self._end(request)
+
+    def release(
+        self, request: Request, answer: Answer | None, headers: dict[str, str], *, pause_at_response: bool = False
+    ) -> None:
+        assert isinstance(request, _Request) and request.pause
+        pause, request.pause = request.pause, None
+        params: Json = {"interceptResponse": True} if pause_at_response else {}
+        method = "Fetch.continueRequest"
+        if answer and answer.status:
+            from http.client import responses
+
+            method = "Fetch.fulfillRequest"
+            params = {
+                "responseCode": answer.status,
+                "responsePhrase": responses.get(answer.status, "Status"),
+                "responseHeaders": [{"name": name, "value": value} for name, value in answer.headers],
+                "body": b64encode(answer.body).decode(),
+            }
+        elif answer:
+            # An aborted navigation leaves the page as it is, where a failed one would show an error page.
+            aborted = answer.source == "blocked" and request.kind == "Document"
+            method, params = "Fetch.failRequest", {"errorReason": "Aborted" if aborted else "Failed"}
+        elif headers:
+            merged = {name.lower(): value for name, value in (pause.headers | headers).items()}
+            params["headers"] = [{"name": name, "value": value} for name, value in merged.items()]
+        self._driver.post(method, request.pause_session, requestId=request.pause_id, **params)
+
+    def body(self, request: Request) -> bytes:
+        assert isinstance(request, _Request)
+        call = self._driver.connection.send("Network.getResponseBody", {"requestId": request.id}, request.session)
+        try:
+            self._driver.until(lambda: self._driver.connection.answered(call), self._driver.patience_s)
+            content = self._driver.connection.take(call)
+        except ProtocolError:
+            return b""
+        return b64decode(content["body"]) if content.get("base64Encoded") else str(content.get("body", "")).encode()
+
+    def _requested(self, params: Json, session: str) -> None:
+        details, kind = params["request"], params.get("type", "Other")
+        self._driver.tell(HeadersSeen(details["headers"]))
+        if params["requestId"] in self._open or kind == "Preflight":
+            return
+        window = self._driver.window_of(session)
+        maker: Literal["document", "worker", "browser"] = "document" if window else "worker"
+        # A worker's script is fetched by the browser process.
+        if window and kind == "Script" and not params.get("loaderId"):
+            maker = "browser"
+        request = self._open[params["requestId"]] = _request(details, kind, params["requestId"], session, maker)
+        if window and kind == "Document" and params.get("frameId") == window.frame:
+            request.top_level = True
+            window.document_request = window.document_request or request
+        self._driver.tell(RequestMade(request))
+        if early := self._early_pauses.pop(request.id, None):
+            self._paused(*early)
+
+    def _paused(self, params: Json, session: str) -> None:
+        details, known = params["request"], params.get("networkId")
+        preflight = details["method"] == "OPTIONS" and header(details["headers"], "access-control-request-method")
+        if preflight or known is None:
+            request = _request(details, "Preflight" if preflight else "Other", "", session, "browser")
+        elif known in self._open:
+            request = self._open[known]
+        else:
+            self._early_pauses[known] = params, session
+            return
+        at_response = "responseStatusCode" in params or "responseErrorReason" in params
+        request.pause = Pause(details["method"], details["url"], details["headers"], at_response)
+        request.pause_id, request.pause_session = params["requestId"], session
+        self._driver.tell(RequestPaused(request))
+
+    def _responded(self, params: Json, _session: str) -> None:
+        if request := self._open.get(params["requestId"]):
+            given = params["response"]
+            request.response = Response(given["status"], given["statusText"], given["headers"], given["mimeType"])
+
+    def _ended(self, params: Json, _session: str) -> None:
+        if request := self._open.get(params["requestId"]):
+            self._end(request)
+
+    def _end(self, request: _Request) -> None:
+        request.finished = True
+        del self._open[request.id]
+        self._driver.tell(RequestEnded(request))
+
+
+def _request(
+    details: Json, kind: str, name: str, session: str, maker: Literal["document", "worker", "browser"]
+) -> _Request:
+    return _Request(
+        id=name,
+        session=session,
+        method=details["method"],
+        url=details["url"],
+        headers=details["headers"],
+        body=details.get("postData"),
+        kind=kind,
+        rank=_PRIORITIES.index(details["initialPriority"]),
+        maker=maker,
+    )

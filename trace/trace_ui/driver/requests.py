@@ -1,0 +1,76 @@
+"""Requests, answers and cookies, as every driver states them."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from msgspec import Struct
+
+
+@dataclass(frozen=True)
+class Response:
+    status: int
+    status_text: str
+    headers: dict[str, str]
+    media_type: str
+
+
+@dataclass(frozen=True)
+class Pause:
+    """Where a request waits. After a redirect, this is not what it first asked for."""
+
+    method: str
+    url: str
+    headers: dict[str, str]
+    at_response: bool = False
+
+
+@dataclass(eq=False, kw_only=True)
+class Request:
+    """The driver keeps the fields from `pause` on up to date."""
+
+    method: str
+    url: str
+    headers: dict[str, str]
+    body: str | None = None
+    kind: str = "Other"
+    """Document, Stylesheet, Script, Image, Font, TextTrack, Media, Fetch, XHR, EventSource, Ping, Preflight, Other."""
+    rank: int = 0
+    """While a page loads, the browser starts its requests a few at a time, the lowest rank first."""
+    maker: Literal["document", "worker", "browser"] = "document"
+    """The browser's own, such as a preflight or a worker's script, may have no end that the driver hears of."""
+    top_level: bool = False
+    """It is for a window's next document."""
+    pause: Pause | None = None
+    response: Response | None = None
+    finished: bool = False
+
+    @property
+    def place(self) -> str:
+        return self.url.partition("?")[0]
+
+
+@dataclass(frozen=True)
+class Answer:
+    """Given in place of the server's."""
+
+    source: Literal["script", "har", "blocked"]
+    status: int | None = None
+    """None for a request that fails."""
+    headers: list[tuple[str, str]] = field(default_factory=list)
+    body: bytes = b""
+
+
+class Cookie(Struct, rename="camel"):
+    name: str
+    value: str
+    domain: str
+    path: str = "/"
+    expires: float = -1
+    """In seconds since 1970 on the real calendar, or -1 for as long as the replay."""
+    http_only: bool = False
+    secure: bool = False
+    same_site: str = "Lax"
+
+
+def header(headers: dict[str, str], name: str) -> str | None:
+    return next((value for key, value in headers.items() if key.lower() == name), None)

@@ -1,0 +1,24 @@
+"""What Python may ask of the page's scripts. A test checks this list against the bundles."""
+
+from typing import Literal
+
+RealmCommand = Literal["advance", "beginInput", "conclude", "status"]
+"""Documents and workers answer these."""
+
+FrameCommand = Literal["addReel", "endFrame", "frameBegun", "realFrames", "size"]
+MeasureCommand = Literal["define", "hostFor", "iframe", "invalidSelectors", "listLayout", "matches", "ownFocus"]
+InputCommand = Literal["aim", "dragging", "focusAimed", "focusedField", "landing", "shield", "tapDone", "wheelPoint"]
+ExploreCommand = Literal[
+    "findPanel",
+    "findsAimed",
+    "listControls",
+    "listFresh",
+    "listTriggers",
+    "look",
+    "mark",
+    "nameControl",
+    "nameTarget",
+    "quietPoint",
+]
+
+Command = RealmCommand | FrameCommand | MeasureCommand | InputCommand | ExploreCommand
