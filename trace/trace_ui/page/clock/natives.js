@@ -21,8 +21,10 @@ export const native = {
   addListener: EventTarget.prototype.addEventListener,
   dispatch: EventTarget.prototype.dispatchEvent,
   binding: scope.__traceEmit,
+  askBirth: scope.__traceBirth,
 };
 delete scope.__traceEmit;
+delete scope.__traceBirth;
 
 /** Tell the driver something without waiting for its next call. @param {object} message */
 export function emit(message) {

@@ -148,5 +148,6 @@ export function driveFrames() {
     loading: document.readyState !== "complete",
     capturing: viewTransitions.capturing > 0,
     needsDisplay: viewTransitions.live > 0 || players.size > 0,
+    closing: isTop && window.closed,
   });
 }
