@@ -11,7 +11,7 @@ from pydantic import ConfigDict, Field, RootModel
 
 from trace_ui.diff import words
 from trace_ui.diff.media.compare_images import diff_images
-from trace_ui.diff.media.files import is_image, read_image, video_frames
+from trace_ui.diff.media.read_image import kind_of_image, read_images
 from trace_ui.diff.model import Diff
 from trace_ui.diff.pixels.arrays import Box
 from trace_ui.diff.recordings.checkpoints import diff_checkpoints
@@ -99,8 +99,10 @@ def _kind(path: Path) -> Kind:
     if not path.is_file():
         problem = "is not a regular file" if path.exists() else "does not exist"
         raise TraceError(f"{path} {problem}. Give two images, two videos or two run folders.")
-    if is_image(path):
+    if kind_of_image(path) == "still":
         return "an image"
+    from trace_ui.diff.media.read_video import video_frames
+
     next(video_frames(path))
     return "a video"
 
@@ -110,7 +112,7 @@ def _boxes(intent: Intent) -> list[Box]:
 
 
 def _images(job: Compare, intent: Intent, draft: Path) -> Comparison:
-    before, after = read_image(job.before), read_image(job.after)
+    before, after = read_images(job.before, job.after)
     diff = diff_images(before, after, draft, _boxes(intent), intent.changes)
     old, new = (Footage([0], [still.picture], still.lossy) for still in (before, after))
     return Comparison(job.after.name, old, new, diff, bool(diff.unclaimed))

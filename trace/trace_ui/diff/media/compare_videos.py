@@ -15,6 +15,7 @@ from trace_ui.diff.media.video import Video
 from trace_ui.diff.model import Alignment, Diff
 from trace_ui.diff.pixels.arrays import Box, Mask, Picture, clusters, keeping_to
 from trace_ui.diff.pixels.explain import differing_area, explain
+from trace_ui.diff.pixels.faint_tones import faint_tones
 from trace_ui.diff.pixels.pair import Difference
 from trace_ui.diff.pixels.tints import tint
 from trace_ui.diff.proof import save_similarity
@@ -112,7 +113,10 @@ class _Comparison:
             judged = ~self.endless if tiles is None else tiles & ~self.endless
             after = keeping_to(pixels_of(judged, tile, *self.videos[0].size), before, after)
         after = recorder_noise.without_carets(before, after, self.noise.levels, tile)
-        return olds[-1], news[-1], explain(before, after, self.noise.levels)
+        found = explain(before, after, self.noise.levels)
+        if tiles is None:
+            found += faint_tones(before, after, self.noise.levels, found)
+        return olds[-1], news[-1], found
 
     def sightings(self) -> list[Sighting]:
         found = self.judge.at_rest()
@@ -201,6 +205,10 @@ class _Comparison:
         return Sighting(Difference("timing", box), start_ms, end_ms, *frames, lag_ms=lag_ms, how=how)
 
 
+def _alike(before: Picture, after: Picture, noise: int) -> bool:
+    return not (differing_area(before, after, noise).area or faint_tones(before, after, noise))
+
+
 def pooled_noise(same_build: Sequence[Sequence[Video]]) -> Noise:
     """Thresholds a little above the most that recordings of one build differ, and never below the floor."""
     floor = Noise()
@@ -209,7 +217,7 @@ def pooled_noise(same_build: Sequence[Sequence[Video]]) -> Noise:
         comparison = _Comparison(one, other, floor, None)
         for old, new in comparison.judge.rests:
             pictures = comparison.pictures(comparison.old.frames(old)[-1], comparison.new.frames(new)[-1])
-            quiet = (n for n in range(levels, _MAX_POOLED_LEVELS, 2) if not differing_area(*pictures, n).area)
+            quiet = (n for n in range(levels, _MAX_POOLED_LEVELS, 2) if _alike(*pictures, n))
             # More than a codec can account for is content that varies. Raising the level would not hide it.
             levels = next(quiet, levels)
         for passage, (start_lag_ms, _) in zip(comparison.judge.passages, comparison.start_lags(), strict=True):

@@ -11,7 +11,7 @@ import numpy as np
 from av import VideoFrame
 from av.video.reformatter import VideoReformatter
 
-from trace_ui.diff.media.files import video_frames
+from trace_ui.diff.media.read_video import video_frames
 from trace_ui.diff.pixels.arrays import Box, Picture, blanked
 from trace_ui.diff.time.timeline import Timeline, thumbnail, tile_px
 from trace_ui.errors import TraceError
@@ -57,7 +57,7 @@ class Video:
         """Every picture at rest will be asked for, and few of the others, so those get only part of the budget."""
         if frame is not None:
             share = 1 if until_ms - self.times_ms[self._firsts[-1]] >= HOLD_MS else _MOVING_SHARE
-            if len(self._kept) * frame.width * frame.height * 1.5 < share * _KEPT_BYTES:
+            if len(self._kept) * sum(plane.buffer_size for plane in frame.planes) < share * _KEPT_BYTES:
                 self._kept[number] = frame
 
     def _thumbnail(self, frame: VideoFrame) -> Picture:
@@ -72,7 +72,7 @@ class Video:
                 : plane.height, : plane.width
             ]
             planes[index] = thumbnail(rows, self.tile // 2 if index else self.tile)
-        if self._latest and cv2.norm(planes, self._latest[0], cv2.NORM_INF) <= 1:
+        if self._latest and cv2.norm(planes.ravel(), self._latest[0].ravel(), cv2.NORM_INF) <= 1:
             return self._latest[1]
         small = VideoFrame.from_ndarray(planes, format="yuv444p")
         small.colorspace, small.color_range = frame.colorspace, frame.color_range

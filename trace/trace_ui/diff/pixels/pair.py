@@ -4,13 +4,16 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import cv2
+import numpy as np
 
 from trace_ui.diff.model import Label
-from trace_ui.diff.pixels.arrays import Box, Mask, Picture, contrast, count, distance, grey, square
+from trace_ui.diff.pixels.arrays import Box, Mask, Picture, Plane, contrast, count, distance, grey, grow, square
 
 # Blending a shadow or a gradient at another place rounds differently.
 ROUNDING_LEVELS = 3
 _RINGING_SHARE = 0.12
+_MIN_COLOUR_KEPT = 0.65
+_LUMA = np.array([0.114, 0.587, 0.299])
 
 
 @dataclass(frozen=True)
@@ -68,8 +71,23 @@ def differing(one: Picture, other: Picture, noise: int, at_least: int = 0) -> Ma
     in_light = cv2.addWeighted(cv2.absdiff(first, second), 1, ringing, -_RINGING_SHARE, 0) > noise
     # Colour is stored at half the resolution and far more coarsely, so it counts only over an area.
     apart = distance(one, other)
-    in_colour = distance(cv2.blur(one, (9, 9)), cv2.blur(other, (9, 9))) > 1.5 * noise
-    return in_light | (in_colour & (apart > 2 * noise))
+    broad = [cv2.blur(each, (9, 9)) for each in (one, other)]
+    in_colour = (distance(*broad) > 1.5 * noise) & (apart > 2 * noise) & ~in_light
+    if in_colour.any():
+        thin = in_colour & grow(ringing > 2 * noise, 4)
+        in_colour[thin] = _hue_apart(broad[0][thin], broad[1][thin]) > 1.5 * noise
+    return in_light | in_colour
+
+
+def _hue_apart(one: Plane, other: Plane) -> Plane:
+    """The levels between two lists of colours, less some fading. A thin stroke loses colour to its ground."""
+    first, second = (each - each @ _LUMA[:, None] for each in (one, other))
+    sizes = [np.linalg.norm(each, axis=1, keepdims=True) + 1e-6 for each in (first, second)]
+    first, second = (
+        each * (np.minimum(*sizes) / size).clip(_MIN_COLOUR_KEPT)
+        for each, size in zip((first, second), sizes, strict=True)
+    )
+    return np.asarray(np.abs(first - second).max(axis=1))
 
 
 class Pair:
