@@ -35,12 +35,12 @@ class JsonFile:
             self.refuse(*explain(error, model, self.value))
 
     def refuse(self, *problems: Problem) -> NoReturn:
-        lines = [f"{self._where(problem.place)}: {problem.words}" for problem in problems[:MAX_PROBLEMS_SHOWN]]
+        lines = [f"{self.where(problem.place)}: {problem.words}" for problem in problems[:MAX_PROBLEMS_SHOWN]]
         if len(problems) > MAX_PROBLEMS_SHOWN:
             lines.append("There are more problems after these.")
         raise TraceError("\n".join(lines))
 
-    def _where(self, place: Place) -> str:
+    def where(self, place: Place) -> str:
         if not place:
             return str(self.path)
         start = _skip(self.text, 0)

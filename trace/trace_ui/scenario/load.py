@@ -7,6 +7,7 @@ from pathlib import Path
 
 from trace_ui.errors import TraceError
 from trace_ui.scenario.actions import Checkpoint
+from trace_ui.scenario.extending import lineage, with_shared_parts
 from trace_ui.scenario.jsonfile import JsonFile, read_json
 from trace_ui.scenario.model import Scenario
 
@@ -33,7 +34,7 @@ def load_scenario(path: Path) -> Scenario:
 def parse_scenario(file: JsonFile) -> Scenario:
     if is_manifest(file):
         raise TraceError(f"{file.path} is a manifest, not a scenario. Register it with: trace fixtures add {file.path}")
-    scenario = file.parse(Scenario)
+    scenario = with_shared_parts(file).parse(Scenario)
     if "name" not in scenario.model_fields_set:
         name = file.path.name.removesuffix(".json").removesuffix(".scenario")
         scenario = scenario.model_copy(update={"name": name[:200] or scenario.name})
@@ -52,10 +53,13 @@ def load_scenarios(sources: Iterable[Path | Scenario]) -> list[Loaded]:
         if isinstance(source, Scenario):
             found += map(Loaded, _with_distinct_checkpoints(source).in_each_context())
             continue
-        for path in scenario_files(source):
-            if path.resolve() not in seen:
-                seen.add(path.resolve())
-                found += (Loaded(scenario, path) for scenario in load_scenario(path).in_each_context())
+        files = list(map(read_json, scenario_files(source)))
+        # A folder may hold the shared parts too.
+        seen |= {base.path.resolve() for file in files for base in lineage(file)[:-1] if "actions" not in base.value}
+        for file in files:
+            if file.path.resolve() not in seen:
+                seen.add(file.path.resolve())
+                found += (Loaded(scenario, file.path) for scenario in parse_scenario(file).in_each_context())
     names = distinct_names([loaded.scenario.name for loaded in found])
     return [
         Loaded(loaded.scenario.model_copy(update={"name": name}), loaded.path)

@@ -6,6 +6,13 @@ from pydantic import BaseModel
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 from pydantic_core import core_schema
 
+from trace_ui.scenario.model import Scenario
+
+_EXTENDS = {
+    "description": "Files with shared parts, relative to this one. Its own fields add to theirs, or win.",
+    "anyOf": [{"type": "string"}, {"type": "array", "items": {"type": "string"}}],
+}
+
 
 class _ForFiles(GenerateJsonSchema):
     def field_title_should_be_set(self, schema: Any) -> bool:
@@ -25,4 +32,9 @@ class _ForFiles(GenerateJsonSchema):
 
 
 def json_schema(model: type[BaseModel]) -> dict[str, Any]:
-    return {"$schema": _ForFiles.schema_dialect, **model.model_json_schema(schema_generator=_ForFiles)}
+    schema = {"$schema": _ForFiles.schema_dialect, **model.model_json_schema(schema_generator=_ForFiles)}
+    if model is Scenario:
+        # Loading resolves it, so the model does not know it. What is required may then come from another file.
+        schema["properties"]["extends"] = _EXTENDS
+        schema["anyOf"] = [{"required": schema.pop("required")}, {"required": ["extends"]}]
+    return schema
