@@ -130,5 +130,5 @@ deliver,paint,unseen,targetsChanged}){joinClock(from);clock.now=Math.max(clock.n
 return realmStatus();clock.cause={action:clock.lastInput};await realm.step(until);await realm.paint(until,unseen);return{...realmStatus(),painted:true}},status:async()=>(await nativeTasksDone(),realmStatus()),
 conclude(){releaseIdleCallbacks();const report=realmStatus();clock.stirred=false;return report},beginInput(now,action){Object.assign(clock,{now:Math.max(clock.now,now),lastInput:action,cause:{action},
 stirred:true})}};function controlRealm(){showNativeSources();controlTimers();controlTimeReadings();seedRandomness();controlMessages();awaitBackgroundWork();controlRequests();watchEscapes()}function openRealm(commands){
-Object.defineProperty(scope,"__trace",{value:{replacedGlobals,call:async(command,args)=>toJson(await commands[command](...args)),child:()=>({now:clock.now,seed:nextChildSeed(),cause:clock.cause.action}),
-handle:(command,args)=>commands[command](...args)}});if(config.holdTime)controlRealm()}openRealm(realmCommands);})();
+Object.defineProperty(scope,"__trace",{value:{replacedGlobals,commands:Object.keys(commands),call:async(command,args)=>toJson(await commands[command](...args)),child:()=>({now:clock.now,seed:nextChildSeed(),
+cause:clock.cause.action}),handle:(command,args)=>commands[command](...args)}});if(config.holdTime)controlRealm()}openRealm(realmCommands);})();

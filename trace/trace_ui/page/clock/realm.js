@@ -97,6 +97,7 @@ export function openRealm(commands) {
   Object.defineProperty(scope, "__trace", {
     value: {
       replacedGlobals,
+      commands: Object.keys(commands),
       /** @param {string} command @param {unknown[]} args */
       call: async (command, args) => toJson(await commands[command](...args)),
       /** @returns {Birth} */
