@@ -11,8 +11,11 @@ def dialog(on_close="trigger.focus()", more=""):
     return page(f"show = (on) => {{ panel.hidden = !on; if (on) inner.focus(); else {{ {on_close} }} }}; {more}")
 
 
-def after_transition(ms):
-    return f"other.animate({{opacity: [1, 0.5]}}, {ms}).onfinish = () => trigger.focus()"
+def after_transition(ms, style="position: fixed; inset: 0", tag="div"):
+    """The focus returns when something has faded: by default, a backdrop."""
+    return f"""const fading = document.body.appendChild(document.createElement("{tag}"));
+      fading.style.cssText = "{style}; pointer-events: none";
+      fading.animate({{opacity: [1, 0]}}, {ms}).onfinish = () => (fading.remove(), trigger.focus())"""
 
 
 @pytest.mark.parametrize(
@@ -43,9 +46,12 @@ def test_a_transparent_or_clipped_control_may_have_the_focus(judged):
         ("setTimeout(() => trigger.focus(), 160)", "broken"),
         (after_transition(450), "held"),
         (after_transition(800), "broken"),
+        (after_transition(300, "height: 20px"), "broken"),
+        (after_transition(300, "position: fixed; bottom: 0; width: 200px; height: 40px"), "broken"),
+        (after_transition(300, "position: fixed; bottom: 0", "button"), "broken"),
     ],
 )
-def test_the_grace_pauses_for_a_transition_but_not_for_ever(judged, on_close, status):
+def test_the_grace_pauses_only_for_a_popups_transition_and_not_for_ever(judged, on_close, status):
     assert judged(dialog(on_close), VALID, click(), 300, ESCAPE, 1000).status == status
 
 
@@ -119,3 +125,23 @@ def test_focus_may_enter_late_and_leave_early_with_the_transitions(judged):
 def test_a_native_dialog_is_a_trap(judged):
     native = page("show = () => box.showModal()", html="<dialog id=box data-trace-id=box><button>OK</button></dialog>")
     assert judged(native, {**TRAPPED, "target": "box"}, click(), 200, TAB, 200, TAB, 200, TAB).status == "held"
+
+
+@pytest.mark.parametrize("placed", ["", "position: absolute; inset: 0"], ids=["in the flow", "absolute"])
+def test_a_slide_inside_an_open_popup_excuses_nothing(judged, placed):
+    turns = f"""panel.onkeydown = () => {{
+      panel.innerHTML = "<div style='{placed}'><button id=next>Next</button></div>";
+      panel.firstChild.animate({{translate: ["100%", "0"]}}, 280).onfinish = () => next.focus();
+    }}"""
+    assert judged(dialog(more=turns), VALID, click(), 300, {"kind": "press", "key": "PageDown"}).status == "broken"
+
+
+def test_a_popup_may_take_the_focus_when_its_entry_ends(judged):
+    late = page("show = () => { trigger.ariaHidden = 'true'; fade(true, 400); setTimeout(() => inner.focus(), 400) }")
+    assert judged(late, VALID, click()).status == "held"
+
+
+@pytest.mark.parametrize("requirement, status", [(VALID, "held"), (RETURNS, "not-exercised")])
+def test_a_new_route_starts_with_the_focus_on_body(judged, requirement, status):
+    routed = dialog(more="inner.onclick = () => { history.pushState(null, '', 'next'); panel.remove() }")
+    assert judged(routed, requirement, click(), 300, click("inner")).status == status

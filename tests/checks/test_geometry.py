@@ -4,6 +4,7 @@ from hypothesis import strategies as st
 
 from tests.checks.session import ESCAPE, TALL, TOGGLES, click, hover, move, page, resize, scroll
 from trace_ui.checks.geometry_origin import best_fit
+from trace_ui.checks.judge import judge
 from trace_ui.geometry import Rect
 
 ORIGIN = {"kind": "geometry-origin", "target": "panel", "anchor": "trigger"}
@@ -137,3 +138,30 @@ def test_overlap_is_measured_by_its_depth(judged, top, offsets):
     outcome = judged(entering("translateY(-60px)", f"#panel {{ top: {top}px }}"), clear, click())
     assert [v.offset_px for v in outcome.violations] == offsets
     assert outcome.status != "not-exercised"
+
+
+def test_an_absent_name_hides_no_overlap(judged):
+    clear = {"kind": "no-overlap", "target": "panel", "with": ["absent", "trigger"]}
+    assert judged(page(css="#panel { top: 118px }"), clear, click()).status == "broken"
+
+
+@pytest.mark.parametrize(
+    "opens, statuses",
+    [
+        ("", ["held", "held", "held"]),
+        ("panel.animate({opacity: [0.5, 1]}, 300)", ["held", "held", "held"]),
+        ("panel.style.left = '800px'", ["broken", "broken", "held"]),
+        ("panel.animate({translate: ['700px', '0']}, 300)", ["not-exercised"] * 3),
+        ("panel.style.left = '800px'; later(() => later(() => (panel.style.left = '')))", ["not-exercised"] * 3),
+    ],
+)
+def test_a_popup_that_is_used_at_once_is_judged_unless_it_is_on_its_way(record, opens, statuses):
+    script = f"""const later = (run) => requestAnimationFrame(run);
+      show = () => {{ panel.hidden = false; {opens} }}; inner.onclick = () => (panel.hidden = true)"""
+    recording = record(page(script), {"actions": [click(), click("inner")], "requirements": [FITS, ANCHORED, ORIGIN]})
+    assert [judge(one, recording).status for one in recording.scenario.requirements] == statuses
+
+
+def test_a_long_change_of_colour_does_not_put_off_the_judgement(judged):
+    tinted = page("document.body.animate({background: 'pink'}, 60000)", "#panel { left: 800px }")
+    assert judged(tinted, FITS, click(), 300, ESCAPE).status == "broken"

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.checks.session import ESCAPE, TALL, TOGGLES, click, page, scroll
+from tests.checks.session import ESCAPE, TALL, TOGGLES, click, hover, page, scroll
 
 SINGLE = {"kind": "single-interactive", "target": "panel"}
 OPERABLE = {"kind": "operable", "target": "other"}
@@ -57,3 +57,64 @@ def test_so_may_a_dialog_that_is_no_target(judged, style, status):
 
 def test_a_target_that_was_scrolled_away_is_not_judged(judged):
     assert judged(page(css=TALL), OPERABLE, scroll(900)).status == "not-exercised"
+
+
+@pytest.mark.parametrize(
+    "opens, status",
+    [
+        ("box.hidden = panel.hidden = false", "not-exercised"),
+        ("setTimeout(() => (box.hidden = false), 200); panel.hidden = false", "not-exercised"),
+        ("panel.hidden = false", "broken"),
+    ],
+)
+def test_so_may_one_that_took_no_focus_but_not_a_banner_from_before(judged, opens, status):
+    floating = "role=dialog style='position: fixed; z-index: 1; left: 400px; top: {}px'"
+    html = f"<div {floating.format(500)}>Cookies?</div><div id=box hidden {floating.format(300)}>Sure?</div>"
+    assert judged(page(f"show = () => {{ {opens} }}", MODAL, html), OPERABLE, click()).status == status
+
+
+def test_so_may_a_key_that_was_asked_to_open(judged):
+    assert judged(page(css=MODAL), OPERABLE, click(), requests=TOGGLES).status == "not-exercised"
+
+
+@pytest.mark.parametrize(
+    "leaves, status",
+    [
+        ("location = 'next.html'", "not-exercised"),
+        ("history.pushState(null, '', 'next'); other.remove()", "not-exercised"),
+        ("location.hash = '/next'; other.remove()", "not-exercised"),
+        ("form.onsubmit = () => (other.remove(), false); form.requestSubmit()", "not-exercised"),
+        ("form.onsubmit = () => !(other.disabled = true); form.requestSubmit()", "broken"),
+        ("history.pushState(null, '', 'next'); panel.hidden = false", "broken"),
+    ],
+)
+def test_another_page_need_not_have_the_target_but_must_not_be_blocked(judged, leaves, status):
+    site = {"index.html": page(f"show = () => {{ {leaves} }}", MODAL, "<form id=form></form>"), "next.html": "Next"}
+    assert judged(site, OPERABLE, click()).status == status
+
+
+@pytest.mark.parametrize(
+    "face, then, status",
+    [("Courier", "", "held"), ("Courier", "panel.hidden = false", "broken"), ("", "", "broken")],
+    ids=["in a control", "in a covered control", "alone"],
+)
+def test_a_transparent_field_is_reached_through_its_control(judged, face, then, status):
+    control = f"<div>{face}<div style='display: inline-grid'><input id=field data-trace-id=field></div></div>"
+    picked = page(f"show = () => {{ field.style.opacity = 0; {then} }}", MODAL + "#panel { z-index: 1 }", control)
+    assert judged(picked, {**OPERABLE, "target": "field"}, click()).status == status
+
+
+def test_input_to_a_disabled_control_is_not_done(record):
+    html = """<button data-trace-id=button disabled>Save</button><input data-trace-id=field disabled>
+      <fieldset disabled><button><b data-trace-id=inside>Send</b></button></fieldset>
+      <input data-trace-id=aria aria-disabled=true>"""
+    tries = [
+        *({"kind": kind, "target": "button"} for kind in ("click", "dblclick", "tap", "drag", "focus")),
+        *(click(name) for name in ("inside", "aria")),
+        *({"kind": "type", "target": name, "text": "a"} for name in ("field", "aria")),
+    ]
+    allowed = [action | {"mayMiss": True} for action in tries]
+    recording = record(html, {"actions": [*allowed, hover("button"), click("button"), click()]})
+    assert [action.outcome for action in recording.actions] == [*["disabled"] * len(tries), "done", "disabled"]
+    assert recording.undone is recording.actions[-1]
+    assert recording.undone.problem.startswith('"button" was disabled')

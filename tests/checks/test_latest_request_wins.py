@@ -167,3 +167,11 @@ def test_a_panel_that_never_gets_into_the_page_is_broken(judged):
 
 def test_it_is_not_exercised_without_a_request(judged):
     assert judged(page(), WINS, hover(), requests=TOGGLES).status == "not-exercised"
+
+
+def test_each_release_says_when_and_why(judged):
+    outcome = judged(page(), WINS, click(), 300, ESCAPE, 100, click("other"), requests=TOGGLES)
+    assert [release.message for release in outcome.releases] == [
+        "panel was released at 317 ms, as press Escape matches no rule"
+    ]
+    assert outcome.note == f"Its last state was not judged: {outcome.releases[0].message}."

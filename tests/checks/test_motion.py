@@ -79,3 +79,70 @@ def test_a_track_that_shows_only_through_its_slides_can_jump(judged):
       <p style="width: 900px">Slides</p></div></div>"""
     carousel = page("show = () => (track.style.translate = '-300px')", html=track)
     assert [v.offset_px for v in judged(carousel, JUMP | {"target": "track"}, click()).violations] == [150]
+
+
+JITTER = "setInterval(() => (panel.style.{} = `${{100 + 9 * (on ^= 1)}}px`), 50)"
+
+
+@pytest.mark.parametrize(
+    "loop, motion, status",
+    [
+        ("background: pink", JITTER.format("left"), "broken"),
+        ("opacity: 0.8", JITTER.format("left"), "broken"),
+        ("transform: translateY(9px)", JITTER.format("left"), "broken"),
+        ("transform: translateY(9px)", JITTER.format("translate"), "broken"),
+        ("transform: translateY(9px)", "", "held"),
+        ("margin-left: 90px", "", "held"),
+    ],
+)
+def test_an_endless_animation_excuses_only_what_it_does_itself(judged, loop, motion, status):
+    css = f"body {{ position: relative; animation: loop 1s infinite alternate }} @keyframes loop {{ to {{ {loop} }} }}"
+    assert judged(opening_and(motion, css), RESTS, click()).status == status
+
+
+@pytest.mark.parametrize("then, status", [([], "broken"), ([200, click()], "held")])
+def test_feedback_that_comes_back_unasked_was_a_flicker(judged, then, status):
+    script = """show = () => { panel.hidden = false; clearTimeout(timer); if (!on) return;
+      setTimeout(() => (panel.hidden = true), 100); timer = setTimeout(() => (panel.hidden = false), 600) }"""
+    assert judged(page(script), FLICKER, click(), *then).status == status
+
+
+@pytest.mark.parametrize(
+    "change, offsets",
+    [
+        ("scrollTo(0, 900)", [900]),
+        ("scrollTo(0, 60)", [60]),
+        ("panel.style.top = '1140px'", [1000]),
+        ("panel.style.left = '-900px'", [1000]),
+        ("list.scrollTop = 50; panel.style.left = '200px'", [100]),
+        ("scrollTo({top: 900, behavior: 'smooth'})", []),
+        ("panel.style.left = '-200px'", []),
+    ],
+)
+def test_the_pages_own_scrolling_and_a_throw_out_of_view_are_jumps(judged, change, offsets):
+    html = "<div id=list style='height: 40px; overflow: auto'><p style='height: 400px'></div>"
+    outcome = judged(page(f"other.onclick = () => {{ {change} }}", TALL, html), JUMP, click(), 300, click("other"))
+    assert [v.offset_px for v in outcome.violations] == offsets
+
+
+@pytest.mark.parametrize("step", [click("far"), {"kind": "press", "key": "PageDown"}, {"kind": "press", "key": "Tab"}])
+def test_scrolling_by_trace_or_by_a_key_is_no_jump(judged, step):
+    far = page(
+        "inner.remove(); other.remove()", TALL, "<button data-trace-id=far style='margin-top: 2000px'>Far</button>"
+    )
+    assert judged(far, JUMP, click(), 300, step).status == "held"
+
+
+def test_trace_scrolls_no_more_than_it_has_to(record):
+    html = """<body style="margin: 0; height: 4000px"><style>button { display: block; height: 20px }</style>
+      <div style="margin-top: 400px; height: 100px; overflow: auto">
+        <button data-trace-id=option style="margin: 500px 0">Option</button></div>
+      <button data-trace-id=plain style="margin-top: 500px">Plain</button>
+      <button data-trace-id=opener aria-haspopup=menu style="margin-top: 1000px">Menu</button>"""
+    recording = record(html, {"actions": [click("option"), click("plain"), click("plain"), click("opener")]})
+    assert [(action.point[1], action.scrolled) for action in recording.actions] == [
+        (490, True),
+        (590, True),
+        (590, False),
+        (300, True),
+    ]

@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 from trace_ui.checks.judge import describe, judge
-from trace_ui.checks.outcome import Outcome, Status, Violation
+from trace_ui.checks.outcome import Outcome, Release, Status, Violation
 from trace_ui.recording import store
 from trace_ui.recording.model import Ending, Recording
 from trace_ui.scenario.requirements import Requirement
@@ -19,6 +19,7 @@ class RequirementResult(Struct, frozen=True, kw_only=True, rename="camel", omit_
     words: str
     """The requirement as a plain sentence."""
     note: str | None = None
+    releases: tuple[Release, ...] = ()
     optional: bool = False
     known_failure: str | None = None
 
@@ -50,6 +51,8 @@ class BuildResult(Struct, frozen=True, kw_only=True, rename="camel"):
     ending: Ending | None
     recording: str | None
     """Its file, relative to the run folder."""
+    blank: bool = False
+    """It showed nothing in any frame."""
     error: str | None = None
     """Why the build could not be replayed. It then has no recording, and no requirement is exercised."""
 
@@ -71,6 +74,7 @@ def build_result(build: str, recording: Recording, file: str | None = None) -> B
         pixel_hash=None,
         unheld=tuple(recording.unheld),
         ending=recording.ending,
+        blank=recording.blank,
         recording=file,
     )
 
@@ -85,6 +89,7 @@ def _requirement_result(index: int, requirement: Requirement, outcome: Outcome) 
         violations=outcome.violations,
         words=describe(requirement),
         note=outcome.note,
+        releases=outcome.releases,
         optional=requirement.optional,
         known_failure=requirement.known_failure,
     )

@@ -4,7 +4,7 @@ from trace_ui.checks.findings import at, longer_than, outcome, violation
 from trace_ui.checks.outcome import Outcome, Violation
 from trace_ui.recording.model import Recording, Sample, frames_in
 from trace_ui.recording.motion import runs
-from trace_ui.recording.rest import IMMINENT_MS, LOAD, last_input
+from trace_ui.recording.rest import IMMINENT_MS, LOAD, last_input, pose
 from trace_ui.scenario.requirements import ComesToRest
 
 # Something that twitches more often than this has not come to rest in between.
@@ -48,5 +48,4 @@ def check(spec: ComesToRest, recording: Recording) -> Outcome:
 
 
 def _look(sample: Sample, name: str) -> list[object]:
-    """What the user sees of a target. An endless animation, such as a spinner's, is no failure to rest."""
-    return [m.looping or (m.rect, m.shown, m.opacity, m.state) for m in sample.targets.get(name, ()) if m.visible]
+    return [pose(match) for match in sample.targets.get(name, ()) if match.visible]

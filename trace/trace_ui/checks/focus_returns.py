@@ -71,8 +71,14 @@ def _is_back(spec: FocusReturns, sample: Sample, homes: set[int]) -> bool:
 
 
 def _excused(spec: FocusReturns, recording: Recording, opening: range, frame: int) -> bool:
-    """Whether the user put the focus where it is, or it went on into something that opened meanwhile."""
+    """Whether the user put the focus where it is, or it went on to another page or into something that opened."""
     sample, at_opening = recording.samples[frame], recording.samples[opening.start]
+    opener = last_input(recording, opening.start)
+    before_opening = recording.samples[0 if opener == LOAD else recording.actions[opener].frame]
+    if sample.page.route not in (before_opening.page.route, at_opening.page.route):
+        return True
+    if set(sample.focus.popups) & set(sample.open_popups) - set(at_opening.open_popups):
+        return True
     for name, matches in sample.targets.items():
         was_visible = {match.id for match in at_opening.targets.get(name, ()) if match.visible}
         if name != spec.to and any(m.visible and holds_focus(m) and m.id not in was_visible for m in matches):

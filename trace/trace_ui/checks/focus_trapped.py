@@ -27,7 +27,7 @@ def check(spec: FocusTrapped, recording: Recording) -> Outcome:
     violations: list[Violation] = []
     for frames in stretches(escaped):
         judged = _before_closing(spec, recording, frames)
-        frame = overdue(recording, judged, spec.grace_ms) if judged else None
+        frame = overdue(recording, judged, spec.grace_ms, spec.target) if judged else None
         if frame is None:
             continue
         sample = recording.samples[frame]

@@ -5,6 +5,7 @@ from trace_ui.checks.grace import overdue
 from trace_ui.checks.outcome import Outcome, Violation
 from trace_ui.recording.model import Recording
 from trace_ui.recording.motion import stretches
+from trace_ui.recording.rest import LOAD, last_input
 from trace_ui.scenario.requirements import FocusValid
 
 
@@ -16,7 +17,7 @@ def check(spec: FocusValid, recording: Recording) -> Outcome:
     violations: list[Violation] = []
     for frames in stretches([sample.focus.problem for sample in recording.samples]):
         frame = overdue(recording, frames, spec.grace_ms)
-        if frame is None:
+        if frame is None or _left_with_the_page(recording, frames):
             continue
         focus = recording.samples[frame].focus
         became = "was removed" if focus.problem == "detached" else f"became {focus.problem}"
@@ -29,3 +30,13 @@ def check(spec: FocusValid, recording: Recording) -> Outcome:
         message = f"focus {where} {at(frames.start)}, and stayed there {duration} (allowed {spec.grace_ms:g} ms)"
         violations.append(violation(recording, frame, str(focus.problem), message, rect=focus.rect))
     return outcome(violations)
+
+
+def _left_with_the_page(recording: Recording, frames: range) -> bool:
+    """A new page starts with the focus on body, whether the browser loads it or a router draws it."""
+    samples, action = recording.samples, last_input(recording, frames.start)
+    if action == LOAD or not samples[frames.start].focus.dropped:
+        return False
+    # A router may change the address before or after it takes the old page away.
+    later = next((one.frame for one in recording.actions[action + 1 :] if one.effect != "watches"), len(samples) - 1)
+    return samples[recording.actions[action].frame].page.route != samples[later].page.route

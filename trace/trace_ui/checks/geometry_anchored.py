@@ -22,7 +22,7 @@ def check(spec: GeometryAnchored, recording: Recording) -> Outcome:
     seen = views(recording, spec.target)
     shown = appearances(seen)
     names = anchor_names(spec, recording, shown)
-    rest_frames = list(rests(recording, [spec.target, *names]))
+    rest_frames = rests(recording, [spec.target, *names])
     violations: list[Violation] = []
     exercised = False
     for appearance in shown:

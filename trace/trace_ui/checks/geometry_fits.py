@@ -10,14 +10,13 @@ from trace_ui.checks.outcome import Outcome, Violation
 from trace_ui.geometry import Rect
 from trace_ui.recording.model import Match, Recording, Sample
 from trace_ui.recording.motion import commanded, resized, rests, runs
-from trace_ui.recording.requests import Request, requests
+from trace_ui.recording.requests import Request, sure_requests
 from trace_ui.recording.rest import LOAD, last_input
-from trace_ui.recording.states import CLOSED, OPEN, clipped, views
+from trace_ui.recording.states import CLOSED, OPEN, PARKING_PX, beyond_px, clipped, views
 from trace_ui.scenario.requirements import GeometryFits
 
 HORIZONTAL = frozenset({"left", "right"})
 VERTICAL = frozenset({"top", "bottom"})
-PARKING_PX = 32
 
 
 @dataclass
@@ -47,7 +46,7 @@ def describe(spec: GeometryFits) -> str:
 
 
 def check(spec: GeometryFits, recording: Recording) -> Outcome:
-    asked = requests(recording, spec.target, views(recording, spec.target))
+    asked = sure_requests(recording, spec.target, views(recording, spec.target))
     parked: set[Rect] = set()
     violations: list[Violation] = []
     exercised = False
@@ -57,7 +56,7 @@ def check(spec: GeometryFits, recording: Recording) -> Outcome:
         overflow = _overflow(spec, match, sample)
         judged = {side: amount for side, amount in overflow.items() if side not in track.excused}
         if not match.visible:
-            track.off_screen = _beyond_px(match.rect, sample) >= 0 and _meant_to_show(
+            track.off_screen = beyond_px(match.rect, sample) >= 0 and _meant_to_show(
                 recording, frame, match, track, _wanted(asked, frame), parked
             )
             if not track.off_screen:
@@ -145,11 +144,6 @@ def _margin_px(rect: Rect, sample: Sample) -> float:
     return min(rect.x, rect.y, sample.width - rect.right, sample.height - rect.bottom)
 
 
-def _beyond_px(rect: Rect, sample: Sample) -> float:
-    """How far its nearest side is off screen. Below 0, some of it is on screen."""
-    return max(-rect.right, -rect.bottom, rect.x - sample.width, rect.y - sample.height)
-
-
 def _wanted(asked: list[Request], frame: int) -> str | None:
     position = bisect_left(asked, frame, key=lambda request: request.frame)
     return asked[position - 1].state if position else None
@@ -172,7 +166,7 @@ def _meant_to_show(
     if resized(recording.samples[track.since], sample) and (left_alone or wanted == OPEN):
         return True
     # A drawer without a transition crosses no edge, but it stops just beyond one.
-    return not track.slides and _beyond_px(match.rect, sample) > PARKING_PX
+    return not track.slides and beyond_px(match.rect, sample) > PARKING_PX
 
 
 def _violation(spec: GeometryFits, recording: Recording, frame: int, match: Match, side: str, over: float) -> Violation:

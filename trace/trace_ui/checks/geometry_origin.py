@@ -8,7 +8,14 @@ from trace_ui.checks.findings import at, outcome, px, violation
 from trace_ui.checks.outcome import Outcome, Violation
 from trace_ui.geometry import Rect
 from trace_ui.recording.model import Match, Recording, Sample
-from trace_ui.recording.motion import REACTION_FRAMES, TRANSITION_FRAMES, inputs_between, resized, resting
+from trace_ui.recording.motion import (
+    REACTION_FRAMES,
+    TRANSITION_FRAMES,
+    inputs_between,
+    resized,
+    resting,
+    used_in_place,
+)
 from trace_ui.recording.rest import LOAD, last_input
 from trace_ui.recording.states import Appearance, View, appearances, views
 from trace_ui.scenario.requirements import Edge, GeometryOrigin, listed
@@ -143,7 +150,9 @@ def _resting_place(
     for frame in range(start, len(seen)):
         if element not in seen[frame].visible:
             if inputs_between(recording, start, frame) or resting(recording, frame, [spec.target]):
-                return None
+                used = used_in_place(recording, range(start, frame), spec.target)
+                match = None if used is None else seen[used].visible.get(element)
+                return None if used is None or match is None else (used, match)
             fresh = seen[frame].visible.keys() - seen[frame - 1].visible.keys()
             element = fresh.pop() if len(fresh) == 1 else element
         elif resting(recording, frame, [spec.target]):

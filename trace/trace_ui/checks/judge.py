@@ -8,7 +8,15 @@ from trace_ui.checks.outcome import Outcome
 from trace_ui.errors import did_you_mean
 from trace_ui.recording.model import Recording
 from trace_ui.recording.motion import runs
-from trace_ui.scenario.requirements import FocusTrapped, LatestRequestWins, OnAnchoredTarget, Requirement, listed
+from trace_ui.recording.span import own_span
+from trace_ui.scenario.requirements import (
+    FocusTrapped,
+    LatestRequestWins,
+    NoOverlap,
+    OnAnchoredTarget,
+    Requirement,
+    listed,
+)
 
 # Stricter than a hint: "pannel" is a slip for "panel", but "panel" is none for "cancel".
 TYPO_LIKENESS = 0.8
@@ -22,7 +30,11 @@ class Check(Protocol):
 
 def judge(requirement: Requirement, recording: Recording) -> Outcome:
     """Never `held` if something that the requirement names was never in the page."""
+    recording = own_span(recording, requirement)
     outcome = _module(requirement).check(requirement, recording)
+    # Two things that overlap were both there, whatever became of a third.
+    if isinstance(requirement, NoOverlap) and outcome.status == "broken":
+        return outcome
     matched = {name for _, sample in runs(recording) for name, found in sample.targets.items() if found}
     for names in _needed(requirement):
         if names and matched.isdisjoint(names):

@@ -3,12 +3,14 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from trace_ui.checks.findings import at, longer_than, outcome, violation
-from trace_ui.checks.outcome import Outcome, Violation
-from trace_ui.recording.model import Recording, frames_in
-from trace_ui.recording.motion import RUN_THROUGH_MS, is_end, moving, resting, transition_running, view_moved
-from trace_ui.recording.requests import ANY, OPPOSITES, TOGGLE, VALUE, Request, requests, shows
-from trace_ui.recording.rest import STILL_FRAMES, last_input, settled
+from trace_ui.checks.outcome import Outcome, Release, Violation
+from trace_ui.recording.model import Recording, frame_ms
+from trace_ui.recording.motion import is_end, resting, transition_running, view_moved
+from trace_ui.recording.requests import ANY, OPPOSITES, TOGGLE, VALUE, Request, releases, requests, shows
+from trace_ui.recording.rest import settled
 from trace_ui.recording.states import CLOSED, View, clipped, ever_matched, views
 from trace_ui.scenario.requirements import LatestRequestWins
 from trace_ui.scenario.words import quoted
@@ -36,7 +38,6 @@ def describe(spec: LatestRequestWins) -> str:
 def check(spec: LatestRequestWins, recording: Recording) -> Outcome:
     seen = views(recording, spec.key)
     asked = requests(recording, spec.key, seen, spec)
-    seen = seen[: _own_end(spec, recording, seen, asked) + 1]
     terminal = _terminal(spec, recording, asked)
     violations: list[Violation] = []
     exercised = False
@@ -47,23 +48,25 @@ def check(spec: LatestRequestWins, recording: Recording) -> Outcome:
             spec, recording, seen, window, terminal, reached
         )
         violations += [found] if found else []
-    return outcome(
-        violations, exercised=exercised and ever_matched(recording, spec.key), otherwise=_lack(spec, recording, asked)
+    released = tuple(
+        Release(
+            at_ms=frame_ms(one.frame),
+            frame=one.frame,
+            until_frame=until,
+            message=f"{spec.key} was released {at(one.frame)}, as {one.why}",
+        )
+        for one, until in releases(asked)
     )
-
-
-def _own_end(spec: LatestRequestWins, recording: Recording, seen: list[View], asked: list[Request]) -> int:
-    """Another requirement may keep the recording going for so long that a toast dismisses itself. That is no fault."""
-    last = len(seen) - 1
-    wanted = asked[-1].state if asked else None
-    if wanted is None or all(other.horizon_ms() <= RUN_THROUGH_MS for other in recording.scenario.requirements):
-        return last
-    run_through = recording.actions[last_input(recording, last)].end_frame + frames_in(RUN_THROUGH_MS)
-    for frame in range(max(run_through, recording.actions[-1].end_frame, asked[-1].frame + 1), last):
-        loading = any(wait.kind == "request" for wait in recording.samples[frame - STILL_FRAMES].pending)
-        if shows(seen[frame].state, wanted) and not loading and not moving(recording, frame, spec.key):
-            return frame
-    return last
+    wanted = next((request.state for request in reversed(asked) if request.state is not None), None)
+    # Only a release lets the key end in another state than the last one requested, so the reader should hear of it.
+    excused = wanted is not None and asked[-1].state is None and not shows(seen[-1].state, wanted)
+    judged = outcome(
+        violations,
+        exercised=exercised and ever_matched(recording, spec.key),
+        otherwise=_lack(spec, recording, asked, released),
+        note=f"Its last state was not judged: {released[-1].message}." if excused else None,
+    )
+    return replace(judged, releases=released)
 
 
 def _windows(asked: list[Request], seen: list[View]) -> Iterator[Window]:
@@ -199,9 +202,10 @@ def _violation(recording: Recording, seen: list[View], frame: int, reason: str, 
     return violation(recording, frame, reason, message, rect=matches[0].rect if matches else None)
 
 
-def _lack(spec: LatestRequestWins, recording: Recording, asked: list[Request]) -> str:
+def _lack(spec: LatestRequestWins, recording: Recording, asked: list[Request], released: tuple[Release, ...]) -> str:
     if not any(rule.key == spec.key for rule in recording.scenario.requests):
         return f'No rule in "requests" has the key {quoted(spec.key)}.'
+    why = f": {released[-1].message}." if released else "."
     if all(request.state is None for request in asked):
-        return f"No action requested a state of {spec.key}."
-    return f"Every request for {spec.key} was cut short, or out of sight, before it could be judged."
+        return f"No action requested a state of {spec.key}{why}"
+    return f"Every request for {spec.key} was cut short, or out of sight, before it could be judged{why}"

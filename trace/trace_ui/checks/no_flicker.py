@@ -5,7 +5,7 @@ from itertools import pairwise
 from trace_ui.checks.findings import at, lasting, longer_than, outcome, violation
 from trace_ui.checks.outcome import Outcome, Violation
 from trace_ui.recording.model import ActionRecord, Match, Recording
-from trace_ui.recording.motion import REACTION_FRAMES, inputs_between, resting, stretches
+from trace_ui.recording.motion import REACTION_FRAMES, RUN_THROUGH_MS, inputs_between, resting, stretches
 from trace_ui.recording.rest import LOAD, last_input
 from trace_ui.recording.states import View, views
 from trace_ui.scenario.requirements import NoFlicker
@@ -30,12 +30,21 @@ def check(spec: NoFlicker, recording: Recording) -> Outcome:
     # The frames in which it comes or goes, in turn.
     edges = [frame for frames in shown for frame in (frames.start, frames.stop) if 0 < frame < len(seen)]
     asked_for = _asked_for(spec, recording, edges)
+    # A spinner is gone when it is done. What comes back unasked was the real thing, shown too early.
+    returns = {
+        stop
+        for stop, again in pairwise(edges)
+        if (seen[again].visible or seen[again].away)
+        and not (inputs_between(recording, stop, again) or again in asked_for)
+        and not longer_than(again - stop, RUN_THROUGH_MS)
+    }
     flickers = {
         start: stop
         for start, stop in pairwise(edges)
         if not (longer_than(stop - start, spec.max_ms) or stop in asked_for)
-        and not (start in asked_for and _is_feedback(recording, range(start, stop)))
+        and not (start in asked_for and stop not in returns and _is_feedback(recording, range(start, stop)))
         and not _echoes_typing(recording, range(start, stop))
+        and not _changes_page(recording, seen, range(start, stop))
     }
     violations: list[Violation] = []
     reported_until = None
@@ -47,7 +56,8 @@ def check(spec: NoFlicker, recording: Recording) -> Outcome:
             appeared = bool(seen[start].visible or seen[start].away)
             what = "appeared" if appeared else "disappeared"
             match: Match | None = next(iter(seen[start if appeared else stop].visible.values()), None)
-            message = f"{spec.target} {what} {lasting(stop - start)} {at(start)}, and no action caused it"
+            how = "went, and came back unasked" if stop in returns and start in asked_for else "and no action caused it"
+            message = f"{spec.target} {what} {lasting(stop - start)} {at(start)}, {how}"
             violations.append(violation(recording, start, "flicker", message, rect=match.rect if match else None))
         reported_until = stop
     return outcome(violations, exercised=bool(shown), otherwise=f"{spec.target} was never visible.")
@@ -106,6 +116,12 @@ def _is_feedback(recording: Recording, frames: range) -> bool:
     """Whether it answers an input at once, as a spinner does. Nobody designs that to last only a frame or two."""
     loading = any(wait.kind == "request" for wait in recording.samples[frames.start].pending)
     return _follows_input(recording, frames.start) and (loading or len(frames) > GLITCH_FRAMES)
+
+
+def _changes_page(recording: Recording, seen: list[View], frames: range) -> bool:
+    """Whether it is gone only between one page and the next."""
+    routes = {recording.samples[frame].page.route for frame in (frames.start - 1, frames.stop)}
+    return len(routes) > 1 and not seen[frames.start].visible
 
 
 def _echoes_typing(recording: Recording, frames: range) -> bool:

@@ -1,14 +1,22 @@
-"""no-jump: while it stays visible, the target never moves far in one frame."""
+"""no-jump: while it is in sight, the target never moves far in one frame, unless the user moves the view."""
 
+from bisect import bisect_left
 from math import hypot
 
 from trace_ui.checks.findings import at, outcome, px, violation
 from trace_ui.checks.outcome import Outcome, Violation
 from trace_ui.geometry import Rect
-from trace_ui.recording.model import Match, Recording
-from trace_ui.recording.motion import inputs_between, resting, runs, view_moved
+from trace_ui.recording.model import Match, Recording, Sample
+from trace_ui.recording.motion import REACTION_FRAMES, inputs_between, resting, runs
+from trace_ui.recording.requests import sure_requests
 from trace_ui.recording.rest import LOAD, last_input
+from trace_ui.recording.states import CLOSED, PARKING_PX, beyond_px, clipped, views
 from trace_ui.scenario.requirements import NoJump
+
+# The browser scrolls for these by itself.
+SCROLLING_KEYS = ("Tab", "Space", " ", "Home", "End", "PageUp", "PageDown", "Up", "Down", "Left", "Right")
+# Putting something further off screen than this is a way to hide it.
+HIDING_PX = 5000
 
 
 def describe(spec: NoJump) -> str:
@@ -17,19 +25,25 @@ def describe(spec: NoJump) -> str:
 
 def check(spec: NoJump, recording: Recording) -> Outcome:
     seen = _in_sight(recording, spec.target)
+    asked = sure_requests(recording, spec.target, views(recording, spec.target))
     violations: list[Violation] = []
     exercised = catching_up = False
     jumped_at = None
     for frame in range(1, len(seen)):
+        then, now = recording.samples[frame - 1], recording.samples[frame]
         # After a scroll or a resize, a popup may wait a moment before it snaps to its new place.
-        effects = {recording.actions[index].effect for index in inputs_between(recording, frame - 1, frame)}
-        if "moves-view" in effects or view_moved(recording, frame):
+        if by_user := _user_moves_view(recording, frame):
             catching_up = True
         elif catching_up and resting(recording, frame - 1, [spec.target]):
             catching_up = False
-        if catching_up or _dragged(recording, frame) or (exercised and seen[frame] is seen[frame - 1]):
+        if by_user or then.page.route != now.page.route or (exercised and then is now):
             continue
-        moves = [(moved_px(a.rect, b.rect), a, b) for a, b in _pairs(seen[frame - 1], seen[frame])]
+        pairs = _pairs(seen[frame - 1], seen[frame])
+        if seen[frame - 1].keys() - seen[frame].keys():
+            wanted = next((request.state for request in reversed(asked) if request.frame < frame), None)
+            pairs += _thrown_out(seen[frame - 1], now, spec.target) if wanted != CLOSED else []
+            exercised = True
+        moves = [(moved_px(a.rect, b.rect), a, b) for a, b in pairs if _scrolled(a, b) or not catching_up]
         if not moves:
             continue
         exercised = True
@@ -43,7 +57,9 @@ def check(spec: NoJump, recording: Recording) -> Outcome:
                     )
                 )
             jumped_at = frame
-    return outcome(violations, exercised=exercised, otherwise=f"{spec.target} never stayed visible for two frames.")
+    return outcome(
+        violations, exercised=exercised, otherwise=f"{spec.target} was never in sight while the view stood still."
+    )
 
 
 def moved_px(before: Rect, after: Rect) -> float:
@@ -74,6 +90,53 @@ def _pairs(before: dict[int, Match], after: dict[int, Match]) -> list[tuple[Matc
     return [(before[element], match) for element, match in after.items() if element in before]
 
 
-def _dragged(recording: Recording, frame: int) -> bool:
-    action = last_input(recording, frame)
-    return action != LOAD and recording.actions[action].kind == "drag" and frame <= recording.actions[action].end_frame
+def _thrown_out(before: dict[int, Match], now: Sample, name: str) -> list[tuple[Match, Match]]:
+    """What a move took out of sight. A drawer that closes stops just past the edge, out of reach."""
+
+    def closes(match: Match) -> bool:
+        parked = not PARKING_PX < beyond_px(match.rect, now) < HIDING_PX
+        in_flow = match.in_scroll_reach and match.rect.x < now.width and match.rect.right > 0
+        return match.inert or match.state == CLOSED or match.animating or (parked and not in_flow)
+
+    gone = (match for match in now.targets.get(name, ()) if match.id in before and clipped(match) and not match.spills)
+    pairs = ((before[match.id], match) for match in gone)
+    return [(a, b) for a, b in pairs if _scrolled(a, b) or not (a.animating or closes(b))]
+
+
+def _scrolled(before: Match, after: Match) -> bool:
+    return before.id == after.id and (before.scroll_x, before.scroll_y) != (after.scroll_x, after.scroll_y)
+
+
+def _user_moves_view(recording: Recording, frame: int) -> bool:
+    """Whether the frame shows a drag, a resize, or a scroll that is smooth or is not the page's own doing."""
+    now, before = recording.samples[frame], recording.samples[frame - 1]
+    scrolled = now.scrolls != before.scrolls
+    recent = inputs_between(recording, max(frame - REACTION_FRAMES, 0), frame)
+    if any(recording.actions[index].effect == "moves-view" for index in recent):
+        return True
+    if scrolled and (_gliding(recording, frame) or _revealing(recording, frame)):
+        return True
+    index = last_input(recording, frame)
+    if index == LOAD:
+        return False
+    action, record = recording.scenario.actions[index], recording.actions[index]
+    if action.kind == "drag" and frame <= record.end_frame:
+        return True
+    keyed = action.key.endswith(SCROLLING_KEYS) if action.kind == "press" else action.device == "keyboard"
+    arrived = recording.samples[record.frame].page != now.page
+    return scrolled and (record.effect == "moves-view" or keyed or arrived)
+
+
+def _gliding(recording: Recording, frame: int) -> bool:
+    """Whether a smooth scroll is under way: it goes on for several frames."""
+    counts = [sample.scrolls for sample in recording.samples[max(frame - 3, 0) : frame + 3]]
+    return counts[-1] - counts[0] >= 3
+
+
+def _revealing(recording: Recording, frame: int) -> bool:
+    """Whether Trace has just scrolled a target into view, or is doing so while it waits for one."""
+    # Actions follow each other without a gap, so this is the one under way.
+    index = bisect_left(recording.actions, frame, key=lambda action: action.end_frame)
+    return any(
+        action.scrolled is not False and frame <= action.frame + 1 for action in recording.actions[index : index + 1]
+    )

@@ -28,8 +28,20 @@ class Violation(Struct, frozen=True, kw_only=True, rename="camel", omit_defaults
     anchor: Rect | None = None
 
 
+class Release(Struct, frozen=True, kw_only=True, rename="camel"):
+    """A time during which a key may be in any state."""
+
+    at_ms: float
+    frame: int
+    until_frame: int | None
+    """That of the next request, if there is one."""
+    message: str
+    """When and why, in the words that every output shows."""
+
+
 class Outcome(Struct, frozen=True):
     status: Status
     violations: tuple[Violation, ...] = ()
     note: str | None = None
     """Why it was not exercised, or what was skipped."""
+    releases: tuple[Release, ...] = ()

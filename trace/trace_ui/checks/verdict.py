@@ -27,7 +27,9 @@ def decide(baseline: BuildResult | None, candidate: BuildResult, unwanted_change
         Cause("regression", f"No declared change accounts for this: {unwanted_change}") if unwanted_change else None,
     ]
     # A session that stopped early explains the requirements that it did not reach, so the action comes first.
-    ranked = [cause for cause in (_action_cause(baseline, candidate), *causes) if cause]
+    ranked = [
+        cause for cause in (_blank_cause(baseline, candidate), _action_cause(baseline, candidate), *causes) if cause
+    ]
     return min(ranked, key=lambda cause: _WITHIN_SCENARIO.index(cause.verdict), default=_passed(candidate))
 
 
@@ -81,6 +83,15 @@ def _requirement_cause(
     if before and was == "broken":
         return Cause("fixed", f"Only {other} breaks {after.label}{_first_violation(before)}")
     return None
+
+
+def _blank_cause(baseline: BuildResult | None, candidate: BuildResult) -> Cause | None:
+    if not candidate.blank:
+        return None
+    if baseline and not baseline.blank:
+        return Cause("regression", f"{candidate.build} stays blank, and {baseline.build} does not.")
+    remedy = "Check the scenario's path, and that the app starts in a browser."
+    return Cause("error", f"{candidate.build} stayed blank in every frame, so nothing was tested. {remedy}")
 
 
 def _action_cause(baseline: BuildResult | None, candidate: BuildResult) -> Cause | None:

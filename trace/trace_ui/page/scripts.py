@@ -27,8 +27,14 @@ def locators(scenario: Scenario) -> dict[str, Locator]:
 
 def page_targets(scenario: Scenario) -> dict[str, Any]:
     probed = {name for requirement in scenario.requirements for name in requirement.targets()}
+    opens = {rule.on.target for rule in scenario.requests if rule.state != "closed"}
     return {
-        name: {**locator.model_dump(exclude_none=True), "frames": locator.frames, "probed": name in probed}
+        name: {
+            **locator.model_dump(exclude_none=True),
+            "frames": locator.frames,
+            "probed": name in probed,
+            "opens": name in opens,
+        }
         for name, locator in locators(scenario).items()
     }
 

@@ -18,6 +18,8 @@ interface Locator {
   frames: string[];
   /** Whether requirements look at it, which takes the costlier measurements. */
   probed: boolean;
+  /** Whether a rule says that it opens something. */
+  opens?: boolean;
 }
 
 type Finder = Partial<Locator>;

@@ -46,6 +46,8 @@ class Match(Record, frozen=True):
     """Nothing of it is shown, but the user could scroll it into view."""
     spills: bool = False
     """Nothing of its box is shown, but a child that overflows it is. Measured for matches of requirements."""
+    in_control: bool = False
+    """It is an unseen field in a visible control, which stands in for it in what input can reach."""
     state: str | None = None
     """Its `data-trace-state`, or what the target's locator reads instead."""
     inert: bool = False
@@ -65,9 +67,13 @@ class Match(Record, frozen=True):
     inside_focus: bool = False
     """The focused element is one of its ancestors."""
     animating: bool = False
-    """A finite animation or a smooth scroll is running on it or an ancestor."""
+    """A smooth scroll, or a finite animation of more than colours, is running on it or an ancestor."""
+    fading: bool = False
+    """It is animating, but only in opacity."""
     looping: bool = False
-    """An endless animation is running on it or an ancestor."""
+    """An endless animation of more than colours is running on it or an ancestor."""
+    own_pose: int = 0
+    """While it is looping: a number that changes whenever anything else moves it."""
     scroll_x: float = 0
     scroll_y: float = 0
     """The summed offsets of the scroll containers that carry it: unscrolled, it would be at `rect` plus these."""
@@ -89,6 +95,17 @@ class FocusState(Record, frozen=True):
     problem: FocusProblem | None = None
     dropped: bool = False
     """The focus fell to `body` because of `problem`, and neither the page nor the user has put it anywhere since."""
+    popups: tuple[int, ...] = ()
+    """The ids of the popups that it is in."""
+
+
+class Page(Record, frozen=True):
+    """Which page is on show. The numbers only tell pages apart, since an address may hold a secret."""
+
+    route: int = 0
+    """Stands for the document, the path and the fragment."""
+    query: int = 0
+    forms_sent: int = 0
 
 
 class Pending(Record, frozen=True):
@@ -114,6 +131,15 @@ class Sample(Record, frozen=True):
     pending: tuple[Pending, ...] = ()
     fresh_animation: bool = False
     """A finite animation that began since the last input is running somewhere in the page."""
+    awaits_frame: bool = False
+    """A script has asked to run again at once, and may be about to move something."""
+    page: Page = field(default_factory=Page)
+    content: Literal["some", "none", "script-only"] = "some"
+    """Whether there is anything to see. script-only: there is not, and the document is nothing but inline script."""
+    open_popups: tuple[int, ...] = ()
+    """The ids of the dialogs and menus that are visible and that the pointer can reach."""
+    moving_popups: tuple[int, ...] | None = None
+    """The ids of the popups and backdrops with a finite animation on or in them. None if that is not known."""
     scrolls: int = 0
     """Goes up in each frame in which anything scrolled."""
     pointer: tuple[float, float] | None = None
@@ -142,6 +168,8 @@ class ActionRecord(Record, frozen=True):
     element: int | None = None
     """The id of the match that it aimed at."""
     point: tuple[float, float] | None = None
+    scrolled: bool | None = None
+    """Whether Trace had to scroll its target into view. None if that is not known."""
     keystrokes: tuple[Keystroke, ...] = ()
     """One for each character typed, and one for a key pressed in a text field."""
 
@@ -222,6 +250,15 @@ class Recording(Struct, kw_only=True):
     """Sources of time that escaped the clock."""
     ending: Ending = "rest"
     """restless: the page never came to rest. unanswered: a requested state never showed."""
+    quiet_frame: int | None = None
+    """From when, after the last action, the page had no timer, script or animation left that is worth waiting for."""
+
+    @property
+    def blank(self) -> bool:
+        """Whether there was never anything to see. A bare script that is only watched is not meant to show anything."""
+        if any(sample.content == "some" for sample in reversed(self.samples)):
+            return False
+        return self.samples[-1].content == "none" or any(action.effect != "watches" for action in self.actions)
 
     @property
     def undone(self) -> ActionRecord | None:

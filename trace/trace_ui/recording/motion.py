@@ -1,8 +1,9 @@
 """Questions about time that the checks share: what changed when, and whether more is to come."""
 
 from collections.abc import Iterator, Sequence
+from itertools import islice
 
-from trace_ui.recording.model import Recording, Sample, frame_ms, frames_in
+from trace_ui.recording.model import Match, Recording, Sample, frame_ms, frames_in
 from trace_ui.recording.rest import IMMINENT_MS, LOAD, STILL_FRAMES, at_rest, is_input, last_input, same_pose
 from trace_ui.scenario.requirements import TRANSITION_MS
 
@@ -94,8 +95,8 @@ def is_end(recording: Recording, frame: int) -> bool:
 def resting(recording: Recording, frame: int, names: Sequence[str]) -> bool:
     """Whether the named targets are at rest, and nothing else that they may be waiting for is under way.
 
-    A hover in the middle of a debounce does not cancel it, so the timers of every input count. The other targets
-    count only for a while: one restless corner must not switch a check off.
+    A hover in the middle of a debounce does not cancel it, so the timers of every input count. The keys and
+    triggers count only for a while: one restless corner must not switch a check off.
     """
     if not at_rest(recording, frame, names):
         return False
@@ -104,12 +105,50 @@ def resting(recording: Recording, frame: int, names: Sequence[str]) -> bool:
         return True
     if timer_imminent(recording, frame):
         return False
-    return frame - recording.actions[action].end_frame >= frames_in(IMMINENT_MS) or at_rest(recording, frame)
+    waited = frame - recording.actions[action].end_frame >= frames_in(IMMINENT_MS)
+    return waited or at_rest(recording, frame, ruled_names(recording))
 
 
-def rests(recording: Recording, names: Sequence[str]) -> Iterator[int]:
-    """The frames to judge where the targets rest: the first of each rest, later ones that differ, and the end."""
-    for frames, _ in runs(recording):
-        frame = next((frame for frame in frames if resting(recording, frame, names) or is_end(recording, frame)), None)
-        if frame is not None:
-            yield frame
+def ruled_names(recording: Recording) -> list[str]:
+    """The keys and their triggers."""
+    return list({name for rule in recording.scenario.requests for name in (rule.key, rule.on.target) if name})
+
+
+def used_in_place(recording: Recording, frames: range, name: str) -> int | None:
+    """The last of these frames at which the user acted while the target was in its place, if not yet at rest."""
+    for index in reversed(inputs_between(recording, frames.start, frames.stop)):
+        frame = recording.actions[index].frame
+        sample = recording.samples[frame]
+        matches = sample.targets.get(name, ())
+        earlier = {match.id: match for match in recording.samples[max(frame - 1, 0)].targets.get(name, ())}
+        under_way = (
+            sample.awaits_frame
+            or any(wait.kind == "request" for wait in sample.pending)
+            or timer_imminent(recording, frame)
+            or resized(sample, recording.samples[max(frame - REACTION_FRAMES, 0)])
+            or any(_shifts(match, earlier.get(match.id)) for match in matches)
+        )
+        if recording.actions[index].effect == "commands" and not under_way:
+            return frame
+    return None
+
+
+def _shifts(match: Match, earlier: Match | None) -> bool:
+    return (match.animating and not match.fading) or bool(earlier and earlier.visible and earlier.rect != match.rect)
+
+
+def rests(recording: Recording, names: Sequence[str]) -> list[int]:
+    """The frames in which to judge the first target's place, at most one for each sample.
+
+    They are the first of each rest, later ones that differ, the end, and where it was used before it could rest.
+    """
+    found: set[int] = set()
+    showing: list[bool] = []
+    for frames, sample in runs(recording):
+        at = (frame for frame in frames if resting(recording, frame, names) or is_end(recording, frame))
+        found.update(islice(at, 1))
+        showing += [any(match.visible for match in sample.targets.get(names[0], ()))] * len(frames)
+    for frames in stretches(showing):
+        if found.isdisjoint(frames) and (used := used_in_place(recording, frames, names[0])) is not None:
+            found.add(used)
+    return sorted(found)

@@ -1,7 +1,7 @@
 """What the user asked of each key, worked out from the scenario's rules and the log of actions."""
 
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from trace_ui.recording.model import ActionRecord, Recording, Sample
@@ -33,11 +33,13 @@ class Request(NamedTuple):
     action: int
     typed: bool = False
     """The state is a field's text, whatever it reads."""
+    why: str = ""
+    """Of a release: its reason, in words."""
 
 
 def requests(recording: Recording, key: str, seen: list[View], spec: LatestRequestWins | None = None) -> list[Request]:
     """The key's requests and releases in order, at most one for each frame. `seen` is the key's views."""
-    spec = spec or _spec(recording, key)
+    spec = spec or LatestRequestWins(key=key)
     rules = [rule for rule in recording.scenario.requests if rule.key == key]
     # Within one frame, what an action asks for outranks what its pointer implies.
     sources = (*_lapses(recording, rules, seen), *_leaves(recording, rules), *_asked(recording, rules))
@@ -46,13 +48,28 @@ def requests(recording: Recording, key: str, seen: list[View], spec: LatestReque
     for frame in sorted(frame for frame in asked if frame < len(seen)):
         request = asked[frame]
         previous = result[-1] if result else Request(0, None, LOAD)
-        state = request.state
-        if state == TOGGLE and not request.typed:
+        if request.state == TOGGLE and not request.typed:
             state = _toggled(recording, spec, seen, previous, frame)
-        if spec.ignores_mid_transition and state != previous.state and _in_transition(recording, frame, key):
-            state = None
-        result.append(request._replace(state=state))
+            why = "" if state else "it was toggled while nobody could tell which way it would go"
+            request = request._replace(state=state, why=why)
+        droppable = spec.ignores_mid_transition and request.state not in (None, previous.state)
+        if droppable and _in_transition(recording, frame, key):
+            request = Request(frame, None, request.action, why="the request came in mid-transition, and may be dropped")
+        result.append(request)
     return result
+
+
+def sure_requests(recording: Recording, key: str, seen: list[View]) -> list[Request]:
+    """For the checks that only consult the requests. Whether one in mid-transition binds is not theirs to say."""
+    return requests(recording, key, seen, LatestRequestWins(key=key, ignores_mid_transition=True))
+
+
+def releases(asked: list[Request]) -> Iterator[tuple[Request, int | None]]:
+    """The first of each run of releases, with the frame of the request that ends the run, if one does."""
+    starts = [next(run) for _, run in groupby(asked, key=lambda request: request.state is None)]
+    for request, following in pairwise([*starts, None]):
+        if request and request.state is None:
+            yield request, following.frame if following else None
 
 
 def shows(state: str | None, wanted: str) -> bool:
@@ -62,11 +79,11 @@ def shows(state: str | None, wanted: str) -> bool:
     return state.strip() == wanted.strip() or (state == CLOSED and not wanted.strip())
 
 
-def unanswered(recording: Recording) -> bool:
-    """Whether, as of the last frame so far, some key's latest request has not yet shown."""
-    for key in dict.fromkeys(rule.key for rule in recording.scenario.requests):
+def unanswered(recording: Recording, spec: LatestRequestWins | None = None) -> bool:
+    """Whether, as of the last frame, the latest request for this key (by default, for any) has not yet shown."""
+    for key in [spec.key] if spec else dict.fromkeys(rule.key for rule in recording.scenario.requests):
         seen = views(recording, key)
-        for request in requests(recording, key, seen)[-1:]:
+        for request in requests(recording, key, seen, spec)[-1:]:
             if request.state is None or seen[-1].state is None:
                 continue
             showing = [shows(view.state, request.state) for view in seen[request.frame :]]
@@ -75,9 +92,10 @@ def unanswered(recording: Recording) -> bool:
     return False
 
 
-def _spec(recording: Recording, key: str) -> LatestRequestWins:
+def awaited(recording: Recording) -> bool:
+    """Whether any requirement still waits for a requested state."""
     specs = (spec for spec in recording.scenario.requirements if isinstance(spec, LatestRequestWins))
-    return next((spec for spec in specs if spec.key == key), None) or LatestRequestWins(key=key)
+    return any(unanswered(recording, spec) for spec in (None, *specs))
 
 
 def _matches(pattern: ActionPattern, action: Action) -> bool:
@@ -99,14 +117,15 @@ def _asked(recording: Recording, rules: list[RequestRule]) -> Iterator[Request]:
         action, record = recording.scenario.actions[index], recording.actions[index]
         if rule is None:
             if record.effect == "commands":
-                yield Request(record.frame, None, index)
+                why = "matches no rule" if record.outcome == "done" else f"met a {record.outcome} target"
+                yield Request(record.frame, None, index, why=f"{action.words()} {why}")
             continue
         if record.kind == "hover" and record.point == recording.samples[record.frame].pointer:
             # The pointer is already there, so the page hears nothing new.
             continue
         if rule.state in (ANY, VALUE) or action.travels:
-            # Anything may happen while the pointer is on its way.
-            yield Request(record.frame, None, index)
+            why = f"asks for {ANY}" if rule.state == ANY else "is still under way"
+            yield Request(record.frame, None, index, why=f"{action.words()} {why}")
         if rule.state == VALUE:
             yield from (Request(key.frame, key.value, index, typed=True) for key in record.keystrokes)
         elif rule.state != ANY:
@@ -114,26 +133,25 @@ def _asked(recording: Recording, rules: list[RequestRule]) -> Iterator[Request]:
 
 
 def _lapses(recording: Recording, rules: list[RequestRule], seen: list[View]) -> Iterator[Request]:
-    """A request that the pointer's place has made lasts only until the pointer goes to something else."""
-    hover_triggers = {rule.on.target for rule in rules if rule.on.kind == "hover"}
+    """What the pointer's place asked for lasts until it leaves what it opened, or reaches what may undo it."""
+    triggers = {rule.on.target for rule in rules if rule.on.kind == "hover"}
     asker: ActionRecord | None = None
     opened = False
     for index, rule in _ruled(recording, rules):
         record = recording.actions[index]
         if rule:
-            asker, opened = record, rule.state == OPEN
-            continue
-        if asker is None or asker.effect != "points":
-            continue
-        if asker.kind == "move":
-            lapsed = record.kind == "hover" or bool(_entered(recording, record))
-        elif opened:
-            lapsed = _pointer_off(recording, record, asker.element, seen)
-        else:
-            lapsed = bool(_entered(recording, record) & hover_triggers)
-        if lapsed:
-            asker = None
-            yield Request(record.frame, None, index)
+            asker, opened = record if record.effect == "points" else None, rule.state == OPEN
+        elif asker:
+            if asker.element is None:
+                # A place has no trigger, so anything may be one.
+                lapsed = record.kind == "hover" or bool(_entered(recording, record))
+            elif opened:
+                lapsed = _pointer_off(recording, record, asker.element, seen)
+            else:
+                lapsed = bool(_entered(recording, record) & triggers)
+            if lapsed:
+                asker = None
+                yield Request(record.frame, None, index, why="the pointer had asked for it, and went elsewhere")
 
 
 def _after(recording: Recording, record: ActionRecord) -> Sample:
@@ -170,13 +188,20 @@ def _leaves(recording: Recording, rules: list[RequestRule]) -> Iterator[Request]
             matches = [match for match in sample.targets.get(rule.on.target or rule.key, ()) if match.rendered]
             on = any(match.hovered for nth, match in enumerate(matches) if rule.on.nth in (None, nth))
             on_key = any(match.hovered for match in sample.targets.get(rule.key, ()))
+            frame, action = frames.start - 1, last_input(recording, frames.start)
             if was_on and not on:
                 # Many tooltips stay for as long as their trigger has the focus.
-                left = not on_key and rule.state != ANY and not any(match.has_focus for match in matches)
-                yield Request(frames.start - 1, rule.state if left else None, last_input(recording, frames.start))
+                reasons = {
+                    f"leaving asks for {ANY}": rule.state == ANY,
+                    "the pointer went onto it": on_key,
+                    "its trigger kept the focus": any(match.has_focus for match in matches),
+                }
+                why = next((reason for reason, applies in reasons.items() if applies), "")
+                left = not why
+                yield Request(frame, rule.state if left else None, action, why=why)
             elif left and (on or (on_key and not was_on_key)):
                 left = False
-                yield Request(frames.start - 1, None, last_input(recording, frames.start))
+                yield Request(frame, None, action, why="the pointer came back")
             was_on, was_on_key = on, on_key
 
 

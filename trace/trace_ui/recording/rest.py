@@ -35,7 +35,8 @@ def at_rest(recording: Recording, frame: int, names: Sequence[str] | None = None
     soon = frame_ms(frame) + IMMINENT_MS
     if any(wait.kind == "timer" and wait.action == action and wait.due_ms <= soon for wait in sample.pending):
         return False
-    if any(match.animating for name in names or sample.targets for match in sample.targets.get(name, ())):
+    watched = sample.targets if names is None else names
+    if any(match.animating for name in watched for match in sample.targets.get(name, ())):
         return False
     earlier = recording.samples[max(frame - STILL_FRAMES, 0) : frame]
     return all(other is sample or same_pose(other, sample, names) for other in earlier)
@@ -50,10 +51,11 @@ def settled(recording: Recording, frame: int, since_action: int, names: Sequence
 def same_pose(one: Sample, other: Sample, names: Sequence[str] | None = None) -> bool:
     """Whether the named targets (by default, all) look the same in both samples. Endless animations don't count."""
     return all(
-        [_pose(match) for match in one.targets.get(name, ())] == [_pose(match) for match in other.targets.get(name, ())]
-        for name in names or one.targets.keys() | other.targets.keys()
+        [pose(match) for match in one.targets.get(name, ())] == [pose(match) for match in other.targets.get(name, ())]
+        for name in (one.targets.keys() | other.targets.keys() if names is None else names)
     )
 
 
-def _pose(match: Match) -> object:
-    return match.state if match.looping else (match.state, match.rect, match.shown, match.opacity)
+def pose(match: Match) -> object:
+    """How it looks, but for what an endless animation, such as a spinner's, does to it."""
+    return (match.state, match.own_pose) if match.looping else (match.state, match.rect, match.shown, match.opacity)

@@ -3,12 +3,15 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from trace_ui.recording.model import Match, Recording
+from trace_ui.geometry import Rect
+from trace_ui.recording.model import Match, Recording, Sample
 from trace_ui.recording.motion import runs, view_moved
 from trace_ui.recording.rest import LOAD, is_input, last_input
 
 OPEN = "open"
 CLOSED = "closed"
+# A closed drawer waits no further than this beyond the edge of the screen.
+PARKING_PX = 32
 
 
 class View(NamedTuple):
@@ -36,6 +39,11 @@ def clipped(match: Match) -> bool:
     return (
         match.rendered and match.shown is None and match.opacity > 0.01 and min(match.rect.width, match.rect.height) > 0
     )
+
+
+def beyond_px(rect: Rect, sample: Sample) -> float:
+    """How far its nearest side is off screen. Below 0, some of it is on screen."""
+    return max(-rect.right, -rect.bottom, rect.x - sample.width, rect.y - sample.height)
 
 
 def holds_focus(match: Match) -> bool:

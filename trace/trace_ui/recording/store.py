@@ -41,6 +41,7 @@ class _Stored(Record, frozen=True):
     errors: list[PageError]
     unheld: list[str]
     ending: Ending
+    quiet_frame: int | None = None
 
 
 def put(folder: Path, content: bytes, suffix: str) -> str:
@@ -120,6 +121,7 @@ def save(recording: Recording, path: Path) -> None:
         errors=recording.errors,
         unheld=recording.unheld,
         ending=recording.ending,
+        quiet_frame=recording.quiet_frame,
     )
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_bytes(msgspec.json.encode(stored))
@@ -144,6 +146,7 @@ def load(run_folder: Path, relative_path: str) -> Recording:
         errors=stored.errors,
         unheld=stored.unheld,
         ending=stored.ending,
+        quiet_frame=stored.quiet_frame,
     )
 
 

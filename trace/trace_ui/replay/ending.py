@@ -4,13 +4,12 @@ import math
 
 from trace_ui.recording.model import Ending, frame_ms, frames_in
 from trace_ui.recording.motion import RUN_THROUGH_MS
-from trace_ui.recording.requests import unanswered
-from trace_ui.recording.rest import LOAD, STILL_FRAMES, at_rest, is_input
+from trace_ui.recording.requests import awaited
+from trace_ui.recording.rest import LOAD, STILL_FRAMES, at_rest
+from trace_ui.recording.span import PATIENCE_FRAMES, last_input_ms
 from trace_ui.replay.clock.stepper import Stepper
 from trace_ui.replay.network.traffic import Traffic
 from trace_ui.replay.recorder import Recorder
-
-PATIENCE_FRAMES = frames_in(5000)
 
 
 def come_to_rest(recorder: Recorder, stepper: Stepper, network: Traffic) -> None:
@@ -25,35 +24,35 @@ def come_to_rest(recorder: Recorder, stepper: Stepper, network: Traffic) -> None
 
 
 def run_out(recorder: Recorder, stepper: Stepper, network: Traffic) -> Ending:
+    """Go on until every requirement has seen enough. recording/span.py finds each one's own end."""
     recording = recorder.recording
-    input_ms = next((frame_ms(action.end_frame) for action in reversed(recording.actions) if is_input(action)), 0)
+    input_ms = last_input_ms(recording)
     horizon_ms = max((requirement.horizon_ms() for requirement in recording.scenario.requirements), default=0)
     last_frame = max(recorder.frame + PATIENCE_FRAMES, frames_in(input_ms + horizon_ms))
     waits, asked_at = False, None
+    recording.quiet_frame = recorder.frame
     while True:
-        now_ms, sample = frame_ms(recorder.frame), recording.samples[-1]
-        resting = at_rest(recording, recorder.frame)
-        done = (
-            resting
-            and now_ms >= input_ms + horizon_ms
-            and not _busy(recorder, stepper, network, now_ms, input_ms + RUN_THROUGH_MS)
-        )
-        if done or recorder.frame >= last_frame:
+        frame, sample = recorder.frame, recording.samples[-1]
+        # An app that has shown nothing so far may only be slow to start.
+        wait_ms = frame_ms(PATIENCE_FRAMES) if recording.blank else RUN_THROUGH_MS
+        if _busy(recorder, stepper, network, input_ms + wait_ms):
+            recording.quiet_frame = frame + 1
+        loading = any(wait.kind == "request" and wait.action > LOAD for wait in sample.pending)
+        resting = at_rest(recording, frame)
+        done = resting and not loading and frame >= recording.quiet_frame and frame_ms(frame) >= input_ms + horizon_ms
+        if done or frame >= last_frame:
             # The answer can only change with the sample, and finding it reads the whole recording.
             if sample is not asked_at:
-                waits, asked_at = unanswered(recording), sample
-            if not waits or recorder.frame >= last_frame:
+                waits, asked_at = awaited(recording), sample
+            if not waits or frame >= last_frame:
                 return "unanswered" if waits else "rest" if resting else "restless"
         recorder.step()
 
 
-def _busy(recorder: Recorder, stepper: Stepper, network: Traffic, now_ms: float, until_ms: float) -> bool:
+def _busy(recorder: Recorder, stepper: Stepper, network: Traffic, until_ms: float) -> bool:
     """Whether something that may yet change the page is due in time."""
-    sample = recorder.recording.samples[-1]
-    if any(wait.kind == "request" and wait.action > LOAD for wait in sample.pending):
-        return True
     next_ms = min(stepper.next_task_ms, network.next_due_ms)
     if next_ms < math.inf and recorder.since_start_ms(next_ms) <= until_ms:
         return True
     running = any(status.wants_frame or status.inbox for status in stepper.statuses)
-    return now_ms < until_ms and (running or sample.fresh_animation)
+    return frame_ms(recorder.frame) < until_ms and (running or recorder.recording.samples[-1].fresh_animation)

@@ -95,6 +95,7 @@ class Recorder:
         return replace(
             self._targets.joined({top: convert(decode(text), Sample) for top, text in fresh.items()}),
             pending=tuple(pending),
+            awaits_frame=any(status.wants_frame or status.inbox for status in self._stepper.statuses),
             fresh_animation=any(status.fresh_animation for status in self._stepper.statuses),
             scrolls=self._scrolled_frames,
             pointer=self.pointer,

@@ -9,12 +9,13 @@ from trace_ui.errors import TraceError
 from trace_ui.geometry import Rect
 from trace_ui.recording import store
 from trace_ui.recording.model import Recording, Sample
-from trace_ui.recording.requests import requests
+from trace_ui.recording.requests import releases, requests
 from trace_ui.recording.states import views
 from trace_ui.report.model import Box, Case, Mark, Side, Track, Value
 from trace_ui.report.patch_store import PatchStore
 from trace_ui.result import BuildResult, ScenarioResult
 from trace_ui.scenario.actions import Checkpoint
+from trace_ui.scenario.requirements import LatestRequestWins
 from trace_ui.scenario.words import quoted
 
 
@@ -112,7 +113,11 @@ def track(values: Iterable[tuple[int, Value]]) -> Track[Value]:
 
 def _requests(recording: Recording) -> Iterable[Mark]:
     for key in dict.fromkeys(rule.key for rule in recording.scenario.requests):
-        for request in requests(recording, key, views(recording, key)):
+        specs = (one for one in recording.scenario.requirements if isinstance(one, LatestRequestWins))
+        asked = requests(recording, key, views(recording, key), next((one for one in specs if one.key == key), None))
+        for request, until in releases(asked):
+            yield Mark(request.frame, f"releases {key}, as {request.why}", until)
+        for request in asked:
             if request.state is not None:
                 state = f"show {quoted(request.state)}" if request.typed else f"be {request.state}"
                 yield Mark(request.frame, f"asks {key} to {state}")

@@ -68,7 +68,7 @@ class Aimed(BaseAction):
     nth: Annotated[int, Field(ge=0)] = 0
     """Which rendered match, counted from 0."""
     may_miss: bool = False
-    """Go on if the target is missing or covered."""
+    """Go on if the target is missing, covered or disabled."""
 
     @property
     def aim(self) -> str:

@@ -2,6 +2,7 @@
 
 import { listen, wrap } from "../clock/natives.js";
 import { rounded, Survey } from "./boxes.js";
+import { popupsAround } from "./popups.js";
 import { describe, idOf, inAllRoots, innermost, lineage, watchRoots } from "./tree.js";
 
 /** The element that last had the focus, until the page or the user lets go of it. @type {Element | null} */
@@ -63,6 +64,7 @@ export function focusState() {
     id: idOf(element),
     rect: rounded(element.getBoundingClientRect()),
     problem: focusProblem(element),
+    popups: popupsAround(element, new Survey()).map(idOf),
   };
 }
 

@@ -10,6 +10,7 @@ import { fieldText, Measurer, PROBES } from "../measure/sample.js";
 import { jumpTo } from "../motion/scrolling.js";
 
 const TAP_CLICK_MS = 500;
+const OPENERS = "[aria-haspopup], [aria-expanded], [popovertarget], [commandfor], summary";
 
 export const aiming = {
   /** @type {Element | null} */
@@ -22,19 +23,31 @@ export const aiming = {
   touches: [],
 };
 
-/** @param {Element} element */
-function revealCentre(element) {
+/**
+ * Scroll only the containers that hide the element's centre, and each no further than it takes to use the element.
+ * @param {Element} element @param {boolean} opens It opens something, which needs room beside it.
+ * @returns Whether anything was scrolled.
+ */
+function reveal(element, opens) {
   const placement = new Survey().of(element);
-  if (contains(placement.shown, centreOf(aimBox(placement)))) return;
+  if (contains(placement.shown, centreOf(aimBox(placement)))) return false;
+  const before = new Map(lineage(element).slice(1).map((above) => [above, positionOf(above)]));
+  /** @param {ScrollLogicalPosition} block @param {(scroller: Element) => boolean} mayMove */
+  const scroll = (block, mayMove) => {
+    element.scrollIntoView({ block, inline: "nearest", behavior: "instant" });
+    for (const [above, position] of before) if (!mayMove(above)) jumpTo(above, position);
+    return [...before].filter(([above, { x, y }]) => above.scrollLeft !== x || above.scrollTop !== y).map(([above]) => above);
+  };
   // A user can't scroll what hides its overflow, such as a section that is still opening.
-  const fixed = lineage(element).slice(1).filter((above) => {
-    const { overflowX, overflowY } = getComputedStyle(above);
-    return above !== pageScroller() && overflowX === "hidden" && overflowY === "hidden";
-  });
-  const before = fixed.map(positionOf);
-  element.scrollIntoView({ block: "center", inline: "nearest", behavior: "instant" });
-  fixed.forEach((above, index) => jumpTo(above, before[index]));
+  const moved = scroll("nearest", (above) => above === pageScroller() || getComputedStyle(above).overflow !== "hidden");
+  const { x, y } = centreOf(aimBox(new Survey().of(element)));
+  // At the very edge it may be under a sticky bar.
+  if (moved.length && (opens || element.closest(OPENERS) || !reaches(element, elementAt(x, y)))) scroll("center", (above) => moved.includes(above));
+  return moved.length > 0;
 }
+
+/** @param {Element} hit */
+const isDisabled = (hit) => lineage(hit).some((above) => above.matches(":disabled:not(fieldset), [aria-disabled=true]"));
 
 /**
  * Choose the nth rendered match and scroll it into view.
@@ -48,12 +61,12 @@ export function aim(targetName, nth, host, at) {
   Object.assign(aiming, { element: element ?? null, press: null, dragStart: null, touches: [] });
   if (!element) return null;
   if (at) return aimAtPlace(element, at, host);
-  revealCentre(element);
+  const scrolled = reveal(element, config.targets[targetName]?.opens ?? false);
   const measurer = new Measurer(host);
   const whole = measurer.toPage(aimBox(measurer.survey.of(element)));
   const { id, shown } = measurer.match(element);
   const part = intersect(whole, shown);
-  return { id, point: part && centreOf(contains(part, centreOf(whole)) ? whole : part) };
+  return { id, scrolled, point: part && centreOf(contains(part, centreOf(whole)) ? whole : part) };
 }
 
 /** The place may lie outside the element's box, as a native dialog's backdrop does. @param {Element} element @param {Position} at @param {Host | null} host */
@@ -63,9 +76,9 @@ function aimAtPlace(element, at, host) {
     const place = { x: box.x + at.x, y: box.y + at.y, width: 0, height: 0 };
     return contains(contains(box, place) ? shown : viewportBox(), place) ? place : null;
   };
-  if (!reachablePlace()) revealCentre(element);
+  const scrolled = !reachablePlace() && reveal(element, false);
   const place = reachablePlace();
-  return { id: idOf(element), point: place && centreOf(new Measurer(host).toPage(place)) };
+  return { id: idOf(element), scrolled, point: place && centreOf(new Measurer(host).toPage(place)) };
 }
 
 /**
@@ -79,7 +92,7 @@ export function landing(targetName, { x, y }, pressed) {
   const hit = elementAt(x, y) ?? document.documentElement;
   // The page may answer the move by replacing the element.
   const candidates = aiming.element?.isConnected ? [aiming.element] : elementsOf(targetName);
-  return { landed: candidates.some((one) => isHovered(one) || reaches(one, hit)), on: describe(hit), disabled: false };
+  return { landed: candidates.some((one) => isHovered(one) || reaches(one, hit)), on: describe(hit), disabled: pressed && isDisabled(hit) };
 }
 
 /** @param {PointerEvent} event */
@@ -88,8 +101,7 @@ function notePress(event) {
   if (!element?.isConnected || !event.isTrusted || aiming.press) return;
   const hit = elementAt(event.clientX, event.clientY) ?? document.documentElement;
   const landed = reaches(element, hit) || (event.pointerType === "mouse" && isHovered(element));
-  const disabled = lineage(hit).some((above) => above.matches(":disabled:not(fieldset), [aria-disabled=true]"));
-  aiming.press = { landed, on: describe(hit), disabled };
+  aiming.press = { landed, on: describe(hit), disabled: isDisabled(hit) };
 }
 
 /** Focus the chosen element, or the field in it. @param {boolean} toType */
@@ -105,7 +117,8 @@ export function focusAimed(toType) {
     // focus() leaves the caret before the existing text, where no user would start typing.
     if (toType && focused()) getSelection()?.modify("move", "forward", "documentboundary");
   }
-  return { landed: focused(), on: describe(focusedElement() ?? document.body), disabled: element.matches(":disabled") };
+  const disabled = (element.control ?? element).matches(":disabled") || (toType && isDisabled(element));
+  return { landed: disabled || focused(), on: describe(focusedElement() ?? document.body), disabled };
 }
 
 /** The text of the field that has the focus. */

@@ -1,21 +1,24 @@
 // Measures the targets in one frame. The fields are those of recording/model.py.
 
-import { emit } from "../clock/natives.js";
+import { clock } from "../clock/clock.js";
+import { emit, listen } from "../clock/natives.js";
 import { centreOf, hundredths, intersect, ownSpace, rounded, Survey } from "../dom/boxes.js";
+import { controlAround, pageContent } from "../dom/content.js";
 import { focusedElement, focusState, isInert, topModal } from "../dom/focus.js";
 import { elementAt, isHovered, isTabbable, reaches } from "../dom/hits.js";
 import { elementsOf, labelled, MAX_MATCHES } from "../dom/locate.js";
+import { shownPopups } from "../dom/popups.js";
 import { contentOf } from "../dom/roles.js";
-import { describe, idOf, inAllRoots, lineage, paintedSubtree, squeeze } from "../dom/tree.js";
-import { animatedElements } from "../motion/animations.js";
+import { describe, idOf, lineage, paintedSubtree, squeeze, watchRoots } from "../dom/tree.js";
 import { glides } from "../motion/scrolling.js";
+import { Animated } from "./animated.js";
 
 // Looking for a descendant that takes input gives up after this many, to bound the cost of a frame.
 const MAX_DESCENDANTS = 300;
 // Where to try the pointer, as fractions of the shown part.
 export const PROBES = [[0.5, 0.5], ...[0.1, 0.5, 0.9].flatMap((x) => [0.1, 0.5, 0.9].map((y) => [x, y]))];
 
-const BLOCKING_POPUPS = "dialog, :popover-open, [role=dialog], [role=alertdialog], [role=menu], [role=listbox]";
+let formsSent = 0;
 
 /** The user's expressions, in the scenario's order. @type {((...helpers: Function[]) => unknown)[]} */
 export const expressions = [];
@@ -54,23 +57,32 @@ function isReachable(element, shown) {
   return PROBES.some(([x, y]) => reaches(element, elementAt(shown.x + shown.width * x, shown.y + shown.height * y)));
 }
 
+/** The dialogs and menus that the user can see and click in. @param {Survey} survey */
+function openPopups(survey) {
+  return shownPopups(survey).filter((popup) => isReachable(popup, /** @type {Box} */ (survey.of(popup).shown)));
+}
+
 /** An open dialog or menu that the user is in, and that this element is not. @param {Element} element @param {Survey} survey */
 function popupOver(element, survey) {
   const focused = focusedElement();
   const [aroundFocus, aroundElement] = [lineage(focused), lineage(element)];
-  return (focused ? inAllRoots(BLOCKING_POPUPS) : []).find((popup) => {
-    const around = lineage(popup);
-    // Many dialogs put the focus on a wrapper around their panel.
-    if (aroundElement.includes(popup) || !(aroundFocus.includes(popup) || around.includes(/** @type {Element} */ (focused)))) return false;
-    const { shown, opacity } = survey.of(popup);
-    return shown && opacity > 0.01 && around.some((above) => /fixed|absolute/.test(survey.of(above).position)) && isReachable(popup, shown);
-  });
+  // Many dialogs put the focus on a wrapper around their panel.
+  /** @param {Element} popup */
+  const holdsFocus = (popup) => focused && (aroundFocus.includes(popup) || lineage(popup).includes(focused));
+  return openPopups(survey).find((popup) => !aroundElement.includes(popup) && holdsFocus(popup));
+}
+
+/** Stands for a text that is only ever compared, and that may be long or hold a secret. @param {string} text */
+function digest(text) {
+  let hash = 0;
+  for (let index = 0; index < text.length; index++) hash = (Math.imul(hash, 31) + text.charCodeAt(index)) | 0;
+  return hash;
 }
 
 /** One moment's view of this document, as seen through its iframe element if it has one. */
 export class Measurer {
   survey = new Survey();
-  animated = animatedElements();
+  animated = new Animated();
   modal = topModal();
   focused = lineage(focusedElement());
 
@@ -94,7 +106,12 @@ export class Measurer {
     const shown = local && host ? intersect(this.toPage(local), host.clip) : local;
     const opacity = placement.opacity * (host?.opacity ?? 1);
     const hasFocus = this.focused.includes(element);
-    const probed = locator.probed && local && opacity > 0.01 ? probe(element, local, this.survey) : null;
+    const seen = local && opacity > 0.01;
+    const control = locator.probed && !seen ? controlAround(element, this.survey) : null;
+    const face = control ?? (locator.probed && seen ? element : null);
+    const probed = face && probe(face, /** @type {Box} */ (this.survey.of(face).shown), this.survey);
+    const pose = animated.poseBesideLoops(line, this.survey);
+    const carried = line.some((above) => glides.has(above)) || (host?.animating ?? false);
     return {
       id: idOf(element),
       rect: rounded(this.toPage(placement.box)),
@@ -103,6 +120,7 @@ export class Measurer {
       shown: shown && rounded(shown),
       inScrollReach: !local && placement.inScrollReach,
       spills: Boolean(locator.probed && !local) && opacity > 0.01 && this.showsChild(element),
+      inControl: control !== null,
       state: stateOf(element, locator.state),
       inert: isInert(element, this.modal) || (host?.inert ?? false),
       disabled: element.matches(":disabled, [aria-disabled=true]"),
@@ -110,8 +128,10 @@ export class Measurer {
       hovered: isHovered(element),
       hasFocus,
       insideFocus: line.indexOf(this.focused[0]) > 0,
-      animating: line.some((above) => animated.finite.has(above) || glides.has(above)) || (host?.animating ?? false),
-      looping: line.some((above) => animated.endless.has(above)),
+      animating: carried || line.some((above) => animated.finite.has(above)),
+      fading: !carried && animated.onlyFades(line),
+      looping: pose !== null,
+      ownPose: digest(pose ?? ""),
       scrollX: hundredths(placement.container.scrollX + (host?.scrollX ?? 0)),
       scrollY: hundredths(placement.container.scrollY + (host?.scrollY ?? 0)),
     };
@@ -170,6 +190,12 @@ export function sampleTop() {
     height: innerHeight,
     targets: Object.fromEntries([...names].map((targetName) => [targetName, inFrame.has(targetName) ? [] : measurer.matches(targetName)])),
     focus: focusState(),
+    page: { route: digest(`${clock.origin} ${location.pathname}${location.hash}`), query: digest(location.search), formsSent },
+    content: pageContent(measurer.survey),
+    openPopups: openPopups(measurer.survey).map(idOf),
+    movingPopups: focusedElement() instanceof HTMLIFrameElement ? null : measurer.animated.movingPopups(measurer.survey),
     values: expressions.map(evaluateExpression),
   };
 }
+
+watchRoots((root) => listen(root, "submit", () => formsSent++));

@@ -75,23 +75,6 @@ export function isFresh(animation) {
   return begunAfter.get(animation) === clock.lastInput && endOf(animation) < Infinity;
 }
 
-/** Which elements the running animations move. */
-export function animatedElements() {
-  const found = { finite: new Set(), endless: new Set() };
-  for (const animation of playing.keys()) {
-    /** @type {Loose} */
-    const effect = animation.effect;
-    const finite = endOf(animation) < Infinity;
-    // A pseudo-element's animation moves only itself, but a view transition's stands for the whole page.
-    if (!effect?.pseudoElement || effect.pseudoElement.startsWith("::view-transition")) {
-      (finite ? found.finite : found.endless).add(effect?.target);
-    } else if (effect.pseudoElement === "::details-content") {
-      found.finite.add(effect.target);
-    }
-  }
-  return found;
-}
-
 /** When each outermost <svg> with SMIL began. @type {WeakMap<SVGSVGElement, {start: number, paused: number | null}>} */
 const smilClocks = new WeakMap();
 const realSvg = { pause: SVGSVGElement.prototype.pauseAnimations, seek: SVGSVGElement.prototype.setCurrentTime };

@@ -35,6 +35,7 @@ class _Attempt:
     problem: str | None = None
     element: int | None = None
     point: Point | None = None
+    scrolled: bool = False
     keystrokes: list[Keystroke] = field(default_factory=list)
 
 
@@ -99,6 +100,7 @@ class Performer:
             problem=None if getattr(action, "may_miss", False) else attempt.problem,
             element=attempt.element,
             point=attempt.point,
+            scrolled=attempt.scrolled,
             keystrokes=tuple(attempt.keystrokes),
         )
 
@@ -140,6 +142,7 @@ class Performer:
                 self._recorder.step()
             if (waited == 0 or samples[-1] is not samples[-2]) and (home := self._targets.home(name)):
                 found = self._realms.ask(home[0], "aim", name, nth, home[1], at and at.as_written())
+                attempt.scrolled |= bool(found and found["scrolled"])
                 if found and (found["point"] or not on_screen):
                     assert home[0].window
                     self._realms.bring_to_front(home[0].window)
@@ -179,18 +182,21 @@ class Performer:
         local = {"x": (aim.point[0] - host["x"]) / host["scale"], "y": (aim.point[1] - host["y"]) / host["scale"]}
         # A document that is gone was left because of the input.
         if landing := self._realms.ask(aim.realm, "landing", aim.name, local, pressed):
-            self._note_landing(landing, f'"{aim.name}" was covered, so the input landed on {landing["on"]}.')
+            self._note_landing(aim, landing, f'"{aim.name}" was covered, so the input landed on {landing["on"]}.')
 
-    def _note_landing(self, landing: Json, problem: str) -> None:
+    def _note_landing(self, aim: _Aim, landing: Json, problem: str) -> None:
         if not landing["landed"]:
             self._attempt.outcome, self._attempt.problem = "covered", problem
         elif landing["disabled"]:
             self._attempt.outcome = "disabled"
+            self._attempt.problem = (
+                f'"{aim.name}" was disabled. Wait until it is enabled, or allow for it with "mayMiss".'
+            )
 
     def _focus(self, aim: _Aim, *, to_type: bool) -> bool:
         self._devices.begin(self._attempt.index)
         if landing := self._realms.ask(aim.realm, "focusAimed", to_type):
-            self._note_landing(landing, f'"{aim.name}" did not take the focus, which is on {landing["on"]}.')
+            self._note_landing(aim, landing, f'"{aim.name}" did not take the focus, which is on {landing["on"]}.')
         self._stepper.settle()
         return self._attempt.outcome == "done"
 
