@@ -33,7 +33,8 @@ def faint_tones(before: Picture, after: Picture, noise: int, known: Sequence[Dif
     old, new = (grey(each).astype(np.float32) for each in small)
     fill = _window_mean(new - old, _SMALL_CELL_PX)
     hue = strongest(cv2.absdiff(*(_window_mean(each, _SMALL_CELL_PX) for each in small)))
-    blurred, _ = _growth(*(cv2.GaussianBlur(each, (0, 0), _SMALL_BLUR_PX) for each in (old, new)), _SMALL_CELL_PX)
+    old_blurred, new_blurred = (cv2.GaussianBlur(each, (0, 0), _SMALL_BLUR_PX) for each in (old, new))
+    blurred, _ = _growth(old_blurred, new_blurred, _SMALL_CELL_PX)
 
     def patches(plain: Mask, growth_levels: Plane) -> list[Difference]:
         # The cells, how many of them make a patch, and whether it is a matter of brightness.
