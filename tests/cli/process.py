@@ -7,6 +7,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).parents[2]
 TRACE = [sys.executable, "-m", "trace_ui"]
+NO_SANDBOX = "Note: the browser runs without its sandbox, which cannot start here. Open only pages that you trust.\n"
 
 PAGE = """<!doctype html>
 <button data-trace-id="trigger" onclick="panel.hidden = false">Open</button>
@@ -24,6 +25,11 @@ def trace(folder, *arguments, **options):
     return subprocess.run(
         [*TRACE, *map(str, arguments)], cwd=folder, capture_output=True, encoding="utf-8", timeout=200, **options
     )
+
+
+def complaints(stderr):
+    """All but the note that depends on the machine."""
+    return stderr.replace(NO_SANDBOX, "", 1)
 
 
 def write_project(folder):

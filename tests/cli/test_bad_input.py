@@ -11,7 +11,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import psutil
 import pytest
 
-from tests.cli.process import TRACE, contents, one_message, report, trace, write_project, write_scenario
+from tests.cli.process import TRACE, complaints, contents, one_message, report, trace, write_project, write_scenario
 from trace_ui.runner.output_folder import output_folder
 
 STUCK = '<button data-trace-id="trigger" onclick="for (;;);">Open</button>'
@@ -59,7 +59,7 @@ def test_a_url_that_does_not_answer(project):
 def test_a_target_that_never_matches(project):
     name = write_scenario(project, "typo", actions=[{"kind": "click", "target": "triger"}])
     done = trace(project, "run", name, "--baseline", "good.html", "--candidate", "bad.html", "--no-frames")
-    assert (done.returncode, done.stderr) == (2, "")
+    assert (done.returncode, complaints(done.stderr)) == (2, "")
     assert done.stdout.count('Did you mean "trigger"?') == 1
 
 

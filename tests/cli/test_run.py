@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from tests.cli.process import ROOT, TRACE, contents, report, trace, write_project, write_scenario
+from tests.cli.process import ROOT, TRACE, complaints, contents, report, trace, write_project, write_scenario
 from trace_ui.builds.server import serve
 
 
@@ -20,7 +20,7 @@ def test_the_tabs_example_as_typed(tmp_path):
     assert trace(folder, *["fixtures", "add", "manifest.json"]).returncode == 0
     command = "run my.scenario.json --baseline tabs@main --candidate tabs@branch"
     done = trace(folder, *command.split())
-    assert (done.returncode, done.stderr) == (1, "")
+    assert (done.returncode, complaints(done.stderr)) == (1, "")
     assert ["latest-request-wins", "held", "broken"] in [
         [*line.split()[:1], *line.split()[-2:]] for line in done.stdout.splitlines()
     ]
@@ -39,7 +39,7 @@ def test_the_tabs_example_as_typed(tmp_path):
 
 def test_demo(tmp_path):
     done = trace(tmp_path, "demo", "--out", "out")
-    assert (done.returncode, done.stderr) == (0, "")
+    assert (done.returncode, complaints(done.stderr)) == (0, "")
     assert "screenshot test would pass" in done.stdout
     assert report(tmp_path / "out")["verdict"] == "regression"
     assert [path.name for path in tmp_path.iterdir()] == ["out"]
@@ -120,5 +120,5 @@ def test_a_reader_that_leaves_changes_neither_the_report_nor_the_exit_code(proje
     command = [*TRACE, "run", "open.scenario.json", "--candidate", "good.html", "--no-frames"]
     with subprocess.Popen(command, cwd=project, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
         process.stdout.close()
-        assert (process.stderr.read(), process.wait()) == (b"", 0)
+        assert (complaints(process.stderr.read().decode()), process.wait()) == ("", 0)
     assert report(project / "trace-report")["verdict"] == "pass"

@@ -13,7 +13,7 @@ class ReplayError(TraceError):
 
 
 class BrowserGoneError(ReplayError):
-    """The browser died or was closed. A retry needs a new one."""
+    """The browser or a page's process died, was closed, or did not answer in time. A retry needs a new one."""
 
 
 def did_you_mean(word: str, known: Iterable[str]) -> str:

@@ -7,13 +7,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from trace_ui.builds.resolve import Build
-from trace_ui.builds.start import start_build
 from trace_ui.commands.init_files import save_scenario
 from trace_ui.errors import TraceError
 from trace_ui.explore.transcript import transcribe
 from trace_ui.replay.secrets.finding import Secrets
-from trace_ui.replay.window import open_window
+from trace_ui.replay.window import WatchedWindow
 from trace_ui.report.shell import shell_line
+from trace_ui.runner.runner import Runner
 from trace_ui.scenario.load import scenario_text
 from trace_ui.scenario.model import Scenario
 
@@ -31,10 +31,8 @@ class Record:
 def record(job: Record, say: Callable[[str], None]) -> Path:
     _check_destination(job)
     secrets = Secrets()
-    with (
-        start_build(job.build, say) as started,
-        open_window(started.url, job.blank, job.folder.resolve(), secrets) as window,
-    ):
+    with Runner() as runner, runner.batch([job.build], say) as batch, runner.browser_with_window() as browser:
+        window = WatchedWindow(browser, batch.builds[0].url, job.blank, job.folder.resolve(), secrets)
         say("Recording. Use the page, then close the window or press Ctrl-C here to save.")
         window.watch()
         transcript = transcribe(window.events, job.blank, window.size, secrets)

@@ -8,7 +8,7 @@ from typing import Any
 
 from trace_ui.builds.start import Started
 from trace_ui.builds.urls import without_credentials
-from trace_ui.driver.chromium.browser import Browser
+from trace_ui.driver.protocol import Browser
 from trace_ui.errors import BrowserGoneError, ReplayError
 from trace_ui.recording.model import Recording
 from trace_ui.replay.options import Options

@@ -5,7 +5,7 @@ import os
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_EXCEPTION, CancelledError, Future, ThreadPoolExecutor, wait
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from functools import cache, partial
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
@@ -16,6 +16,7 @@ from trace_ui.runner.worker_process import WorkerProcess
 if TYPE_CHECKING:
     from trace_ui.builds.resolve import Build
     from trace_ui.builds.start import Started
+    from trace_ui.driver.protocol import Browser
     from trace_ui.runner.replay import Outcome, Replay
     from trace_ui.runner.running_builds import RunningBuilds
 
@@ -85,6 +86,14 @@ class Runner:
             batch = Batch(running.start(builds, say), count, running, idle, hire)
             stack.callback(batch.close)
             yield batch
+
+    @contextmanager
+    def browser_with_window(self) -> Iterator["Browser"]:
+        """For a person to use, until the block ends."""
+        with closing(LocalWorker(headed=True)) as worker:
+            if worker.browser.version and not worker.browser.sandboxed:
+                _warn_of_no_sandbox()
+            yield worker.browser
 
     def _kind(self, processes: bool) -> type[LocalWorker | WorkerProcess]:
         return WorkerProcess if processes and self._jobs > 1 else LocalWorker
@@ -156,12 +165,12 @@ class Batch:
                     worker.close()
         if not answer.sandboxed:
             with self._lock:
-                warn_of_no_sandbox()
+                _warn_of_no_sandbox()
         return answer
 
 
 @cache
-def warn_of_no_sandbox() -> None:
+def _warn_of_no_sandbox() -> None:
     """Once. Unless the caller has set up logging, it goes to stderr."""
     logging.getLogger("trace_ui").warning(
         "Note: the browser runs without its sandbox, which cannot start here. Open only pages that you trust."

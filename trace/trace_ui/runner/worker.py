@@ -29,19 +29,19 @@ class Worker(Protocol):
 class LocalWorker:
     """In this process."""
 
-    def __init__(self) -> None:
-        self._browser = Browser()
+    def __init__(self, *, headed: bool = False) -> None:
+        self.browser = Browser(headed=headed)
 
     def play(self, replay: "Replay", conclude: Conclude) -> Answer:
         from trace_ui.runner.replay import perform
 
         # A browser that cannot start is no scenario's fault, so it is found out before the replay.
-        _ = self._browser.version
-        outcome = perform(replay, self._browser)
-        return Answer(conclude(outcome), outcome.crashed, self._browser._sandboxed)
+        _ = self.browser.version
+        outcome = perform(replay, self.browser)
+        return Answer(conclude(outcome), outcome.crashed, self.browser.sandboxed)
 
     def close(self) -> None:
-        self._browser.close()
+        self.browser.close()
 
 
 def lost(replay: "Replay", conclude: Conclude, why: str) -> Answer:

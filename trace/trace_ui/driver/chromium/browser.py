@@ -15,6 +15,7 @@ from trace_ui.driver.chromium.connection import Connection
 from trace_ui.driver.chromium.locate import find_browser, is_headless_shell
 from trace_ui.driver.chromium.transport import Transport
 from trace_ui.driver.protocol import Driver, Json, Setup
+from trace_ui.driver.watchdog import Watchdog
 from trace_ui.errors import BrowserGoneError, TraceError
 
 PORTABLE_SETTING = "TRACE_PORTABLE"
@@ -61,6 +62,7 @@ class Browser:
         self.controls_frames = not portable and sys.platform != "darwin" and is_headless_shell(self.path)
         """Whether real frames run only on request, which is faster."""
         self._folder = Path(tempfile.mkdtemp(prefix="trace-browser-"))
+        self._watchdog = Watchdog(self._folder)
         self._closing = threading.Lock()
         self._closed = False
         self._threaded = portable or sys.platform == "win32"
@@ -125,6 +127,7 @@ class Browser:
             self._closed = True
             self._stop()
             shutil.rmtree(self._folder, ignore_errors=True)
+            self._watchdog.dismiss()
 
     def _launch(self, *, sandbox: bool) -> None:
         self.sandboxed = sandbox
@@ -132,6 +135,7 @@ class Browser:
         command = [str(self.path), *self._flags(), f"--user-data-dir={profile}", *["--no-sandbox"] * (not sandbox)]
         with (self._folder / "log").open("wb") as log:
             self._transport = Transport(command, log, threaded=self._threaded)
+        self._watchdog.watch(self.pid)
         self.connection = Connection(self._transport, self._explain_exit)
 
     def _stop(self) -> None:

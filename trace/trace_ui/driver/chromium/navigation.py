@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from trace_ui.builds.urls import without_credentials
 from trace_ui.driver.events import PageReplaced, PersonNavigated
 from trace_ui.driver.protocol import TIMEOUT_SETTING, Json
-from trace_ui.errors import ReplayError
+from trace_ui.errors import BrowserGoneError, ReplayError
 
 if TYPE_CHECKING:
     from trace_ui.driver.chromium.driver import ChromiumDriver
@@ -44,7 +44,7 @@ class Navigations:
         call = driver.connection.send("Page.navigate", {"url": url}, window.session)
         limit_s = driver.patience_s * _FIRST_ANSWER_PATIENCES
         if not driver.until(lambda: driver.connection.answered(call), limit_s):
-            raise ReplayError(
+            raise BrowserGoneError(
                 f"{shown} did not answer in {limit_s:g} s. Check its server, or set {TIMEOUT_SETTING} to more seconds."
             )
         error = driver.connection.take(call).get("errorText")
@@ -65,7 +65,7 @@ class Navigations:
         self._requested.clear()
         self._windows_coming = 0
         if not driver.until(lambda: not self._under_way, driver.patience_s):
-            raise ReplayError(f"The page went to an address that did not answer in {driver.patience_s:g} s.")
+            raise BrowserGoneError(f"The page went to an address that did not answer in {driver.patience_s:g} s.")
         return True
 
     def forget(self, session: str) -> None:

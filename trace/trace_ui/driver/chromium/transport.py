@@ -14,6 +14,7 @@ from collections import deque
 from typing import IO
 
 _CHUNK_BYTES = 1 << 16
+_SEND_LIMIT_S = 30
 
 
 class Transport:
@@ -23,7 +24,7 @@ class Transport:
         """Windows can't wait on a pipe with a time limit, so there a thread reads. That costs a little on each call."""
         their_input, our_output = os.pipe()
         our_input, their_output = os.pipe()
-        self._output, self._input = os.fdopen(our_output, "wb"), os.fdopen(our_input, "rb", buffering=0)
+        self._output, self._input = os.fdopen(our_output, "wb", buffering=0), os.fdopen(our_input, "rb", buffering=0)
         try:
             self.process = _start([*command, "--remote-debugging-pipe"], their_input, their_output, log)
         finally:
@@ -35,12 +36,19 @@ class Transport:
         self._selector = None if threaded else selectors.DefaultSelector()
         if self._selector:
             self._selector.register(self._input, selectors.EVENT_READ)
+            os.set_blocking(our_output, False)
         else:
             threading.Thread(target=self._read_on, daemon=True).start()
 
     def send(self, message: bytes) -> None:
-        self._output.write(message + b"\0")
-        self._output.flush()
+        rest = memoryview(message + b"\0")
+        while rest := rest[self._output.write(rest) or 0 :]:
+            # The pipe is full. A browser that is frozen would never empty it.
+            if self._selector:
+                with selectors.DefaultSelector() as room:
+                    room.register(self._output, selectors.EVENT_WRITE)
+                    if not room.select(_SEND_LIMIT_S):
+                        raise TimeoutError
 
     def receive(self, timeout_s: float) -> bytes | None:
         while not self._whole:
