@@ -90,7 +90,7 @@ def test_a_page_stuck_in_a_loop(project):
 
 @contextmanager
 def mid_run(project):
-    """Yield `trace run` and its descendants while the page waits for an answer to its click."""
+    """Yield `trace run` while the page waits for an answer to its click, and the event that a click sets."""
     clicked, finished = threading.Event(), threading.Event()
 
     class Handler(BaseHTTPRequestHandler):
@@ -113,7 +113,7 @@ def mid_run(project):
                 assert clicked.wait(100)
                 family = process.children(recursive=True)
                 assert family
-                yield process, family
+                yield process, clicked
                 _, alive = psutil.wait_procs(family, timeout=3)
                 assert [one for one in alive if one.status() != psutil.STATUS_ZOMBIE] == []
             finally:
@@ -123,16 +123,19 @@ def mid_run(project):
                     process.kill()
 
 
-def test_a_browser_killed_mid_run(project):
-    with mid_run(project) as (process, family):
-        for child in family:
-            with suppress(psutil.Error):
+def test_a_browser_killed_on_both_tries(project):
+    with mid_run(project) as (process, clicked):
+        for _ in range(2):
+            assert clicked.wait(100)
+            clicked.clear()
+            for child in process.children():
                 if "chrom" in child.name().lower() or "headless" in child.name():
                     child.kill()
         _, message = process.communicate(timeout=20)
         assert process.returncode == 2
-        assert len(message.splitlines()) == 1
-        assert "browser" in message
+        cause, report_is_kept = complaints(message).splitlines()
+        assert "browser" in cause
+        assert "unchanged" in report_is_kept
 
 
 @pytest.mark.skipif(os.name == "nt", reason="Windows has no way to signal one process")
@@ -144,5 +147,6 @@ def test_ctrl_c_and_sigterm_even_when_sent_twice(project, number, whole_group, c
     with mid_run(project) as (process, _):
         for _ in range(2):
             (os.killpg if whole_group else os.kill)(process.pid, number)
-        assert process.communicate(timeout=20) == ("", words)
+        printed, message = process.communicate(timeout=20)
+        assert (printed, complaints(message)) == ("", words)
         assert process.returncode == code
