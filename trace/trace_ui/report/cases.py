@@ -4,6 +4,8 @@ from collections.abc import Iterable, Sequence
 from functools import partial
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from trace_ui.diff.model import Diff
 from trace_ui.errors import TraceError
 from trace_ui.geometry import Rect
@@ -29,7 +31,8 @@ def run_case(scenario: ScenarioResult, run_folder: Path, begun: PatchStore | Non
         if build is None:
             return None
         shown = recorded_side(build.build, recording, numbers) if recording else Side(name=build.build)
-        shown.result = build
+        # A run has this hash only after its page is written, and `trace render` must write the same page.
+        shown.result = replace(build, pixel_hash=None)
         return shown
 
     baseline, candidate = map(side, builds, recordings)
