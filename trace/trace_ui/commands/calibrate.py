@@ -6,14 +6,11 @@ from pathlib import Path
 import msgspec
 
 from trace_ui.builds.resolve import Build
-from trace_ui.diff.recordings.repeats import compare_repeat
-from trace_ui.errors import TraceError
 from trace_ui.recording import store
-from trace_ui.recording.model import Recording
 from trace_ui.replay.options import Options
-from trace_ui.report.calibration import CALIBRATION_FILE, Calibration, ContextCalibration, Observation
+from trace_ui.report.calibration import CALIBRATION_FILE, Calibration, add_context
 from trace_ui.report.progress import Progress
-from trace_ui.report.run_folder import Replayed, recording_file
+from trace_ui.report.run_folder import Replayed
 from trace_ui.runner.output_folder import output_folder
 from trace_ui.runner.replay import Replay
 from trace_ui.runner.runner import Runner, results_of
@@ -38,7 +35,7 @@ def calibrate(
             options = Options(frames_folder=frames_folder, scenario_folder=loaded.folder, hold_time=hold_time)
             replay = Replay(scenario=loaded.scenario, build=started, options=options)
             outcomes = results_of([batch.submit(progress.play, batch, replay) for _ in range(repeat)])
-            contexts.append(_measure([Replayed.of(started, one).required() for one in outcomes], folder, number))
+            contexts.append(add_context([Replayed.of(started, one).required() for one in outcomes], folder, number))
         calibration = Calibration(
             build=build.label,
             clock=hold_time,
@@ -47,33 +44,3 @@ def calibrate(
         )
         (folder / CALIBRATION_FILE).write_bytes(msgspec.json.format(msgspec.json.encode(calibration)))
     return calibration
-
-
-def _measure(recordings: list[Recording], folder: Path, number: int) -> ContextCalibration:
-    first = recordings[0]
-    name = first.scenario.name
-    if all(recording.undone for recording in recordings) and first.undone:
-        raise TraceError(f"{name}: actions[{len(first.actions) - 1}] was not done: {first.undone.problem}")
-    observations = []
-    for count, recording in enumerate(recordings, 1):
-        file = recording_file(number, name, f"replay-{count}")
-        store.save(recording, folder / file)
-        observations.append(
-            Observation(
-                recording=file,
-                frame_count=len(recording.samples),
-                geometry_hash=store.geometry_hash(recording),
-                pixel_hash=store.pixel_hash(recording),
-                unheld=tuple(recording.unheld),
-                against_first=None if recording is first else compare_repeat(first, recording),
-            )
-        )
-    return ContextCalibration(
-        name=name,
-        viewport=first.scenario.viewport.model_dump(mode="json"),
-        context=first.scenario.context.model_dump(mode="json"),
-        capture=first.capture,
-        exact_matches=sum(bool(one.against_first and one.against_first.exact) for one in observations),
-        comparisons=len(recordings) - 1,
-        replays=tuple(observations),
-    )

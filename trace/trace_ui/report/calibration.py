@@ -1,12 +1,16 @@
 """What `trace calibrate` saves, and how it reads in the terminal."""
 
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Literal
 
 from msgspec import Struct
 
-from trace_ui.diff.recordings.repeats import Repeat
-from trace_ui.recording.model import Capture
+from trace_ui.diff.recordings.repeats import Repeat, compare_repeat
+from trace_ui.errors import TraceError
+from trace_ui.recording import store
+from trace_ui.recording.model import Capture, Recording
+from trace_ui.report.run_folder import recording_file
 
 CALIBRATION_FILE = "calibration.json"
 
@@ -36,6 +40,37 @@ class Calibration(Struct, frozen=True, kw_only=True, rename="camel"):
     clock: bool
     stable: bool
     contexts: tuple[ContextCalibration, ...]
+
+
+def add_context(recordings: list[Recording], folder: Path, number: int) -> ContextCalibration:
+    """Save the replays of one context in the folder, and compare each with the first."""
+    first = recordings[0]
+    name = first.scenario.name
+    if all(recording.undone for recording in recordings) and first.undone:
+        raise TraceError(f"{name}: actions[{len(first.actions) - 1}] was not done: {first.undone.problem}")
+    observations = []
+    for count, recording in enumerate(recordings, 1):
+        file = recording_file(number, name, f"replay-{count}")
+        store.save(recording, folder / file)
+        observations.append(
+            Observation(
+                recording=file,
+                frame_count=len(recording.samples),
+                geometry_hash=store.geometry_hash(recording),
+                pixel_hash=store.pixel_hash(recording),
+                unheld=tuple(recording.unheld),
+                against_first=None if recording is first else compare_repeat(first, recording),
+            )
+        )
+    return ContextCalibration(
+        name=name,
+        viewport=first.scenario.viewport.model_dump(mode="json"),
+        context=first.scenario.context.model_dump(mode="json"),
+        capture=first.capture,
+        exact_matches=sum(bool(one.against_first and one.against_first.exact) for one in observations),
+        comparisons=len(recordings) - 1,
+        replays=tuple(observations),
+    )
 
 
 def calibration_lines(calibration: Calibration) -> Iterator[tuple[str, str]]:
