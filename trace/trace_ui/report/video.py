@@ -10,6 +10,7 @@ import cv2
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
+from trace_ui.diff.pixels.arrays import Box, differing_box
 from trace_ui.errors import TraceError
 from trace_ui.recording import store
 from trace_ui.recording.model import Recording, frame_ms
@@ -137,20 +138,15 @@ def _compose(backdrop: Image.Image, layout: _Layout, pictures: list[Pixels], sca
         shown = Image.fromarray(cv2.cvtColor(cv2.resize(pixels, size, interpolation=cv2.INTER_AREA), cv2.COLOR_BGR2RGB))
         left = layout.left(pane)
         canvas.paste(shown, (left, HEADER_PX))
-        if box:
-            x, y, width, height = (value * scale for value in box)
-            for x0, y0, x1, y1 in ((0, 0, *size), (x, y, x + width, y + height)):
+        if box and box.area:
+            for x0, y0, x1, y1 in ((0, 0, *size), [side * scale for side in box]):
                 outer = (left + x0 - BOX_PX, HEADER_PX + y0 - BOX_PX, left + x1 + BOX_PX, HEADER_PX + y1 + BOX_PX)
                 ImageDraw.Draw(canvas).rectangle(outer, outline=_ALERT, width=BOX_PX)
     return canvas
 
 
-def _differing_box(one: Pixels, other: Pixels) -> tuple[int, ...] | None:
-    if one.shape != other.shape:
-        return 0, 0, min(one.shape[1], other.shape[1]), min(one.shape[0], other.shape[0])
-    blue, green, red = cv2.split(cv2.absdiff(one, other))
-    box = tuple(cv2.boundingRect(cv2.bitwise_or(cv2.bitwise_or(blue, green), red)))
-    return box if box[2] else None
+def _differing_box(one: Pixels, other: Pixels) -> Box:
+    return differing_box(one, other) if one.shape == other.shape else Box.of(one).within(Box.of(other))
 
 
 def _write(

@@ -20,7 +20,7 @@ from trace_ui.recording.model import FRAME_MS
 HOLD_MS = 3.5 * FRAME_MS
 _GAP_TILES = 6
 _GAP_STEPS = 3
-_GLANCE_STEPS = 8
+_SAMPLED_STEPS = 8
 _ENDLESS_STEPS = 54
 
 
@@ -50,7 +50,7 @@ class Clip:
         return index in self.differing and index not in self.equal
 
 
-class Cutter:
+class ClipCutter:
     def __init__(self, frames: Frames) -> None:
         self.frames, self.steps = frames, frames.steps
         self.tile = tile_px(*frames.canvas)
@@ -114,7 +114,7 @@ class Cutter:
             names = self.frames.names[side]
             early = max(len(names) - _ENDLESS_STEPS, 0)
             self._moving_on[side] = np.ones(self._shape, np.bool_)
-            for window in (names[-_GLANCE_STEPS:], names[early : early + _GLANCE_STEPS]):
+            for window in (names[-_SAMPLED_STEPS:], names[early : early + _SAMPLED_STEPS]):
                 moving = np.zeros(self._shape, np.bool_)
                 for one, other in pairwise(window if self._moving_on[side].any() else ()):
                     box, mask = self._tiles_between(side, one, other)

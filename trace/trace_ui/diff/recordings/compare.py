@@ -13,7 +13,7 @@ from trace_ui.diff.pixels.arrays import Box
 from trace_ui.diff.proof import save_similarity
 from trace_ui.diff.recordings.checkpoints import diff_checkpoints
 from trace_ui.diff.recordings.clip_judge import ClipJudge, Explained
-from trace_ui.diff.recordings.clips import HOLD_MS, Cutter
+from trace_ui.diff.recordings.clips import HOLD_MS, ClipCutter
 from trace_ui.diff.recordings.frames import Frames, Step
 from trace_ui.diff.time.merging import merged, reflowed
 from trace_ui.diff.time.sightings import Sighting
@@ -31,7 +31,7 @@ def diff_recordings(baseline: Recording, candidate: Recording, out_folder: Path)
     retimed: list[ClipJudge] = []
     explained: Explained = {}
     if any(old != new for old, new in map(frames.key, frames.steps)):
-        cutter = Cutter(frames)
+        cutter = ClipCutter(frames)
         for clip in cutter.clips():
             judge = ClipJudge(frames, clip, cutter.tile, explained)
             sightings += judge.sightings()

@@ -55,9 +55,9 @@ def _may_be_one(old: Element, new: Element) -> bool:
 
 def _signatures(layout: list[Element]) -> dict[int, int]:
     """For each element, a hash of its label and text and of all that it holds."""
-    held: dict[int | None, list[int]] = defaultdict(list)
+    inside: dict[int | None, list[int]] = defaultdict(list)
     signatures = {}
     for each in reversed(layout):
-        signatures[each.id] = hash((each.label, each.text, *held[each.id]))
-        held[each.parent].append(signatures[each.id])
+        signatures[each.id] = hash((each.label, each.text, *inside[each.id]))
+        inside[each.parent].append(signatures[each.id])
     return signatures

@@ -117,24 +117,24 @@ class Layouts:
         self.scale = scale
         self._by_id = [{each.id: each for each in layout} for layout in (old, new)]
         reach = area.grown(round(SHADOW_PX * scale))
-        twins = [ElementPair(one, other, scale) for one, other in paired(old, new)]
-        unseen = {*_out_of_view(old, twins, 0, view), *_out_of_view(new, twins, 1, view)}
-        seen = (twin for at, twin in enumerate(twins) if at not in unseen)
-        self.twins = [twin for twin in seen if any(box.within(reach).area for box in twin.boxes)]
+        pairs = [ElementPair(one, other, scale) for one, other in paired(old, new)]
+        unseen = {*_out_of_view(old, pairs, 0, view), *_out_of_view(new, pairs, 1, view)}
+        seen = (pair for at, pair in enumerate(pairs) if at not in unseen)
+        self.pairs = [pair for pair in seen if any(box.within(reach).area for box in pair.boxes)]
 
     def hints(self) -> list[tuple[int, int]]:
-        shifts = Counter((round(each.shift[0]), round(each.shift[1])) for each in self.twins if not each.resized)
+        shifts = Counter((round(each.shift[0]), round(each.shift[1])) for each in self.pairs if not each.resized)
         return [shift for shift, _ in shifts.most_common(_MAX_HINTS) if shift != (0, 0)]
 
     @property
     def alike(self) -> bool:
         """Whether the layouts know of no difference here, as for a canvas or an image."""
-        return all(t.old and t.new and not (t.facts or t.moved or t.resized) for t in self.twins)
+        return all(t.old and t.new and not (t.facts or t.moved or t.resized) for t in self.pairs)
 
     @property
     def restyled(self) -> bool:
         """Whether styles changed here and every box stayed. Searching such pictures for moves is slow and in vain."""
-        return not self.alike and all(t.old and t.new and not (t.moved or t.resized) for t in self.twins)
+        return not self.alike and all(t.old and t.new and not (t.moved or t.resized) for t in self.pairs)
 
     def name(self, differences: list[Difference]) -> list[Difference]:
         """The same differences, with their causes. Those with one cause become one."""
@@ -156,27 +156,27 @@ class Layouts:
         if not differences:
             return []
         whole = Difference("changed", union(each.box for each in differences))
-        return self._caused(whole, self.twins) or [whole]
+        return self._caused(whole, self.pairs) or [whole]
 
     def _unseen_moves(self, found: list[Difference]) -> list[Difference]:
         """Something that changed as well as moved matches nowhere, so only the layouts know that it moved."""
         changed = [each.box for each in found if each.label == "changed" and each.facts]
         known = [(each.dx or 0, each.dy or 0) for each in found if each.label == "moved"]
         moved = [
-            twin
-            for twin in self.twins
-            if twin.facts
-            and max(map(abs, twin.travel)) >= 1
-            and any(map(twin.near, changed))
-            and all(max(abs(twin.travel[0] - dx), abs(twin.travel[1] - dy)) >= 1 for dx, dy in known)
+            pair
+            for pair in self.pairs
+            if pair.facts
+            and max(map(abs, pair.travel)) >= 1
+            and any(map(pair.near, changed))
+            and all(max(abs(pair.travel[0] - dx), abs(pair.travel[1] - dy)) >= 1 for dx, dy in known)
         ]
         return [
-            self._about(Difference("moved", twin.boxes[1], dx=twin.travel[0], dy=twin.travel[1]), [twin])
-            for twin in self._outermost(moved)[:_MAX_CAUSES]
+            self._about(Difference("moved", pair.boxes[1], dx=pair.travel[0], dy=pair.travel[1]), [pair])
+            for pair in self._outermost(moved)[:_MAX_CAUSES]
         ]
 
     def _named(self, difference: Difference) -> list[Difference]:
-        near = [twin for twin in self.twins if twin.near(difference.box)]
+        near = [pair for pair in self.pairs if pair.near(difference.box)]
         if difference.label == "moved":
             dx, dy = difference.dx or 0, difference.dy or 0
             carried = [t for t in near if t.moved and max(abs(t.shift[0] - dx), abs(t.shift[1] - dy)) < 1]
@@ -190,11 +190,11 @@ class Layouts:
         if self._is_side_effect(difference):
             return []
         # The corners of two boxes side by side make one patch, which lies in neither.
-        touched = [twin for twin in self.twins if twin.facts and twin.boxes[-1].within(difference.box).area]
-        reshaped = [twin for twin in touched if any(_SHAPE.search(fact.split()[0]) for fact in twin.facts)]
+        touched = [pair for pair in self.pairs if pair.facts and pair.boxes[-1].within(difference.box).area]
+        reshaped = [pair for pair in touched if any(_SHAPE.search(fact.split()[0]) for fact in pair.facts)]
         if reshaped:
             return self._caused(difference, reshaped)
-        inner = [twin for twin in near if difference.box.share_in(twin.boxes[-1].grown(2)) > 0.9]
+        inner = [pair for pair in near if difference.box.share_in(pair.boxes[-1].grown(2)) > 0.9]
         if not inner or (owner := inner[-1]).element.parent is None:
             return [difference]
         part = owner.boxes[-1].share_in(difference.box) < 0.5 or difference.label in ("added", "removed")
@@ -205,87 +205,87 @@ class Layouts:
         """Whether it is only what something else covers, uncovers or takes out of view."""
         box, reach = difference.box, round(SHADOW_PX * self.scale)
         places = box, difference.source
-        twins = [each for each in self.twins if each.element.parent is not None]
-        for twin in self._outermost([each for each in twins if each.moved or not (each.old and each.new)]):
-            if twin.carries(difference):
-                return self._is_covered(difference, twin)
+        pairs = [each for each in self.pairs if each.element.parent is not None]
+        for pair in self._outermost([each for each in pairs if each.moved or not (each.old and each.new)]):
+            if pair.carries(difference):
+                return self._is_covered(difference, pair)
             if difference.label in ("moved", "resized"):
-                if any(place.within(own.grown(twin.reach)).area for place in places for own in twin.boxes):
+                if any(place.within(own.grown(pair.reach)).area for place in places for own in pair.boxes):
                     return True
-            elif max(box.share_in(own.grown(max(reach, twin.reach))) for own in twin.boxes) > 0.9:
+            elif max(box.share_in(own.grown(max(reach, pair.reach))) for own in pair.boxes) > 0.9:
                 return True
-        rims = (twin.boxes for twin in twins if twin.resized)
+        rims = (pair.boxes for pair in pairs if pair.resized)
         return any(box.within(union(two).grown(2)).area and box.share_in(Box.within(*two)) < 1 for two in rims)
 
     def _is_covered(self, difference: Difference, carrier: ElementPair) -> bool:
         """Whether something that stayed lies over the carrier there. Most often, the later element is on top."""
         dx, dy = map(round, carrier.shift)
         both = union([difference.box.shifted(-dx, -dy), difference.box.shifted(dx, dy)])
-        later = self.twins[self.twins.index(carrier) + 1 :]
+        later = self.pairs[self.pairs.index(carrier) + 1 :]
         return any(
-            not twin.moved and twin.boxes[-1].grown(twin.reach).within(both).area for twin in later if twin.paints
+            not pair.moved and pair.boxes[-1].grown(pair.reach).within(both).area for pair in later if pair.paints
         )
 
     def _unseen_resizes(self, found: list[Difference]) -> list[Difference]:
         """A box that changed colour as well as size has no like in the other picture. Text accounts for a size."""
         changed = [each.box for each in found if each.facts and each.label != "resized"]
         causes = [
-            twin
-            for twin in self.twins
-            if not (twin.old and twin.new) or any(_SIZING.match(fact) for fact in twin.facts)
+            pair
+            for pair in self.pairs
+            if not (pair.old and pair.new) or any(_SIZING.match(fact) for fact in pair.facts)
         ]
         grown = [
-            twin
-            for twin in self.twins
-            if twin.facts
-            and twin.resized
-            and twin.element.parent is not None
-            and twin.paints
-            and any(map(twin.near, changed))
-            and not any(cause.boxes[0].within(union(twin.boxes)).area for cause in causes)
-            and not any(each.was and each.box.overlap(twin.boxes[1]) > 0.5 for each in found)
+            pair
+            for pair in self.pairs
+            if pair.facts
+            and pair.resized
+            and pair.element.parent is not None
+            and pair.paints
+            and any(map(pair.near, changed))
+            and not any(cause.boxes[0].within(union(pair.boxes)).area for cause in causes)
+            and not any(each.was and each.box.overlap(pair.boxes[1]) > 0.5 for each in found)
         ]
-        return [self._resized(twin) for twin in self._outermost(grown)[:_MAX_CAUSES]]
+        return [self._resized(pair) for pair in self._outermost(grown)[:_MAX_CAUSES]]
 
-    def _resized(self, twin: ElementPair) -> Difference:
-        assert twin.old
+    def _resized(self, pair: ElementPair) -> Difference:
+        assert pair.old
         facts = tuple(
             f"{side} {number(was)} → {number(now)} px"
             for side in ("width", "height")
-            if abs((was := getattr(twin.old.rect, side)) - (now := getattr(twin.element.rect, side))) > _SAME_PX
+            if abs((was := getattr(pair.old.rect, side)) - (now := getattr(pair.element.rect, side))) > _SAME_PX
         )
-        return self._about(Difference("resized", twin.boxes[1], was=twin.boxes[0], facts=facts), [twin])
+        return self._about(Difference("resized", pair.boxes[1], was=pair.boxes[0], facts=facts), [pair])
 
     def _caused(self, difference: Difference, near: list[ElementPair]) -> list[Difference]:
         """What the layouts say happened in a patch that differs."""
         box, found = difference.box, []
-        new, gone = [twin for twin in near if not twin.old], [twin for twin in near if not twin.new]
-        for label, twins in (("added", new), ("removed", gone)):
-            if twins:
-                outer = self._outermost(twins)
-                text = next((twin.element.text for twin in twins if twin.element.text), "")
-                whole = union(twin.boxes[0] for twin in outer)
+        new, gone = [pair for pair in near if not pair.old], [pair for pair in near if not pair.new]
+        for label, pairs in (("added", new), ("removed", gone)):
+            if pairs:
+                outer = self._outermost(pairs)
+                text = next((pair.element.text for pair in pairs if pair.element.text), "")
+                whole = union(pair.boxes[0] for pair in outer)
                 shown = whole.within(box.grown(SHADOW_PX)) if whole.share_in(box.grown(SHADOW_PX)) < 0.5 else whole
                 about = self._about(Difference(label, shown), outer)  # type: ignore[arg-type]
                 found.append(replace(about, facts=(quoted(text),) if text else ()))
         restyled: dict[tuple[str, ...], list[ElementPair]] = defaultdict(list)
-        for twin in near:
-            if twin.facts:
-                restyled[twin.facts].append(twin)
+        for pair in near:
+            if pair.facts:
+                restyled[pair.facts].append(pair)
         every = tuple(dict.fromkeys(fact for facts in restyled for fact in facts))
         if every and difference.gain is not None and not any(_SHAPE.search(fact.split()[0]) for fact in every):
-            twins = [twin for twin in near if twin.facts]
-            return [*found, self._about(replace(difference, facts=every), self._outermost(twins))]
+            pairs = [pair for pair in near if pair.facts]
+            return [*found, self._about(replace(difference, facts=every), self._outermost(pairs))]
         if len(restyled) > _MAX_CAUSES:
-            restyled = {every: [twin for twin in near if twin.facts]}
-        for facts, twins in restyled.items():
+            restyled = {every: [pair for pair in near if pair.facts]}
+        for facts, pairs in restyled.items():
             # The body's background fills the viewport, whatever its box.
-            shares = (found or len(restyled) > 1) and all(twin.element.parent is not None for twin in twins)
-            own = union(twin.boxes[-1] for twin in twins).within(box) if shares else box
+            shares = (found or len(restyled) > 1) and all(pair.element.parent is not None for pair in pairs)
+            own = union(pair.boxes[-1] for pair in pairs).within(box) if shares else box
             found.append(
-                self._about(Difference("changed", own if own.area else box, facts=facts), self._outermost(twins))
+                self._about(Difference("changed", own if own.area else box, facts=facts), self._outermost(pairs))
             )
-        if found or (difference.gain is not None and not any(twin.moved or twin.resized for twin in near)):
+        if found or (difference.gain is not None and not any(pair.moved or pair.resized for pair in near)):
             return found
         return self._displaced(difference, near)
 
@@ -293,56 +293,56 @@ class Layouts:
         """A patch that is only the doing of something that grew, or moved by part of a pixel or over other things."""
         box = difference.box
         grown = [
-            twin
-            for twin in near
-            if twin.resized and twin.element.parent is not None and self._is_rim_of(twin, difference)
+            pair
+            for pair in near
+            if pair.resized and pair.element.parent is not None and self._is_rim_of(pair, difference)
         ]
         if grown:
-            return [self._resized(max(grown, key=lambda twin: max(own.overlap(box) for own in twin.boxes)))]
+            return [self._resized(max(grown, key=lambda pair: max(own.overlap(box) for own in pair.boxes)))]
         if difference.label == "moved":
             return []
-        shifts = {twin.shift for twin in near if twin.moved and not twin.resized}
-        for twin in self._outermost([twin for twin in self.twins if twin.shift in shifts and not twin.resized]):
-            if any(box.within(own.grown(twin.reach)).area for own in twin.boxes) and not twin.carries(difference):
-                dx, dy = (round(part, 2) for part in twin.shift)
-                return [self._about(Difference("moved", twin.boxes[1], dx=dx, dy=dy), [twin])]
+        shifts = {pair.shift for pair in near if pair.moved and not pair.resized}
+        for pair in self._outermost([pair for pair in self.pairs if pair.shift in shifts and not pair.resized]):
+            if any(box.within(own.grown(pair.reach)).area for own in pair.boxes) and not pair.carries(difference):
+                dx, dy = (round(part, 2) for part in pair.shift)
+                return [self._about(Difference("moved", pair.boxes[1], dx=dx, dy=dy), [pair])]
         return []
 
-    def _is_rim_of(self, twin: ElementPair, difference: Difference) -> bool:
+    def _is_rim_of(self, pair: ElementPair, difference: Difference) -> bool:
         """Whether its new size can account for the patch: it reaches an edge that moved, or holds text that wraps."""
-        old, new = twin.boxes
+        old, new = pair.boxes
         if difference.was:
             return new.overlap(difference.box) > 0.5
-        return bool(twin.element.text) or difference.box.share_in(old.within(new).grown(-2)) < 1
+        return bool(pair.element.text) or difference.box.share_in(old.within(new).grown(-2)) < 1
 
-    def _line(self, twin: ElementPair) -> Iterator[Element]:
+    def _line(self, pair: ElementPair) -> Iterator[Element]:
         """The element and its ancestors."""
-        elements, element = self._by_id[bool(twin.new)], twin.element
+        elements, element = self._by_id[bool(pair.new)], pair.element
         yield element
         while element.parent in elements:
             element = elements[element.parent]
             yield element
 
-    def _outermost(self, twins: list[ElementPair]) -> list[ElementPair]:
+    def _outermost(self, pairs: list[ElementPair]) -> list[ElementPair]:
         """Those that lie in none of the others, the largest first. A bare wrapper gives way to the targets in it."""
-        ids = {twin.element.id for twin in twins}
-        outer = [twin for twin in twins if not any(each.id in ids for each in list(self._line(twin))[1:])]
-        if not any(twin.element.targets for twin in outer):
-            targets = [twin for twin in twins if twin.element.targets]
+        ids = {pair.element.id for pair in pairs}
+        outer = [pair for pair in pairs if not any(each.id in ids for each in list(self._line(pair))[1:])]
+        if not any(pair.element.targets for pair in outer):
+            targets = [pair for pair in pairs if pair.element.targets]
             if targets and sum(t.boxes[-1].area for t in targets) > 0.5 * sum(t.boxes[-1].area for t in outer):
                 outer = self._outermost(targets)
-        return sorted(outer, key=lambda twin: -twin.boxes[-1].area)
+        return sorted(outer, key=lambda pair: -pair.boxes[-1].area)
 
-    def _about(self, difference: Difference, twins: list[ElementPair]) -> Difference:
-        lines = [[name for element in self._line(twin) for name in self._names(element)] for twin in twins]
+    def _about(self, difference: Difference, pairs: list[ElementPair]) -> Difference:
+        lines = [[name for element in self._line(pair) for name in self._names(element)] for pair in pairs]
         # A declared change to one target must not claim what happened to its neighbours, unless it led them.
         shared = [name for name in lines[0] if all(name in line for line in lines)]
-        targets = tuple(dict.fromkeys(shared + (lines[0] if difference.label == "moved" or len(twins) == 1 else [])))
+        targets = tuple(dict.fromkeys(shared + (lines[0] if difference.label == "moved" or len(pairs) == 1 else [])))
         if difference.label == "moved":
             targets = tuple(dict.fromkeys([*targets, *(name for line in lines for name in line)]))
-        labels = list(dict.fromkeys((self._names(twin.element) or [twin.element.label])[0] for twin in twins))
+        labels = list(dict.fromkeys((self._names(pair.element) or [pair.element.label])[0] for pair in pairs))
         subject = labels[0] + (OTHERS if len(labels) > 1 else "")
-        if shared and not twins[0].element.targets:
+        if shared and not pairs[0].element.targets:
             subject += f" in {shared[0]}"
         return replace(difference, subject=subject, targets=targets)
 
@@ -355,15 +355,15 @@ class Layouts:
         return sorted(element.targets, key=lambda name: (-self._name_counts[name], len(name), name))
 
 
-def _out_of_view(layout: list[Element], twins: list[ElementPair], side: int, view: Box) -> Iterator[int]:
+def _out_of_view(layout: list[Element], pairs: list[ElementPair], side: int, view: Box) -> Iterator[int]:
     """Layouts list only what is in view. What the other side lacks may have gone along with the element before it."""
-    places = {element.id: at for at, twin in enumerate(twins) if (element := (twin.old, twin.new)[side])}
+    places = {element.id: at for at, pair in enumerate(pairs) if (element := (pair.old, pair.new)[side])}
     dx = dy = 0
     for element in layout:
-        twin = twins[places[element.id]]
-        if twin.old and twin.new:
-            dx, dy = (round(part) * (-1 if side else 1) for part in twin.shift)
-        elif (dx or dy) and not twin.boxes[0].shifted(dx, dy).within(view).area:
+        pair = pairs[places[element.id]]
+        if pair.old and pair.new:
+            dx, dy = (round(part) * (-1 if side else 1) for part in pair.shift)
+        elif (dx or dy) and not pair.boxes[0].shifted(dx, dy).within(view).area:
             yield places[element.id]
 
 

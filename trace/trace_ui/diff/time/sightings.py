@@ -102,7 +102,7 @@ class Judge:
 
     def _rests(self) -> dict[tuple[int, int], None]:
         """The pairs at rest, in order. A pair that only links two better matches is left out: one side paused."""
-        held = [(old, new) for old, new in self.path if self.before.holds[old] and self.after.holds[new]]
+        resting = [(old, new) for old, new in self.path if self.before.holds[old] and self.after.holds[new]]
 
         @cache
         def gap(step: tuple[int, int]) -> float:
@@ -122,7 +122,7 @@ class Judge:
                 return bool(gap(step)) and max(olds.start, news.start) >= min(olds.stop, news.stop)
             return bool(gap(step)) and bettered(step, 0) and bettered(step, 1)
 
-        return dict.fromkeys(step for step in held if not is_link(step))
+        return dict.fromkeys(step for step in resting if not is_link(step))
 
     def stands_beside(self, passage: Passage) -> bool:
         return passage.steps[0] in self._standing or passage.steps[-1] in self._standing

@@ -19,7 +19,7 @@ export function readFragment(player, fields) {
   if (frames) {
     /** @type {import("./types.js").Pair} */
     const pair = [0, 0];
-    for (const build of player.playable) pair[build.role] = build.held(Number(frames[build.role + 1]));
+    for (const build of player.playable) pair[build.role] = build.clamped(Number(frames[build.role + 1]));
     player.seek(pair);
   }
   const view = VIEWS.find(([name]) => name === fields.get("view"));

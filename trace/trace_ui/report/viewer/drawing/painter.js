@@ -1,4 +1,4 @@
-// Turns patches into pixels. Only a bounded number of them is ever held decoded.
+// Turns patches into pixels. Only a bounded number of them is ever kept decoded.
 
 /** @import { Patch, Scan } from "../types.js" */
 /** @import { BuildFrames } from "../state/build-frames.js" */

@@ -28,11 +28,11 @@ export class BuildFrames {
   frameAt(ms) {
     // Stored times are rounded to hundredths.
     const frame = lastUpTo(this.count, (index) => this.ms(index), ms + 0.01);
-    return this.held(frame);
+    return this.clamped(frame);
   }
 
   /** @param {number} frame */
-  held(frame) {
+  clamped(frame) {
     return clamp(frame, 0, this.last);
   }
 

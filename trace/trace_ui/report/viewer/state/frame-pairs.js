@@ -72,6 +72,6 @@ export function pairWith(playable, build, frame) {
   const own = build.side.actions;
   const action = lastUpTo(own.length, (index) => own[index]?.frame ?? 0, frame);
   const [mine, theirs] = [own[action], other?.side.actions[action]];
-  const partner = mine && theirs ? other?.held(theirs.frame + frame - mine.frame) : other?.frameAt(build.ms(frame));
+  const partner = mine && theirs ? other?.clamped(theirs.frame + frame - mine.frame) : other?.frameAt(build.ms(frame));
   return build.role ? [partner ?? 0, frame] : [frame, partner ?? 0];
 }

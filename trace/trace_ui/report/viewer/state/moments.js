@@ -11,7 +11,7 @@ export function findMoments(data, playable, lead) {
     id: `${kind}-${index}`,
     kind,
     words: mark.words,
-    pair: pairWith(playable, lead, lead.held(mark.frame)),
+    pair: pairWith(playable, lead, lead.clamped(mark.frame)),
     role: lead.role,
     fromMs: lead.ms(mark.frame),
     toMs: lead.ms(mark.end ?? mark.frame),
