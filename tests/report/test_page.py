@@ -18,7 +18,7 @@ from tests.report.synthetic import (
 )
 from trace_ui.diff.model import CheckpointDiff, Diff, Finding
 from trace_ui.errors import TraceError
-from trace_ui.report.comparison import Comparison, Footage, write_comparison
+from trace_ui.report.html.comparison import Comparison, Footage, write_comparison
 
 
 def compared(folder, baseline, candidate, diff=None):

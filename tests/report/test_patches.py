@@ -5,8 +5,8 @@ import pytest
 
 from trace_ui.errors import TraceError
 from trace_ui.recording.pixels import decode
-from trace_ui.report.patch_store import Patch, PatchStore
-from trace_ui.report.patches import MAX_LAYERS, add_arriving, add_decoded, add_stored
+from trace_ui.report.html.patch_store import Patch, PatchStore
+from trace_ui.report.html.patches import MAX_LAYERS, add_arriving, add_decoded, add_stored
 
 
 def patches_of(patch_store):

@@ -10,7 +10,7 @@ def command(run_folder: RunFolder = DEFAULT_OUT) -> None:
     """Open a report in the browser: by default, the latest one."""
     import webbrowser
 
-    from trace_ui.report.page import HTML_FILE
+    from trace_ui.report.html.page import HTML_FILE
 
     report = run_folder if run_folder.suffix == ".html" and run_folder.is_file() else run_folder / HTML_FILE
     if not report.is_file():

@@ -20,7 +20,7 @@ from trace_ui.errors import TraceError
 from trace_ui.geometry import Rect
 from trace_ui.recording import store
 from trace_ui.recording.model import Recording
-from trace_ui.report.comparison import Comparison, Footage, write_comparison
+from trace_ui.report.html.comparison import Comparison, Footage, write_comparison
 from trace_ui.result import RESULT_FILE, BuildResult, load_result
 from trace_ui.runner.output_folder import output_folder
 from trace_ui.scenario.actions import Checkpoint

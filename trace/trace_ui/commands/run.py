@@ -13,7 +13,7 @@ from trace_ui.commands.settings import ScenarioLike, Settings, load
 from trace_ui.errors import ReplayError, TraceError
 from trace_ui.recording.store import FRAMES_FOLDER
 from trace_ui.replay.options import Options
-from trace_ui.report.early_patches import EarlyPatches
+from trace_ui.report.html.early_patches import EarlyPatches
 from trace_ui.report.progress import Progress
 from trace_ui.report.run_folder import Replayed, add_scenario, write_run
 from trace_ui.report.shell import shell_line
@@ -125,7 +125,7 @@ def _import_meanwhile(job: Run) -> None:
     """Load what comes after the replays while this thread would only wait for them."""
     import_module("trace_ui.report.outputs")
     if job.frames:
-        import_module("trace_ui.report.patches")
+        import_module("trace_ui.report.html.patches")
     if job.frames and job.baseline:
         import_module("trace_ui.diff.recordings.compare")
 

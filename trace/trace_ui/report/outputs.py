@@ -3,12 +3,12 @@
 from pathlib import Path
 
 from trace_ui.recording.model import frame_ms
-from trace_ui.report.cases import run_case
+from trace_ui.report.html.cases import run_case
+from trace_ui.report.html.model import Case
+from trace_ui.report.html.page import write_page
+from trace_ui.report.html.patch_store import PatchStore
 from trace_ui.report.junit import junit_xml
 from trace_ui.report.markdown import markdown_summary
-from trace_ui.report.model import Case
-from trace_ui.report.page import write_page
-from trace_ui.report.patch_store import PatchStore
 from trace_ui.result import Result, ScenarioResult
 
 JUNIT_FILE = "junit.xml"

@@ -16,7 +16,7 @@ from trace_ui.errors import ReplayError
 from trace_ui.recording import store
 from trace_ui.recording.model import Recording
 from trace_ui.recording.rest import is_input
-from trace_ui.report.patch_store import PatchStore
+from trace_ui.report.html.patch_store import PatchStore
 from trace_ui.result import BuildResult, Result, ScenarioResult, save_result
 from trace_ui.runner.replay import Outcome
 from trace_ui.scenario.load import distinct_names

@@ -15,7 +15,7 @@ from trace_ui.errors import TraceError
 from trace_ui.recording import store
 from trace_ui.recording.model import Recording, frame_ms
 from trace_ui.recording.pixels import Pixels, decode
-from trace_ui.report.cases import load_recording
+from trace_ui.report.html.cases import load_recording
 from trace_ui.report.text import printable
 from trace_ui.result import Result, ScenarioResult
 

@@ -1,4 +1,4 @@
-// The data that report/model.py writes into the page, and the viewer's own shared shapes.
+// The data that report/html/model.py writes into the page, and the viewer's own shared shapes.
 
 export type Track<Value> = [frame: number, value: Value][];
 export type Box = [x: number, y: number, width: number, height: number];

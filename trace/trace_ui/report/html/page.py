@@ -7,12 +7,12 @@ import msgspec
 from jinja2 import Environment
 from markupsafe import Markup
 
-from trace_ui.report.model import Case
+from trace_ui.report.html.model import Case
 from trace_ui.report.text import printable
 
 HTML_FILE = "report.html"
 
-_VIEWER = Path(__file__).with_name("viewer")
+_VIEWER = Path(__file__).parents[1] / "viewer"
 
 
 def write_page(cases: Iterable[Case], folder: Path) -> None:

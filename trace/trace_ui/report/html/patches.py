@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 
 from trace_ui.recording.pixels import Pixels, Read, decode
-from trace_ui.report.patch_store import Patch, PatchStore, Picture
+from trace_ui.report.html.patch_store import Patch, PatchStore, Picture
 
 TILE_PX = 16
 MAX_LAYERS = 48

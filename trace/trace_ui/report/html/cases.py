@@ -13,8 +13,8 @@ from trace_ui.recording import store
 from trace_ui.recording.model import Recording, Sample
 from trace_ui.recording.requests import releases, requests
 from trace_ui.recording.states import views
-from trace_ui.report.model import Box, Case, Mark, Side, Track, Value
-from trace_ui.report.patch_store import PatchStore
+from trace_ui.report.html.model import Box, Case, Mark, Side, Track, Value
+from trace_ui.report.html.patch_store import PatchStore
 from trace_ui.result import BuildResult, ScenarioResult
 from trace_ui.scenario.actions import Checkpoint
 from trace_ui.scenario.requirements import LatestRequestWins
@@ -63,7 +63,9 @@ def add_recorded_pictures(patch_store: PatchStore, recordings: Sequence[Recordin
     """Add each distinct picture of these recordings, and return its number by its name."""
     for recording in recordings:
         if recording and recording.pictures:
-            from trace_ui.report.patches import add_stored  # A run without frames should not wait for OpenCV to load.
+            from trace_ui.report.html.patches import (
+                add_stored,  # A run without frames should not wait for OpenCV to load.
+            )
 
             add_stored(patch_store, recording.pictures, partial(store.read, recording))
     return patch_store.named

@@ -5,7 +5,7 @@ from typing import Any, Literal, TypeVar
 from msgspec import Struct, field
 
 from trace_ui.diff.model import Diff
-from trace_ui.report.patch_store import PatchStore
+from trace_ui.report.html.patch_store import PatchStore
 from trace_ui.result import BuildResult, Verdict
 
 Value = TypeVar("Value")

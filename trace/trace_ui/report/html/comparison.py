@@ -7,11 +7,11 @@ from pathlib import Path
 from trace_ui.diff.model import Diff
 from trace_ui.recording.model import Recording
 from trace_ui.recording.pixels import Pixels
-from trace_ui.report.cases import add_recorded_pictures, recorded_side, similarity_picture, track
-from trace_ui.report.model import Case, Side
-from trace_ui.report.page import write_page
-from trace_ui.report.patch_store import PatchStore
-from trace_ui.report.patches import add_decoded
+from trace_ui.report.html.cases import add_recorded_pictures, recorded_side, similarity_picture, track
+from trace_ui.report.html.model import Case, Side
+from trace_ui.report.html.page import write_page
+from trace_ui.report.html.patch_store import PatchStore
+from trace_ui.report.html.patches import add_decoded
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from pathlib import Path
 from queue import Empty, SimpleQueue
 from typing import Any
 
-from trace_ui.report.patch_store import PatchStore
+from trace_ui.report.html.patch_store import PatchStore
 
 
 class EarlyPatches:
@@ -21,7 +21,7 @@ class EarlyPatches:
 
     def cut_until_done(self, replay: Future[Any]) -> None:
         """Returns when the replay has ended, however it ends."""
-        from trace_ui.report.patches import add_arriving
+        from trace_ui.report.html.patches import add_arriving
 
         replay.add_done_callback(lambda _: self._names.put(None))
         add_arriving(self.patch_store, self._arriving(), lambda name: (self._folder / name).read_bytes())
