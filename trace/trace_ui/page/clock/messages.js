@@ -25,9 +25,9 @@ const closed = new WeakSet();
 /** @param {EventTarget} target @param {Loose} message */
 function dispatchMessage(target, { data, origin = "", source = null, ports = [] }) {
   if (closed.has(target)) return;
-  const event = new MessageEvent("message");
-  // The constructor would turn undefined data into null.
-  event.initMessageEvent("message", false, false, data, origin, "", source, ports);
+  const event = new MessageEvent("message", { data, origin, source, ports: [...ports] });
+  // The constructor turns it into null.
+  if (data === undefined) Object.defineProperty(event, "data", { value: undefined });
   native.dispatch.call(target, event);
 }
 
