@@ -70,7 +70,7 @@ const RECEIVERS = {
 
 /** These are only called wrongly. A right call leaves the page, needs a device or a server, or is in behaviour.js. */
 const ONLY_WRONGLY =
-  /^(Clipboard|Geolocation|History|ImageDecoder|ServiceWorkerContainer|SpeechSynthesis|ViewTransition|WebSocket|WebSocketStream|SharedWorker|Worker$|Worklet|close|postMessage)\b|\.(getUserMedia|startViewTransition|persist|terminate)$/;
+  /^(Clipboard|Geolocation|History|ImageDecoder|ServiceWorkerContainer|SpeechSynthesis|ViewTransition|WebSocket|WebSocketStream|SharedWorker|Worker$|Worklet|close|postMessage)\b|\.(captureStream|getUserMedia|startViewTransition|persist|terminate)$/;
 
 /** Right arguments, of which each in turn is replaced. Without an entry, only the first argument is tried. */
 const ARGUMENTS = {

@@ -47,7 +47,7 @@ RUN = """async function runProbes(report) {
 }"""
 PAGE = """<!doctype html><i data-trace-id=out data-trace-state="Not begun"></i><div id=scratch></div><script>
 const out = document.querySelector("i").dataset;
-const report = (state) => console.debug(out.traceState = state);
+const report = (state) => out.traceState = state;
 </script>"""
 STARTS = {
     "document": "<script src=probes.js></script><script>onload = () => runProbes(report)</script>",

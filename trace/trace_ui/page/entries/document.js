@@ -16,6 +16,7 @@ import { driveFrames, frameCommands } from "../measure/frame.js";
 import { listLayout } from "../measure/layout.js";
 import { expressions, Measurer } from "../measure/sample.js";
 import { controlAnimations } from "../motion/animations.js";
+import { watchFullScreen } from "../motion/full_screen.js";
 import { watchPointer } from "../motion/hover.js";
 import { addReel, controlImages } from "../motion/images.js";
 import { controlIntersectionObservers } from "../motion/intersections.js";
@@ -77,6 +78,7 @@ watchInput();
 watchPointer();
 watchSkippedContent();
 keepPickersShut();
+watchFullScreen();
 driveFrames();
 if (config.holdTime) {
   listen(window, INPUT_EVENTS, stamp);

@@ -8,6 +8,7 @@ import { frameCallbacks } from "../clock/scheduler.js";
 import { Survey } from "../dom/boxes.js";
 import { inAllRoots, treeVersion, untilMutation, watchRoots } from "../dom/tree.js";
 import { findAnimations, isFresh, playing, smilRoots, stepAnimations, stepSmil } from "../motion/animations.js";
+import { fullScreen } from "../motion/full_screen.js";
 import { refreshHover } from "../motion/hover.js";
 import { animatedImageUses, stepAnimatedImages } from "../motion/images.js";
 import { stepDelayedObservers } from "../motion/intersections.js";
@@ -146,8 +147,8 @@ export function driveFrames() {
     scrolls,
     mutated: frame.paintedVersion !== treeVersion,
     loading: document.readyState !== "complete",
-    capturing: viewTransitions.capturing > 0,
-    needsDisplay: viewTransitions.live > 0 || players.size > 0,
+    capturing: viewTransitions.capturing + fullScreen.changing > 0,
+    needsDisplay: fullScreen.used || viewTransitions.live > 0 || players.size > 0,
     closing: isTop && window.closed,
   });
 }
