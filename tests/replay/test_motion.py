@@ -227,3 +227,43 @@ def test_the_portable_path_records_the_same(record, portable_browser):
     assert portable.capture.method == "portable"
     assert portable.samples == fast.samples
     assert portable.pictures == fast.pictures
+
+
+@pytest.mark.parametrize("browser_name", ["browser", "portable_browser"])
+@pytest.mark.parametrize("frames", [False, True])
+def test_a_view_transition_shows_the_old_state_while_its_update_waits(record, request, browser_name, frames):
+    code = """await document.startViewTransition(async () => {
+      box.style.left = '400px'; await new Promise((resolve) => setTimeout(resolve, 90)) }).ready; log('ready')"""
+    recording = record(page(code, box("")), clicked(), frames=frames, browser=request.getfixturevalue(browser_name))
+    assert (times(recording), recording.errors, recording.unheld) == ({"ready": 90}, [], [])
+    assert [match(recording, "box", frame).rect.x for frame in (5, 6)] == [0, 400]
+
+
+def test_a_view_transition_times_out_on_the_clock(record):
+    code = "document.startViewTransition(() => new Promise(() => {})).ready.catch((error) => log(error.name))"
+    assert times(record(page(code), clicked(4100))) == {"TimeoutError": 4000}
+
+
+def test_an_observers_delay_passes_on_the_clock(record):
+    code = """new IntersectionObserver(([entry]) => log(entry.isIntersecting), {delay: 200}).observe(box);
+    setTimeout(() => box.style.left = '-100px', 50); setTimeout(() => box.style.left = 0, 1000)"""
+    reports = notes(record(page(code, box("")), clicked(1100)))
+    assert [seen for seen, _ in reports] == [True, False, True]
+    assert [at_ms for _, at_ms in reports] == pytest.approx([FRAME, 200, 1000], abs=FRAME + 0.1)
+
+
+@pytest.mark.parametrize("browser_name", ["browser", "portable_browser"])
+@pytest.mark.parametrize(
+    ("enter", "leave"),
+    [
+        ("box.requestFullscreen()", "document.exitFullscreen()"),
+        ("box.webkitRequestFullscreen()", "document.webkitExitFullscreen()"),
+        ("box.requestFullscreen()", "box.remove()"),
+    ],
+)
+def test_full_screen_takes_no_time(record, request, browser_name, enter, leave):
+    code = f"""document.onfullscreenchange = document.onwebkitfullscreenchange = () => log(!!document.fullscreenElement);
+    {enter}; setTimeout(() => {leave}, 90)"""
+    reports = notes(record(page(code, box("")), clicked(200), browser=request.getfixturevalue(browser_name)))
+    assert [inside for inside, _ in reports] == [True, False]
+    assert [at_ms for _, at_ms in reports] == pytest.approx([0, 90], abs=FRAME)

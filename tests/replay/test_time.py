@@ -1,6 +1,6 @@
 import pytest
 
-from tests.replay.pages import CLICK, FRAME, clicked, match, notes, page, times, wait
+from tests.replay.pages import CLICK, FRAME, clicked, hashes, match, notes, page, times, wait
 
 EFFECTS = {
     "timeout": ("setTimeout(() => log('it'), 250)", 250),
@@ -111,7 +111,7 @@ def test_a_cookie_dated_by_the_virtual_clock_is_kept(record):
     assert notes(record(page(code), clicked(0))) == ["a=1"]
 
 
-def test_chance_follows_the_seed(record):
+def test_randomness_follows_the_seed(record):
     site = page(
         script="note([Math.random(), Math.random(), crypto.randomUUID(), [...crypto.getRandomValues(new Uint32Array(2))]])"
     )
@@ -213,3 +213,30 @@ def test_a_page_that_never_rests_gets_five_more_seconds(record):
     code = "let x = 0; setInterval(() => box.style.marginLeft = ++x + 'px', 50)"
     recording = record(page(code, "<p id=box data-trace-id=box>x</p>"), {"actions": [CLICK, wait(100)]})
     assert (recording.ending, len(recording.samples)) == ("restless", 1 + 1 + 6 + 300)
+
+
+@pytest.mark.parametrize(
+    "patch",
+    [
+        "Array.prototype.toJSON = Object.prototype.toJSON = () => 'flat'; JSON.stringify = JSON.parse = null",
+        "Promise.prototype.then = Promise.prototype.finally = Array.from = Function.prototype.toString = null",
+        "Object.prototype.get = Object.prototype.has = Object.prototype.each = () => {}",
+        "const Promise = 0, Set = 0, URL = 0, Element = 0, Event = 0, getComputedStyle = 0; function Map() {} class Text {}",
+        "const innerWidth = 1; var innerHeight = 1, scrollY = 50",
+    ],
+)
+def test_what_a_page_does_to_the_built_ins_changes_nothing(record, patch):
+    html = """<button data-trace-id=go>Go</button><p data-trace-id=box id=box style='transition:margin 100ms'>x</p><script>
+    onclick = async () => { await new Blob(['x']).text(); setTimeout(() => box.style.marginLeft = '50px', 50) }</script>"""
+    scenario = clicked(200, requirements=[{"kind": "no-flicker", "target": "box"}])
+    plain, patched = (record(f"{html}<script>{code}</script>", scenario, frames=True) for code in ("", patch))
+    assert match(patched, "box").rect.x == 58
+    assert (hashes(patched), patched.errors) == (hashes(plain), [])
+
+
+def test_an_idle_callback_and_a_request_time_out_on_the_clock(record):
+    code = """requestIdleCallback(({didTimeout}) => log(`idle ${didTimeout}`), {timeout: 5});
+    const request = new XMLHttpRequest(); request.open('GET', 'slow'); request.send();
+    request.ontimeout = () => log('request'); setTimeout(() => request.timeout = 120, 50)"""
+    recording = record(page(code), clicked(200, network=[{"url": "**/slow", "delayMs": 500, "body": ""}]))
+    assert times(recording) == {"idle true": 5, "request": 120}

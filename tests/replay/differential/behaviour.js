@@ -18,6 +18,7 @@ async function unhandled(action) {
   const hear = (event) => reasons.push(`${event.reason}`);
   addEventListener("unhandledrejection", hear);
   await action();
+  await frame();
   const last = Promise.reject("last");
   while ((await next(globalThis, "unhandledrejection")).promise !== last);
   removeEventListener("unhandledrejection", hear);

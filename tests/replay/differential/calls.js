@@ -37,7 +37,7 @@ const RECEIVERS = {
   HTMLVideoElement: () => make("video"),
   IDBDatabase: () => opened(indexedDB.open("calls")),
   IDBFactory: () => indexedDB,
-  "Intl.DateTimeFormat": () => new Intl.DateTimeFormat(),
+  DateTimeFormat: () => new Intl.DateTimeFormat(),
   IntersectionObserver: () => new IntersectionObserver(nothing),
   IntersectionObserverEntry: () => new Promise((resolve) => new IntersectionObserver(([entry]) => resolve(entry)).observe(attached("p"))),
   MediaDevices: () => navigator.mediaDevices,
@@ -118,13 +118,13 @@ async function callsOf({ path, part }) {
   let owner = steps.reduce((object, step) => object[step], globalThis);
   while (!Object.hasOwn(owner, key)) owner = Object.getPrototypeOf(owner);
   const descriptor = Object.getOwnPropertyDescriptor(owner, key);
-  const [it, name] = [descriptor[part], path.replace(".prototype", "")];
+  const [it, name] = [descriptor[part], steps.at(-1) === "prototype" ? `${owner.constructor.name}.${key}` : path];
   const found = { shape: [it.name, it.length, `${it}`, descriptor.enumerable, descriptor.configurable, it.prototype?.constructor === it] };
   const right = ARGUMENTS[name] ?? (() => []);
   found["on another object"] = await outcome(() => it.apply({}, right()));
   if (ONLY_WRONGLY.test(name)) return found;
 
-  const receiver = steps.at(-1) === "prototype" ? RECEIVERS[steps.slice(0, -1).join(".")] : () => (steps.length ? owner : undefined);
+  const receiver = steps.at(-1) === "prototype" ? RECEIVERS[owner.constructor.name] : () => (steps.length ? owner : undefined);
   if (!receiver) return { unprobed: true };
   const attempt = async (args) => {
     const self = await receiver();

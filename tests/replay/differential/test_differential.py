@@ -33,8 +33,7 @@ FIND_REPLACED = """(source) => {
   const before = snapshot();
   (0, eval)(source);
   const replaced = [...snapshot()].filter(([key, now]) => typeof now == "function" && before.get(key) && before.get(key) !== now);
-  // One function can have two paths, as those of Audio and HTMLAudioElement do.
-  return [...new Map(replaced.reverse().map(([key, now]) => [now, JSON.parse(key)])).values()];
+  return replaced.map(([key]) => JSON.parse(key));
 }"""
 
 RUN = """async function runProbes(report) {

@@ -1,4 +1,4 @@
-"""The keys of a US keyboard, and chords such as "Shift+Tab"."""
+"""The keys of a US keyboard, and chords such as "Shift+Tab". Both are named as in Playwright."""
 
 import re
 import string
@@ -13,32 +13,25 @@ class Key:
     code: str
     key_code: int
     text: str = ""
+    location: int = 0
+    """As in a KeyboardEvent."""
 
 
-_NAMED = [
-    Key("Backspace", "Backspace", 8),
-    Key("Tab", "Tab", 9),
-    Key("Enter", "Enter", 13, "\r"),
-    Key("Shift", "ShiftLeft", 16),
-    Key("Control", "ControlLeft", 17),
-    Key("Alt", "AltLeft", 18),
-    Key("CapsLock", "CapsLock", 20),
-    Key("Escape", "Escape", 27),
-    Key(" ", "Space", 32, " "),
-    Key("PageUp", "PageUp", 33),
-    Key("PageDown", "PageDown", 34),
-    Key("End", "End", 35),
-    Key("Home", "Home", 36),
-    Key("ArrowLeft", "ArrowLeft", 37),
-    Key("ArrowUp", "ArrowUp", 38),
-    Key("ArrowRight", "ArrowRight", 39),
-    Key("ArrowDown", "ArrowDown", 40),
-    Key("Insert", "Insert", 45),
-    Key("Delete", "Delete", 46),
-    Key("Meta", "MetaLeft", 91),
-    Key("ContextMenu", "ContextMenu", 93),
-    *(Key(f"F{number}", f"F{number}", 111 + number) for number in range(1, 13)),
-]
+LEFT, RIGHT, NUMPAD = 1, 2, 3
+
+# These have one name as key and as code.
+_KEY_CODES = {
+    **{"Backspace": 8, "Tab": 9, "Pause": 19, "CapsLock": 20, "Escape": 27, "PageUp": 33, "PageDown": 34, "End": 35},
+    **{"Home": 36, "ArrowLeft": 37, "ArrowUp": 38, "ArrowRight": 39, "ArrowDown": 40, "PrintScreen": 44, "Insert": 45},
+    **{"Delete": 46, "ContextMenu": 93, "NumLock": 144, "ScrollLock": 145, "AltGraph": 225},
+    **{"AudioVolumeMute": 173, "AudioVolumeDown": 174, "AudioVolumeUp": 175},
+    **{"MediaTrackNext": 176, "MediaTrackPrevious": 177, "MediaPlayPause": 179},
+    **{f"F{number}": 111 + number for number in range(1, 13)},
+}
+_MODIFIERS = {"Shift": (16, 16), "Control": (17, 17), "Alt": (18, 18), "Meta": (91, 92)}
+_NUMPAD_SIGNS = {"Multiply": ("*", 106), "Add": ("+", 107), "Subtract": ("-", 109), "Divide": ("/", 111)}
+# Num Lock is off, so the digits need Shift.
+_NUMPAD_MOVES = ["Insert", "End", "ArrowDown", "PageDown", "ArrowLeft", "Clear", "ArrowRight", "Home", "ArrowUp", "PageUp"]
 # Each with its plain and its shifted character.
 _PRINTING = [
     *((f"Key{letter}", ord(letter), letter.lower() + letter) for letter in string.ascii_uppercase),
@@ -55,21 +48,40 @@ _PRINTING = [
     ("BracketRight", 221, "]}"),
     ("Quote", 222, "'\""),
 ]
-_ALL = [*_NAMED, *(Key(text, code, key_code, text) for code, key_code, pair in _PRINTING for text in pair[::-1])]
-KEYS = {key.code: key for key in _ALL} | {key.key: key for key in _ALL}
-KEYS |= {"\n": KEYS["Enter"], "ControlOrMeta": KEYS["Control"]}
-_SHIFTED = {pair[0]: pair[1] for _, _, pair in _PRINTING}
+_NUMPAD_PAIRS = [
+    *((f"Numpad{digit}", move, str(digit), 96 + digit) for digit, move in enumerate(_NUMPAD_MOVES)),
+    ("NumpadDecimal", "Delete", ".", 110),
+]
+_PLAIN = [
+    Key("Enter", "Enter", 13, "\r"),
+    Key(" ", "Space", 32, " "),
+    *(Key(name, name, key_code) for name, key_code in _KEY_CODES.items()),
+    *(Key(pair[0], code, key_code, pair[0]) for code, key_code, pair in _PRINTING),
+    *(Key(name, f"{name}Left", left, location=LEFT) for name, (left, _) in _MODIFIERS.items()),
+    *(Key(name, f"{name}Right", right, location=RIGHT) for name, (_, right) in _MODIFIERS.items()),
+    Key("Enter", "NumpadEnter", 13, "\r", NUMPAD),
+    *(Key(sign, f"Numpad{name}", key_code, sign, NUMPAD) for name, (sign, key_code) in _NUMPAD_SIGNS.items()),
+    *(Key(move, code, _KEY_CODES.get(move, 12), location=NUMPAD) for code, move, _, _ in _NUMPAD_PAIRS),
+]
+_SHIFTED = {code: Key(pair[1], code, key_code, pair[1]) for code, key_code, pair in _PRINTING}
+_SHIFTED |= {code: Key(text, code, key_code, text, NUMPAD) for code, _, text, key_code in _NUMPAD_PAIRS}
+
+KEYS = {key.code: key for key in _PLAIN}
+KEYS |= {key.text: key for key in (*_PLAIN, *_SHIFTED.values()) if key.text and not key.location}
+# Playwright leaves the x of "Shift+x" small, which no keyboard does.
+_SHIFTED |= {pair[0]: _SHIFTED[code] for code, _, pair in _PRINTING}
+KEYS |= {name: KEYS[f"{name}Left"] for name in _MODIFIERS} | {"\n": KEYS["Enter"], "ControlOrMeta": KEYS["ControlLeft"]}
 _SHORT_NAMES = {"esc": "Escape", "ctrl": "Control", "cmd": "Meta", "return": "Enter", "del": "Delete"}
 _SHORT_NAMES |= {side.lower(): f"Arrow{side}" for side in ("Up", "Down", "Left", "Right")}
 
 
 def parse_chord(chord: str) -> list[Key]:
     """The keys to hold down, in order. Raises ValueError for a name that is no key."""
-    keys = []
-    for name in re.split(r"(?<=[^+])\+(?=.)", chord):
+    keys: list[Key] = []
+    for name in re.split(r"(?<=[^+])\+(?=[\s\S])", chord):
         if name not in KEYS and len(name) > 1:
             hint = did_you_mean(_SHORT_NAMES.get(name.lower(), name), KEYS) or " Use a name such as Enter or Shift+Tab."
             raise ValueError(f'"{name}" is not a key.{hint}')
-        shifted = KEYS["Shift"] in keys and name in _SHIFTED
-        keys.append(KEYS.get(_SHIFTED[name] if shifted else name) or Key(name, "", 0, name))
+        shifted = _SHIFTED.get(name) if any(key.key == "Shift" for key in keys) else None
+        keys.append(shifted or KEYS.get(name) or Key(name, "", 0, name))
     return keys

@@ -96,7 +96,7 @@ async function finishWork() {
         reportEscape(`${work.name} that did not finish`);
         realWork.delete(work);
       } else {
-        await new native.Promise((resolve) => {
+        await new Promise((resolve) => {
           const timeout = native.setTimeout(resolve, leftMs);
           onWorkDone = () => resolve(native.clearTimeout(timeout));
         });

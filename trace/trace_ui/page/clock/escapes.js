@@ -1,6 +1,6 @@
 // Sources of time and randomness that the clock cannot control. Using one names it in the recording.
 
-import { inWindow, listen, native, reportEscape, scope, wrap, wrapAfter, wrapClass, wrapProperty } from "./natives.js";
+import { inWindow, listen, reportEscape, scope, wrap, wrapAfter, wrapClass, wrapProperty } from "./natives.js";
 
 /** By class or namespace and method. */
 const ESCAPING_CALLS = {
@@ -55,11 +55,12 @@ export function watchEscapes() {
     listen(document, "DOMContentLoaded", () => document.querySelector('meta[http-equiv="refresh" i]') && reportEscape("<meta> refresh"));
     // Only the document's own timeline is frozen.
     wrapClass("DocumentTimeline", (make, args) => {
-      make(...args);
+      const made = make(...args);
+      if (Object.getPrototypeOf(made) !== DocumentTimeline.prototype) return reportEscape("a subclass of DocumentTimeline"), made;
       if (args[0]?.originTime) reportEscape("a timeline's originTime");
       return document.timeline;
     });
   }
   // A service worker would answer requests on real time. A refusal would be an error in the page, so it just waits.
-  wrap(scope.ServiceWorkerContainer?.prototype, "register", () => new native.Promise(() => {}));
+  wrap(scope.ServiceWorkerContainer?.prototype, "register", () => new Promise(() => {}));
 }

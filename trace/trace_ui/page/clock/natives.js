@@ -16,8 +16,6 @@ export const native = {
   structuredClone: scope.structuredClone.bind(scope),
   stringify: JSON.stringify,
   sourceOf: Function.prototype.toString,
-  // Zone.js and polyfills replace the global, and their promises would wait on the frozen clock.
-  Promise,
   addListener: EventTarget.prototype.addEventListener,
   dispatch: EventTarget.prototype.dispatchEvent,
   binding: scope.__traceEmit,
@@ -197,7 +195,7 @@ export function guarded(callback) {
 
 /** @param {number} ms @returns {Promise<void>} */
 export function realDelay(ms) {
-  return new native.Promise((resolve) => native.setTimeout(resolve, ms));
+  return new Promise((resolve) => native.setTimeout(resolve, ms));
 }
 
 /** @type {Set<string>} */

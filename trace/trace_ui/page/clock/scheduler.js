@@ -81,7 +81,7 @@ export function clearTimer(id) {
  *   priority. A `refusal` that rejects cancels the task.
  */
 export function postTask(callback, { signal, priority, delay } = {}, { continues = false, refusal } = {}) {
-  return new native.Promise((resolve, reject) => {
+  return new Promise((resolve, reject) => {
     /** @type {Task | undefined} */
     let task = undefined;
     /** @param {unknown} reason */

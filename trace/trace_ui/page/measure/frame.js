@@ -39,6 +39,11 @@ function playsOtherwise() {
   return glides.size + smilRoots().size + animatedImageUses.length + viewTransitions.live > 0 || [...players.keys()].some(isPlaying);
 }
 
+/** The driver then runs real frames, with no time passing. */
+function needsRealFrames() {
+  return viewTransitions.capturing + fullScreen.changing > 0;
+}
+
 function isMoving() {
   return playing.size > 0 || playsOtherwise();
 }
@@ -115,6 +120,7 @@ async function reportFrame(now, real) {
     if (real) await nativeTasksDone();
     noteFrameEnd();
     emit({ frame: { sample: fresh, status: realmCommands.conclude() } });
+    clock.interrupted = needsRealFrames();
   } catch (error) {
     emit({ refusal: `The page could not be measured: ${error}` });
   }
@@ -127,7 +133,7 @@ export const frameCommands = {
   /** A document that is not allowed to render yet gets no real frame. */
   endFrame,
   realFrames: async (/** @type {number} */ count) => {
-    while (count--) await native.Promise.race([new native.Promise(native.requestFrame), realDelay(200)]);
+    while (count--) await Promise.race([new Promise(native.requestFrame), realDelay(200)]);
   },
 };
 
@@ -147,7 +153,7 @@ export function driveFrames() {
     scrolls,
     mutated: frame.paintedVersion !== treeVersion,
     loading: document.readyState !== "complete",
-    capturing: viewTransitions.capturing + fullScreen.changing > 0,
+    capturing: needsRealFrames(),
     needsDisplay: fullScreen.used || viewTransitions.live > 0 || players.size > 0,
     closing: isTop && window.closed,
   });

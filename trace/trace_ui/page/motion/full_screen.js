@@ -1,6 +1,7 @@
 // Entering and leaving full screen resizes the browser's window, which takes real frames that are drawn.
 
-import { listen, native, wrapAfter } from "../clock/natives.js";
+import { clock } from "../clock/clock.js";
+import { listen, wrapAfter } from "../clock/natives.js";
 
 export const fullScreen = {
   /** How many requests the browser has yet to answer. */
@@ -12,7 +13,7 @@ export const fullScreen = {
 /** @param {Promise<unknown>} answer */
 async function awaitChange(answer) {
   fullScreen.changing++;
-  fullScreen.used = true;
+  fullScreen.used = clock.interrupted = true;
   try {
     await answer;
   } finally {
@@ -22,7 +23,7 @@ async function awaitChange(answer) {
 
 /** The prefixed methods answer with an event instead of a promise. */
 function awaitPrefixedChange() {
-  awaitChange(new native.Promise((resolve) => listen(window, "webkitfullscreenchange webkitfullscreenerror fullscreenchange", resolve)));
+  awaitChange(new Promise((resolve) => listen(window, "webkitfullscreenchange webkitfullscreenerror fullscreenchange", resolve)));
 }
 
 export function watchFullScreen() {

@@ -1,7 +1,7 @@
 // Images. The compositor plays animated ones on real time, so the driver sends their frames and these show the right one.
 
 import { clock, schedule } from "../clock/clock.js";
-import { listen, native, wrap, wrapWithCallback } from "../clock/natives.js";
+import { listen, wrap, wrapWithCallback } from "../clock/natives.js";
 import { inAllRoots, treeVersion } from "../dom/tree.js";
 import { ownAnimations, realAnimations } from "./animations.js";
 
@@ -81,7 +81,7 @@ export function controlImages() {
   // The browser's own decode() waits on the compositor. Painting decodes anyway, so a loaded image is a decoded one.
   wrap(HTMLImageElement.prototype, "decode", async (_, image) => {
     const { src } = image;
-    await (image.complete || new native.Promise((resolve) => listen(image, "load error", resolve)));
+    await (image.complete || new Promise((resolve) => listen(image, "load error", resolve)));
     if (image.src !== src || isBroken(image)) {
       throw new DOMException("The source image cannot be decoded.", "EncodingError");
     }

@@ -1,7 +1,7 @@
 // Smooth scrolling. The browser is told to scroll at once, and these turn each jump back into a glide.
 
 import { schedule } from "../clock/clock.js";
-import { listen, native, scope, wrap, wrapProperty } from "../clock/natives.js";
+import { listen, scope, wrap, wrapProperty } from "../clock/natives.js";
 import { pageScroller, positionOf } from "../dom/boxes.js";
 import { lineage, watchRoots } from "../dom/tree.js";
 
@@ -49,8 +49,8 @@ function scrollSmoothly(scrollers, options, scroll) {
   const result = scroll();
   glideFrom(before);
   const begun = [...before.keys()].flatMap((scroller) => glides.get(scroller) ?? []);
-  if (!begun.length || !(result instanceof native.Promise)) return result;
-  return new native.Promise((resolve) => {
+  if (!begun.length || !(result instanceof Promise)) return result;
+  return new Promise((resolve) => {
     const settle = () => {
       if ([...glides.values()].some((glide) => begun.includes(glide))) return;
       awaitedGlides.delete(settle);

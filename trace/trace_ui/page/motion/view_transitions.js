@@ -15,8 +15,8 @@ export const viewTransitions = {
   live: 0,
 };
 
-/** @type {WeakMap<object, Promise<unknown>>} */
-const readiness = new WeakMap();
+/** The page gets promises of its own, so that a rejection which only Trace handles is still reported. @type {WeakMap<object, Loose>} */
+const promises = new WeakMap();
 
 /**
  * The browser calls the update only once its compositor has captured the old state, some real frames later.
@@ -34,10 +34,6 @@ function startViewTransition(original, self, args) {
     const expiry = schedule(() => skipped || ((expired = true), transition.skipTransition()), UPDATE_LIMIT_MS);
     try {
       await postTask(() => callback?.());
-    } catch (error) {
-      // The page hears of it through updateCallbackDone.
-      ready.catch(() => {});
-      throw error;
     } finally {
       clock.queue.remove(expiry);
       viewTransitions.updating.delete(transition);
@@ -57,16 +53,17 @@ function startViewTransition(original, self, args) {
       await transition.updateCallbackDone;
     }
   })();
-  readiness.set(transition, ready);
   viewTransitions.capturing++;
   viewTransitions.live++;
-  const end = () => void viewTransitions.live--;
-  transition.finished.then(end, end);
+  clock.interrupted = true;
+  promises.set(transition, { ready, finished: transition.finished.finally(() => viewTransitions.live--) });
   return transition;
 }
 
 export function controlViewTransitions() {
   if (!scope.ViewTransition) return;
   for (const owner of [Document, Element]) wrap(owner.prototype, "startViewTransition", startViewTransition);
-  wrapProperty(ViewTransition.prototype, "ready", { get: (transition, read) => readiness.get(transition) ?? read() });
+  for (const key of ["ready", "finished"]) {
+    wrapProperty(ViewTransition.prototype, key, { get: (transition, read) => promises.get(transition)?.[key] ?? read() });
+  }
 }
