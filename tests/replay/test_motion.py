@@ -229,14 +229,21 @@ def test_the_portable_path_records_the_same(record, portable_browser):
     assert portable.pictures == fast.pictures
 
 
-@pytest.mark.parametrize("browser_name", ["browser", "portable_browser"])
 @pytest.mark.parametrize("frames", [False, True])
-def test_a_view_transition_shows_the_old_state_while_its_update_waits(record, request, browser_name, frames):
+def test_a_view_transition_shows_the_old_state_while_its_update_waits(record, frames):
     code = """await document.startViewTransition(async () => {
       box.style.left = '400px'; await new Promise((resolve) => setTimeout(resolve, 90)) }).ready; log('ready')"""
-    recording = record(page(code, box("")), clicked(), frames=frames, browser=request.getfixturevalue(browser_name))
+    recording = record(page(code, box("")), clicked(), frames=frames)
     assert (times(recording), recording.errors, recording.unheld) == ({"ready": 90}, [], [])
     assert [match(recording, "box", frame).rect.x for frame in (5, 6)] == [0, 400]
+
+
+def test_where_frames_run_freely_a_view_transition_updates_the_page_without_its_animation(record, portable_browser):
+    code = "await document.startViewTransition(() => box.style.left = '400px').ready; requestAnimationFrame(() => log('frame'))"
+    recording = record(page(code, box("")), clicked(50), frames=True, browser=portable_browser)
+    assert (times(recording), recording.errors) == ({"frame": FRAME}, [])
+    assert picture(recording).getpixel((410, 120)) == RED
+    assert recording.unheld == ["a view transition that the browser could not animate"]
 
 
 def test_a_view_transition_times_out_on_the_clock(record):

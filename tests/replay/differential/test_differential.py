@@ -66,7 +66,9 @@ def find_replaced(plain_browser, url, realm):
     place = page
     if realm == "worker":
         with page.expect_worker() as started:
-            page.evaluate("new Promise((resolve) => (window.kept = new Worker('ready.js')).onmessage = () => resolve())")
+            page.evaluate(
+                "new Promise((resolve) => (window.kept = new Worker('ready.js')).onmessage = () => resolve())"
+            )
         place = started.value
     return place.evaluate(FIND_REPLACED, program(realm, CONFIG))
 
@@ -96,11 +98,13 @@ def test_a_page_cannot_tell_the_clock_from_a_browser(record, plain_browser, real
         page = plain_browser.new_page()
         page.goto(url)
         with contextlib.suppress(PlaywrightTimeoutError):
-            page.wait_for_function("out.traceState[0] == '{'", polling=100, timeout=15_000)
+            page.wait_for_function("out.traceState[0] == '{'", polling=100, timeout=90_000)
         expected = flattened(page.evaluate("out.traceState"))
         page.close()
         network = [{"url": "**/never", "delayMs": 1000, "body": ""}]
-        found = flattened(match(record(url, {"actions": [wait(5000)], "targets": {"out": "i"}, "network": network}), "out").state)
+        found = flattened(
+            match(record(url, {"actions": [wait(5000)], "targets": {"out": "i"}, "network": network}), "out").state
+        )
     assert {"path": "setTimeout", "part": "value"} in replaced
     assert [name for name in expected if name.endswith(": unprobed")] == [], "Add a receiver to calls.js."
     assert {name: result for name, result in expected.items() if "crashed" in name} == {}

@@ -31,7 +31,18 @@ _KEY_CODES = {
 _MODIFIERS = {"Shift": (16, 16), "Control": (17, 17), "Alt": (18, 18), "Meta": (91, 92)}
 _NUMPAD_SIGNS = {"Multiply": ("*", 106), "Add": ("+", 107), "Subtract": ("-", 109), "Divide": ("/", 111)}
 # Num Lock is off, so the digits need Shift.
-_NUMPAD_MOVES = ["Insert", "End", "ArrowDown", "PageDown", "ArrowLeft", "Clear", "ArrowRight", "Home", "ArrowUp", "PageUp"]
+_NUMPAD_MOVES = [
+    "Insert",
+    "End",
+    "ArrowDown",
+    "PageDown",
+    "ArrowLeft",
+    "Clear",
+    "ArrowRight",
+    "Home",
+    "ArrowUp",
+    "PageUp",
+]
 # Each with its plain and its shifted character.
 _PRINTING = [
     *((f"Key{letter}", ord(letter), letter.lower() + letter) for letter in string.ascii_uppercase),

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, assert_never
 
 from trace_ui.driver.input import Input, Insertion, KeyPress, Mouse, Point, Touch, Wheel
 from trace_ui.driver.protocol import Json
+from trace_ui.scenario.keys import NUMPAD
 
 if TYPE_CHECKING:
     from trace_ui.driver.chromium.driver import ChromiumDriver
@@ -118,6 +119,8 @@ def _key_params(event: KeyPress) -> Json:
         "modifiers": _bits(event.modifiers),
         "key": key.key,
         "code": key.code,
+        "location": key.location,
+        "isKeypad": key.location == NUMPAD,
         "windowsVirtualKeyCode": key.key_code,
         "text": text,
         "unmodifiedText": text,

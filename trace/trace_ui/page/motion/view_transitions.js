@@ -40,6 +40,8 @@ function startViewTransition(original, self, args) {
     }
   };
   const transition = original.call(self, typeof given === "function" ? update : amended(given, { update }));
+  // With no limit on its frame rate, Chromium never paints again once it has paused for a view transition.
+  if (config.freeFrames) transition.skipTransition();
   const ready = (async () => {
     try {
       await transition.ready;
@@ -47,9 +49,9 @@ function startViewTransition(original, self, args) {
       skipped = true;
       viewTransitions.updating.delete(transition);
       if (expired) throw new DOMException("Transition was aborted because of timeout in DOM update", "TimeoutError");
-      if (error?.name !== "TimeoutError") throw error;
+      if (!config.freeFrames && error?.name !== "TimeoutError") throw error;
       // The browser's own limit is in real time, which a slow server or machine can use up. That is no fault of the page's.
-      reportEscape("a view transition whose update outlasted the browser's limit in real time");
+      reportEscape("a view transition that the browser could not animate");
       await transition.updateCallbackDone;
     }
   })();
