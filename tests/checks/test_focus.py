@@ -145,3 +145,9 @@ def test_a_popup_may_take_the_focus_when_its_entry_ends(judged):
 def test_a_new_route_starts_with_the_focus_on_body(judged, requirement, status):
     routed = dialog(more="inner.onclick = () => { history.pushState(null, '', 'next'); panel.remove() }")
     assert judged(routed, requirement, click(), 300, click("inner")).status == status
+
+
+@pytest.mark.parametrize("content, status", [("", "held"), ("<p>The page</p>", "broken")])
+def test_a_wrapper_may_hold_the_focus_for_a_dialog_but_the_page_may_not(judged, content, status):
+    script = "around.append(panel); show = () => { panel.hidden = false; around.focus() }"
+    assert judged(page(script, html=f"<main id=around tabindex=-1>{content}</main>"), TRAPPED, click()).status == status

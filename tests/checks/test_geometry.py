@@ -165,3 +165,12 @@ def test_a_popup_that_is_used_at_once_is_judged_unless_it_is_on_its_way(record, 
 def test_a_long_change_of_colour_does_not_put_off_the_judgement(judged):
     tinted = page("document.body.animate({background: 'pink'}, 60000)", "#panel { left: 800px }")
     assert judged(tinted, FITS, click(), 300, ESCAPE).status == "broken"
+
+
+@pytest.mark.parametrize(
+    "follows, status",
+    [("", "broken"), ("onscroll = () => (panel.style.top = `${Math.max(140 - scrollY, 0)}px`)", "held")],
+)
+def test_a_popup_may_wait_at_the_edge_for_its_anchor_but_not_stay_behind(judged, follows, status):
+    fixed = page(follows, TALL + "#panel { position: fixed }")
+    assert judged(fixed, ANCHORED, click(), 300, scroll(900)).status == status

@@ -80,10 +80,10 @@ def test_so_may_a_key_that_was_asked_to_open(judged):
 @pytest.mark.parametrize(
     "leaves, status",
     [
-        ("location = 'next.html'", "not-exercised"),
-        ("history.pushState(null, '', 'next'); other.remove()", "not-exercised"),
-        ("location.hash = '/next'; other.remove()", "not-exercised"),
-        ("form.onsubmit = () => (other.remove(), false); form.requestSubmit()", "not-exercised"),
+        ("location = 'next.html'", "held"),
+        ("history.pushState(null, '', 'next'); other.remove()", "held"),
+        ("location.hash = '/next'; other.remove()", "held"),
+        ("form.onsubmit = () => (other.remove(), false); form.requestSubmit()", "held"),
         ("form.onsubmit = () => !(other.disabled = true); form.requestSubmit()", "broken"),
         ("history.pushState(null, '', 'next'); panel.hidden = false", "broken"),
     ],
@@ -118,3 +118,8 @@ def test_input_to_a_disabled_control_is_not_done(record):
     assert [action.outcome for action in recording.actions] == [*["disabled"] * len(tries), "done", "disabled"]
     assert recording.undone is recording.actions[-1]
     assert recording.undone.problem.startswith('"button" was disabled')
+
+
+def test_a_target_that_was_blocked_when_its_page_was_left_is_not_held(judged):
+    linked = page("inner.onclick = () => { location.hash = '/next'; other.remove() }", MODAL)
+    assert judged(linked, OPERABLE, click(), 200, click("inner")).status == "not-exercised"

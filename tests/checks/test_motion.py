@@ -115,6 +115,7 @@ def test_feedback_that_comes_back_unasked_was_a_flicker(judged, then, status):
         ("panel.style.top = '1140px'", [1000]),
         ("panel.style.left = '-900px'", [1000]),
         ("list.scrollTop = 50; panel.style.left = '200px'", [100]),
+        ("setInterval(() => list.scrollTop++, 16); setTimeout(() => scrollTo(0, 60), 200)", [60]),
         ("scrollTo({top: 900, behavior: 'smooth'})", []),
         ("panel.style.left = '-200px'", []),
     ],

@@ -10,7 +10,7 @@ from trace_ui.checks.shapes import gap_px
 from trace_ui.recording.model import Recording
 from trace_ui.recording.motion import inputs_between, resting, rests
 from trace_ui.recording.rest import LOAD
-from trace_ui.recording.states import Appearance, View, appearances, views
+from trace_ui.recording.states import Appearance, View, appearances, margin_px, views
 from trace_ui.scenario.requirements import GeometryAnchored, listed
 
 
@@ -27,7 +27,7 @@ def check(spec: GeometryAnchored, recording: Recording) -> Outcome:
     exercised = False
     for appearance in shown:
         during = slice(*(bisect_left(rest_frames, edge) for edge in (appearance.frames.start, appearance.frames.stop)))
-        reported = False
+        reported, home = False, None
         for frame, owners in _owners(spec, recording, seen, names, appearance, rest_frames[during]):
             match = seen[frame].visible.get(appearance.element)
             present = anchors(recording.samples[frame], names)
@@ -39,8 +39,11 @@ def check(spec: GeometryAnchored, recording: Recording) -> Outcome:
             gap, name, anchor = min(
                 ((gap_px(match.rect, anchor.rect), name, anchor) for name, anchor in candidates), key=lambda c: c[0]
             )
-            # A popup may stay at the edge of the screen while its anchor is scrolled away.
-            if gap > spec.max_gap_px and any(anchor.shown is None for _, anchor in candidates):
+            home = home or (match, anchor)
+            # A popup may stop at the edge of the screen while its anchor is scrolled away, but not stay where it was.
+            left_behind = match.rect == home[0].rect and anchor.id == home[1].id and anchor.rect != home[1].rect
+            left_behind &= margin_px(match.rect, recording.samples[frame]) > spec.max_gap_px
+            if gap > spec.max_gap_px and any(one.shown is None for _, one in candidates) and not left_behind:
                 continue
             exercised = True
             if gap > spec.max_gap_px and not reported:

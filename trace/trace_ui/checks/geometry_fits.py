@@ -12,7 +12,7 @@ from trace_ui.recording.model import Match, Recording, Sample
 from trace_ui.recording.motion import commanded, resized, rests, runs
 from trace_ui.recording.requests import Request, sure_requests
 from trace_ui.recording.rest import LOAD, last_input
-from trace_ui.recording.states import CLOSED, OPEN, PARKING_PX, beyond_px, clipped, views
+from trace_ui.recording.states import CLOSED, OPEN, PARKING_PX, beyond_px, clipped, margin_px, views
 from trace_ui.scenario.requirements import GeometryFits
 
 HORIZONTAL = frozenset({"left", "right"})
@@ -87,7 +87,7 @@ def _resting_matches(name: str, recording: Recording) -> Iterator[tuple[int, Mat
                 track.scrolled |= action != track.opener
         tracks = {match.id: tracks.get(match.id) or _new_track(recording, frame, name) for match in painted}
         for match in painted:
-            tracks[match.id].slides |= match.visible and _margin_px(match.rect, sample) < -1 and rest not in frames
+            tracks[match.id].slides |= match.visible and margin_px(match.rect, sample) < -1 and rest not in frames
         if rest is not None and rest in frames:
             yield from ((rest, match, tracks[match.id]) for match in painted)
             rest = next(rest_frames, None)
@@ -106,7 +106,7 @@ def _new_track(recording: Recording, frame: int, name: str) -> Track:
         # A pointer's target is scrolled into view first, but a key reaches a trigger that is out of sight.
         then = recording.samples[action.frame]
         if action.kind == "press" and then.scrolls != recording.samples[0].scrolls and (rect := then.focus.rect):
-            track.scrolled |= _margin_px(rect, then) < 0
+            track.scrolled |= margin_px(rect, then) < 0
     return track
 
 
@@ -137,11 +137,6 @@ def _overflow(spec: GeometryFits, match: Match, sample: Sample) -> dict[str, flo
         "right": insets.right - margin(sample.width - rect.right, sample.width - shown.right),
         "bottom": insets.bottom - margin(sample.height - rect.bottom, sample.height - shown.bottom),
     }
-
-
-def _margin_px(rect: Rect, sample: Sample) -> float:
-    """The room between it and the nearest edge. Below 0, it sticks out."""
-    return min(rect.x, rect.y, sample.width - rect.right, sample.height - rect.bottom)
 
 
 def _wanted(asked: list[Request], frame: int) -> str | None:

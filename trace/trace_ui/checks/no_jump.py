@@ -32,7 +32,7 @@ def check(spec: NoJump, recording: Recording) -> Outcome:
     for frame in range(1, len(seen)):
         then, now = recording.samples[frame - 1], recording.samples[frame]
         # After a scroll or a resize, a popup may wait a moment before it snaps to its new place.
-        if by_user := _user_moves_view(recording, frame):
+        if by_user := _user_moves_view(recording, frame, spec.target):
             catching_up = True
         elif catching_up and resting(recording, frame - 1, [spec.target]):
             catching_up = False
@@ -107,14 +107,14 @@ def _scrolled(before: Match, after: Match) -> bool:
     return before.id == after.id and (before.scroll_x, before.scroll_y) != (after.scroll_x, after.scroll_y)
 
 
-def _user_moves_view(recording: Recording, frame: int) -> bool:
+def _user_moves_view(recording: Recording, frame: int, name: str) -> bool:
     """Whether the frame shows a drag, a resize, or a scroll that is smooth or is not the page's own doing."""
     now, before = recording.samples[frame], recording.samples[frame - 1]
     scrolled = now.scrolls != before.scrolls
     recent = inputs_between(recording, max(frame - REACTION_FRAMES, 0), frame)
     if any(recording.actions[index].effect == "moves-view" for index in recent):
         return True
-    if scrolled and (_gliding(recording, frame) or _revealing(recording, frame)):
+    if scrolled and (_gliding(recording, frame, name) or _revealing(recording, frame)):
         return True
     index = last_input(recording, frame)
     if index == LOAD:
@@ -127,10 +127,14 @@ def _user_moves_view(recording: Recording, frame: int) -> bool:
     return scrolled and (record.effect == "moves-view" or keyed or arrived)
 
 
-def _gliding(recording: Recording, frame: int) -> bool:
-    """Whether a smooth scroll is under way: it goes on for several frames."""
-    counts = [sample.scrolls for sample in recording.samples[max(frame - 3, 0) : frame + 3]]
-    return counts[-1] - counts[0] >= 3
+def _gliding(recording: Recording, frame: int, name: str) -> bool:
+    """Whether a smooth scroll is under way, or one that carries the target along for several frames."""
+    around = recording.samples[max(frame - REACTION_FRAMES, 0) : frame + REACTION_FRAMES]
+    places = {tuple((m.scroll_x, m.scroll_y) for m in sample.targets.get(name, ())) for sample in around}
+    smooth = (
+        any(sample.fresh_animation for sample in around) and around[-1].scrolls - around[0].scrolls >= REACTION_FRAMES
+    )
+    return smooth or len(places) > REACTION_FRAMES
 
 
 def _revealing(recording: Recording, frame: int) -> bool:

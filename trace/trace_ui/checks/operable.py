@@ -28,6 +28,10 @@ def check(spec: Operable, recording: Recording) -> Outcome:
     first = next(frame for frame, found in enumerate(faces) if found)
     known = {match.id for match in faces[first]}
     if samples[first].page != samples[frame].page and all(m.disabled and m.id not in known for m in visible):
+        left = max(frame for frame, sample in enumerate(samples) if sample.page == samples[first].page)
+        leaving = last_input(recording, left + 1)
+        if usable[left if leaving == LOAD else recording.actions[leaving].frame]:
+            return Outcome("held", note=f"Judged {at(left)}, when the session left its page.")
         return Outcome("not-exercised", note=f"The session ended on another page than the one with {spec.target}.")
     *_, last_shown = stretches([found or view.away for found, view in zip(faces, seen, strict=True)])
     *_, blocked = stretches([not can for can in usable])

@@ -65,7 +65,7 @@ class Match(Record, frozen=True):
     has_focus: bool = False
     """The focused element is it or inside it."""
     inside_focus: bool = False
-    """The focused element is one of its ancestors."""
+    """The focused element is a wrapper around it."""
     animating: bool = False
     """A smooth scroll, or a finite animation of more than colours, is running on it or an ancestor."""
     fading: bool = False

@@ -115,17 +115,19 @@ def _asked(recording: Recording, rules: list[RequestRule]) -> Iterator[Request]:
     """What the actions ask for, with toggles not yet resolved."""
     for index, rule in _ruled(recording, rules):
         action, record = recording.scenario.actions[index], recording.actions[index]
+        # What is typed may be a secret.
+        what = action.words() if action.typed is None else f"typing into {action.target}"
         if rule is None:
             if record.effect == "commands":
                 why = "matches no rule" if record.outcome == "done" else f"met a {record.outcome} target"
-                yield Request(record.frame, None, index, why=f"{action.words()} {why}")
+                yield Request(record.frame, None, index, why=f"{what} {why}")
             continue
         if record.kind == "hover" and record.point == recording.samples[record.frame].pointer:
             # The pointer is already there, so the page hears nothing new.
             continue
         if rule.state in (ANY, VALUE) or action.travels:
             why = f"asks for {ANY}" if rule.state == ANY else "is still under way"
-            yield Request(record.frame, None, index, why=f"{action.words()} {why}")
+            yield Request(record.frame, None, index, why=f"{what} {why}")
         if rule.state == VALUE:
             yield from (Request(key.frame, key.value, index, typed=True) for key in record.keystrokes)
         elif rule.state != ANY:

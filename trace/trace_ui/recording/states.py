@@ -41,6 +41,11 @@ def clipped(match: Match) -> bool:
     )
 
 
+def margin_px(rect: Rect, sample: Sample) -> float:
+    """The room between it and the nearest edge. Below 0, it sticks out."""
+    return min(rect.x, rect.y, sample.width - rect.right, sample.height - rect.bottom)
+
+
 def beyond_px(rect: Rect, sample: Sample) -> float:
     """How far its nearest side is off screen. Below 0, some of it is on screen."""
     return max(-rect.right, -rect.bottom, rect.x - sample.width, rect.y - sample.height)

@@ -36,9 +36,9 @@ export function isInert(element, modal) {
 }
 
 /** @param {Element} element */
-function focusProblem(element) {
+function focusProblem(element, survey = new Survey()) {
   if (!element.isConnected) return "detached";
-  if (!new Survey().of(element).rendered) return "hidden";
+  if (!survey.of(element).rendered) return "hidden";
   if (isInert(element, topModal())) return "inert";
   if (element.matches(":disabled")) return "disabled";
   return lineage(element).some((above) => above.getAttribute("aria-hidden") === "true") ? "aria-hidden" : null;
@@ -59,24 +59,27 @@ export function focusState() {
   if (!element) return droppedFocus ?? {};
   [lastFocused, droppedFocus] = [element, null];
   steadyCaret(element);
+  const survey = new Survey();
   return {
     element: describe(element),
     id: idOf(element),
     rect: rounded(element.getBoundingClientRect()),
-    problem: focusProblem(element),
-    popups: popupsAround(element, new Survey()).map(idOf),
+    problem: focusProblem(element, survey),
+    popups: popupsAround(element, survey).map(idOf),
   };
 }
 
-/** @type {CSSStyleSheet | undefined} */
-let steadySheet;
+/** A sheet belongs to one document, and a new window's first page takes over its realm. @type {WeakMap<Document, CSSStyleSheet>} */
+const steadySheets = new WeakMap();
 
 /** The caret blinks and a tap's highlight fades on real time. @param {Node} node Anything in the root to be styled. */
 export function steadyCaret(node) {
   if (!config.holdTime) return;
+  let steadySheet = steadySheets.get(document);
   if (!steadySheet) {
     const caret = CSS.supports("caret-animation", "manual") ? "caret-animation: manual" : "caret-color: transparent";
     steadySheet = new CSSStyleSheet();
+    steadySheets.set(document, steadySheet);
     steadySheet.replaceSync(`:focus { ${caret} !important } :root { -webkit-tap-highlight-color: transparent }`);
   }
   const root = /** @type {Document | ShadowRoot} */ (node.getRootNode());

@@ -37,6 +37,11 @@ export function popupsAround(element, survey) {
   return lineage(element).filter((above) => floats(above, survey));
 }
 
+/** Whether it only wraps a popup, unlike a part of the page that has one in it. @param {Element} element @param {Survey} survey */
+export function isWrapper(element, survey) {
+  return element.matches(DECLARED) || isLifted(element, survey) || survey.of(element).box.height < 1;
+}
+
 /** Whether the focus could be meant to go into it, as it is not into a tooltip, a toast or a lone button. @param {Element} popup */
 export function mayTakeFocus(popup) {
   if (popup.matches(DECLARED)) return true;

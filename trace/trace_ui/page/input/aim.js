@@ -42,8 +42,14 @@ function reveal(element, opens) {
   const moved = scroll("nearest", (above) => above === pageScroller() || getComputedStyle(above).overflow !== "hidden");
   const { x, y } = centreOf(aimBox(new Survey().of(element)));
   // At the very edge it may be under a sticky bar.
-  if (moved.length && (opens || element.closest(OPENERS) || !reaches(element, elementAt(x, y)))) scroll("center", (above) => moved.includes(above));
+  if (moved.length && (opens || mayOpen(element) || !reaches(element, elementAt(x, y)))) scroll("center", (above) => moved.includes(above));
   return moved.length > 0;
+}
+
+/** It says that it opens something, or something hidden comes next to it. @param {Element} element */
+function mayOpen(element) {
+  const next = element.nextElementSibling;
+  return element.closest(OPENERS) || (next && !next.matches("script, style, template, input") && !next.checkVisibility());
 }
 
 /** @param {Element} hit */

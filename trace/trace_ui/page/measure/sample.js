@@ -7,7 +7,7 @@ import { controlAround, pageContent } from "../dom/content.js";
 import { focusedElement, focusState, isInert, topModal } from "../dom/focus.js";
 import { elementAt, isHovered, isTabbable, reaches } from "../dom/hits.js";
 import { elementsOf, labelled, MAX_MATCHES } from "../dom/locate.js";
-import { shownPopups } from "../dom/popups.js";
+import { isWrapper, shownPopups } from "../dom/popups.js";
 import { contentOf } from "../dom/roles.js";
 import { describe, idOf, lineage, paintedSubtree, squeeze, watchRoots } from "../dom/tree.js";
 import { glides } from "../motion/scrolling.js";
@@ -127,7 +127,7 @@ export class Measurer {
       ...(probed && { ...probed, takesKeys: probed.takesKeys || hasFocus }),
       hovered: isHovered(element),
       hasFocus,
-      insideFocus: line.indexOf(this.focused[0]) > 0,
+      insideFocus: line.indexOf(this.focused[0]) > 0 && isWrapper(this.focused[0], this.survey),
       animating: carried || line.some((above) => animated.finite.has(above)),
       fading: !carried && animated.onlyFades(line),
       looping: pose !== null,
