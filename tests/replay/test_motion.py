@@ -233,14 +233,14 @@ def test_the_portable_path_records_the_same(record, portable_browser):
 def test_a_view_transition_shows_the_old_state_while_its_update_waits(record, frames):
     code = """await document.startViewTransition(async () => {
       box.style.left = '400px'; await new Promise((resolve) => setTimeout(resolve, 90)) }).ready; log('ready')"""
-    recording = record(page(code, box("")), clicked(), frames=frames)
+    recording = record(page(code, box()), clicked(), frames=frames)
     assert (times(recording), recording.errors, recording.unheld) == ({"ready": 90}, [], [])
     assert [match(recording, "box", frame).rect.x for frame in (5, 6)] == [0, 400]
 
 
 def test_where_frames_run_freely_a_view_transition_updates_the_page_without_its_animation(record, portable_browser):
     code = "await document.startViewTransition(() => box.style.left = '400px').ready; requestAnimationFrame(() => log('frame'))"
-    recording = record(page(code, box("")), clicked(50), frames=True, browser=portable_browser)
+    recording = record(page(code, box()), clicked(50), frames=True, browser=portable_browser)
     assert (times(recording), recording.errors) == ({"frame": FRAME}, [])
     assert picture(recording).getpixel((410, 120)) == RED
     assert recording.unheld == ["a view transition that the browser could not animate"]
@@ -254,7 +254,7 @@ def test_a_view_transition_times_out_on_the_clock(record):
 def test_an_observers_delay_passes_on_the_clock(record):
     code = """new IntersectionObserver(([entry]) => log(entry.isIntersecting), {delay: 200}).observe(box);
     setTimeout(() => box.style.left = '-100px', 50); setTimeout(() => box.style.left = 0, 1000)"""
-    reports = notes(record(page(code, box("")), clicked(1100)))
+    reports = notes(record(page(code, box()), clicked(1100)))
     assert [seen for seen, _ in reports] == [True, False, True]
     assert [at_ms for _, at_ms in reports] == pytest.approx([FRAME, 200, 1000], abs=FRAME + 0.1)
 
@@ -271,6 +271,13 @@ def test_an_observers_delay_passes_on_the_clock(record):
 def test_full_screen_takes_no_time(record, request, browser_name, enter, leave):
     code = f"""document.onfullscreenchange = document.onwebkitfullscreenchange = () => log(!!document.fullscreenElement);
     {enter}; setTimeout(() => {leave}, 90)"""
-    reports = notes(record(page(code, box("")), clicked(200), browser=request.getfixturevalue(browser_name)))
+    reports = notes(record(page(code, box()), clicked(200), browser=request.getfixturevalue(browser_name)))
     assert [inside for inside, _ in reports] == [True, False]
     assert [at_ms for _, at_ms in reports] == pytest.approx([0, 90], abs=FRAME)
+
+
+@pytest.mark.parametrize(("start", "at_ms"), [("setTimeout(begin, 40)", 40), ("requestAnimationFrame(begin)", FRAME)])
+def test_a_view_transition_updates_at_the_time_of_its_call(record, start, at_ms):
+    code = f"const begin = () => document.startViewTransition(() => log('update')).finished.then(() => log('end')); {start}"
+    found = times(record(page(code, box()), clicked()))
+    assert found["update"] == at_ms and 250 <= found["end"] - at_ms <= 250 + 2 * FRAME

@@ -64,7 +64,7 @@ parent.postMessage('born', '*')</script>"""
 
 
 @pytest.mark.parametrize("origin", ["same", "other", "srcdoc", "sandboxed"])
-def test_an_iframe_added_late_is_held_and_its_targets_are_reached(record, origin):
+def test_an_iframe_added_late_is_on_the_clock_and_its_targets_are_reached(record, origin):
     with server({"/": CHILD}) as (other_url, _):
         source = {
             "same": "f.src = 'child.html'",

@@ -9,14 +9,14 @@ from trace_ui.driver.protocol import Driver, Json
 from trace_ui.driver.requests import Request
 from trace_ui.replay.network.traffic import Traffic
 
-MAX_REEL_PIXELS = 100_000_000
+MAX_ANIMATION_PIXELS = 100_000_000
 
 _MAY_MOVE = {"image/gif", "image/webp", "image/png", "image/apng", "image/avif", "image/svg+xml"}
 _MOVING_MARKS = re.compile(rb"^GIF8|acTL|ANIM|ftypavis")
 _MOVING_SVG = re.compile(rb"<animate|<set\b|@keyframes")
 
 
-class Reels:
+class AnimatedImages:
     def __init__(self, driver: Driver, network: Traffic) -> None:
         self._driver, self._network = driver, network
         self.found: list[tuple[str, Json]] = []
@@ -34,8 +34,8 @@ class Reels:
             self._network.unheld.append(f"an animated SVG image {name}")
         elif _MOVING_MARKS.search(body[:4096]):
             try:
-                if reel := _split(body):
-                    self.found.append((request.url, reel))
+                if frames := _split(body):
+                    self.found.append((request.url, frames))
             except (OSError, ValueError, EOFError):
                 self._network.unheld.append(f"an animated image {name}")
 
@@ -47,7 +47,7 @@ def _split(body: bytes) -> Json | None:
         count = getattr(image, "n_frames", 1)
         if count == 1:
             return None
-        if count * image.width * image.height > MAX_REEL_PIXELS:
+        if count * image.width * image.height > MAX_ANIMATION_PIXELS:
             raise ValueError("too large")
         frames, durations_ms = [], []
         for frame in ImageSequence.Iterator(image):

@@ -10,7 +10,7 @@ from trace_ui.errors import ReplayError
 from trace_ui.recording.model import FRAME_MS
 from trace_ui.recording.rest import LOAD
 from trace_ui.replay.capture.frame_source import frame_source
-from trace_ui.replay.clock.animated_images import Reels
+from trace_ui.replay.clock.animated_images import AnimatedImages
 from trace_ui.replay.clock.realms import Realm, Realms, Status
 from trace_ui.replay.network.traffic import Traffic
 from trace_ui.replay.options import Options
@@ -59,8 +59,8 @@ class Stepper:
         self._unseen = False
         self._deliveries = self._loads = 0
         self._mail_limit_s: float = _MAIL_LIMIT_S
-        self._reels = Reels(driver, network) if options.frames_folder and options.hold_time else None
-        self._reels_sent: dict[object, int] = {}
+        self._animated_images = AnimatedImages(driver, network) if options.frames_folder and options.hold_time else None
+        self._images_sent: dict[object, int] = {}
         self.realms = Realms(driver, config, self._birth)
         self.frames = frame_source(driver, self.realms)
         self._shown = self.realms.top
@@ -168,7 +168,7 @@ class Stepper:
                 return True
             answered |= self._driver.await_navigation() | self._admit(status.cause)
         answered |= self._driver.await_navigation() | self._await_page()
-        self._send_reels()
+        self._send_animated_images()
         if answered or changes != self.realms.changes or self.realms.mail > 0:
             return False
         mail = self._deliveries < _MAX_DELIVERIES and any(status.inbox for status in self.statuses)
@@ -212,13 +212,13 @@ class Stepper:
                 return not realm.status.capturing
         return False
 
-    def _send_reels(self) -> None:
-        if not self._reels or not self._reels.found:
+    def _send_animated_images(self) -> None:
+        if not self._animated_images or not self._animated_images.found:
             return
         for realm in self.realms.documents:
-            for url, reel in self._reels.found[self._reels_sent.get(realm, 0) :]:
-                self.realms.ask(realm, "addReel", url, reel)
-            self._reels_sent[realm] = len(self._reels.found)
+            for url, frames in self._animated_images.found[self._images_sent.get(realm, 0) :]:
+                self.realms.ask(realm, "addReel", url, frames)
+            self._images_sent[realm] = len(self._animated_images.found)
 
     def _paint(self, frame_ms: float, picture: bool, likely_changed: bool) -> Painted | None:
         """Run the real frames that the windows wait for. None if the front one's document went away instead."""
