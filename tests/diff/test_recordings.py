@@ -170,9 +170,9 @@ def test_a_build_that_stops_early_is_compared_that_far(diff):
     assert "The candidate stopped before it, at click trigger" in result.checkpoints[0].reason
 
 
-# The text is small and keeps its lines, so that the cards are laid out alike in any font.
+# The text keeps its lines, so that the cards are of one height in a wide font too.
 CARDS = """<style>.card { display: inline-block; width: 84px; padding: 8px; margin: 2px; border: 1px solid #bbb;
-  font-size: 12px; line-height: 16px; white-space: nowrap }</style>"""
+  white-space: nowrap }</style>"""
 CARDS += (
     "<div>" + "".join(f"<div class=card id=c{n}>Order {n * 7919}<br>{n} parcels</div>" for n in range(9)) + "</div>"
 )
