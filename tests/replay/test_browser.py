@@ -109,6 +109,9 @@ def test_an_unknown_time_zone_is_named(record):
         ("http://h/app", "/a/b?x=1#top", "http://h/app/a/b?x=1#top"),
         ("http://h/page.html?bug=1", "?x=1", "http://h/page.html?bug=1&x=1"),
         ("http://h/page.html", "/", "http://h/page.html"),
+        ("http://h/app/v1.2", "/settings.html", "http://h/app/v1.2/settings.html"),
+        ("http://h/chart.js", "a", "http://h/chart.js/a"),
+        ("http://h/v1.2/index.php", "/a:b/", "http://h/v1.2/a:b/"),
         ("http://me:pw@h/", "#/route", "http://h/#/route"),
     ],
 )

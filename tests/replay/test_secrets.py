@@ -2,10 +2,12 @@ import json
 
 import pytest
 
-from tests.replay.pages import CLICK, match, page, server, wait
+from tests.replay.pages import CLICK, match, notes, page, server, wait
+from tests.replay.shop import PAGING, PASSWORD, ROWS, shop
 from trace_ui.checks.judge import judge
 from trace_ui.errors import ReplayError
 from trace_ui.recording import store
+from trace_ui.replay.secrets.finding import Secrets
 
 SECRETS = {
     "typed": "correct horse/battery",
@@ -100,3 +102,66 @@ def test_a_missing_variable_is_named_before_the_page_loads(record):
         record(
             "http://127.0.0.1:9/", {"actions": [{"kind": "type", "target": "a", "text": {"env": "NOT_SET_ANYWHERE"}}]}
         )
+
+
+def test_a_recorded_har_replays_as_the_server_answered_and_holds_no_credential(record, tmp_path, monkeypatch):
+    monkeypatch.setenv("MAIL", "ann@example.test")
+
+    def scenario(password):
+        typing = [("user", {"env": "MAIL"}), ("pass", password)]
+        setup = [{"kind": "type", "target": target, "text": text, "delayMs": 0} for target, text in typing]
+        return {"har": {"path": "a.har"}, "setup": setup, "actions": [CLICK, wait(300)]}
+
+    with shop() as (url, seen, issued):
+        live = notes(record(url, scenario(PASSWORD), record_har=tmp_path / "a.har"))
+        assert live[:3] == ["Ann Lee ", True, [[ROWS[0] | {"owner": 16}], PAGING[0]]] and live[-1] == ROWS[1]["key"]
+        assert "/refresh" in [path for _, path, _ in seen]
+        seen.clear()
+        monkeypatch.setenv("TRACE_PASSWORD", PASSWORD)
+        replayed = record(url, scenario({"env": "TRACE_PASSWORD"}), scenario_folder=tmp_path)
+        assert {path for _, path, _ in seen} <= {"/", "/favicon.ico"}
+    saved = (tmp_path / "a.har").read_text()
+    assert [one for one in (*issued, "admin", "ann@") if one in saved] == []
+    assert all(text in saved for text in (*PAGING, *ROWS[1].values(), *ROWS[2].values()))
+    assert notes(replayed) == live
+
+
+def statuses(recording):
+    return [judge(requirement, recording).status for requirement in recording.scenario.requirements]
+
+
+RANDOM = "k3J9x0Qm7Zt2Vb84"
+
+
+@pytest.mark.parametrize(
+    ("url", "sent", "answer", "value", "hidden"),
+    [
+        ("/me", None, {"access_token": RANDOM}, RANDOM, True),
+        ("/session", None, {"token": RANDOM}, RANDOM, True),
+        ("/login", "user=a&password=hunter2", {"key": RANDOM}, RANDOM, True),
+        ("/login", "user=a&password=hunter2", {}, "hunter2", True),
+        ("/keys", None, [{"apiKey": RANDOM}], RANDOM, True),
+        ("/form", None, f'<input name="csrfmiddlewaretoken" type="hidden" value="{RANDOM}">', RANDOM, True),
+        ("/oauth", None, f"scope=all&refresh_token={RANDOM}", RANDOM, True),
+        (f"/rows?key={RANDOM}", None, {"rows": [{}], "next": f"/rows?key={RANDOM}&page=2"}, RANDOM, True),
+        ("/rows", None, {"rows": [{}], "next": f"/rows?token={RANDOM}"}, RANDOM, False),
+        ("/rows", None, {"nextToken": RANDOM}, RANDOM, False),
+        ("/rows", None, [{"token": RANDOM, "session": RANDOM}], RANDOM, False),
+        ("/row", None, {"key": RANDOM}, RANDOM, False),
+        ("/row?key=PROJ-101", None, {}, "PROJ-101", False),
+        ("/texts", None, {"password": "Contraseña", "token_type": "Bearer"}, "Contraseña", False),
+    ],
+)
+def test_credentials_are_told_from_data(url, sent, answer, value, hidden):
+    secrets = Secrets()
+    secrets.add_exchange(url, sent, answer if isinstance(answer, str) else json.dumps(answer))
+    assert (value not in secrets.disguise(f"a {value} b")) is hidden
+
+
+def test_a_beginning_of_a_typed_secret_is_disguised_once_the_page_sends_it():
+    secrets = Secrets()
+    secrets.add_typed("private words")
+    text = "/search?q=private%20wor"
+    assert secrets.disguise(text) == text
+    secrets.add_request(text)
+    assert "priv" not in secrets.disguise(text) and secrets.reveal(secrets.disguise(text)) == text

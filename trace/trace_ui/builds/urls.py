@@ -5,16 +5,25 @@ from urllib.parse import urljoin, urlsplit
 
 _USER_INFO = re.compile(r"(?<=://)[^/?#\s]*@")
 _PARAMETER = re.compile(r"([?&#])([^=?&#\s]+)=[^&#\s]+")
-_SECRET_NAME = re.compile(
-    r"auth(?!or(?!i[sz]))|cookie|token|secret|passw|pwd|(?:^|api|access)[-_]?key$|session|credential|jwt|[cx]srf"
-    r"|^si[gd]$|sessid|signature|bypass",
-    re.I,
+# Both are tried on a name in lower case, without its punctuation.
+_CREDENTIAL = re.compile(
+    r"pass(word|wd|phrase|code)$|pwd$|secret$|credentials?$|authorization$|jwt$|[cx]srf|bypass"
+    r"|(access|refresh|id|auth|api|bearer|session|security|authenticity|verification)token$"
+    r"|(api|access|secret|private|subscription)key$"
 )
+_CREDENTIAL_OR_DATA = re.compile(r"(token|auth|sess(ion)?(id|key)?|signature)$|^(key|sig|(connect)?sid)$")
+_PAGING = re.compile(r"page|paging|pagination|cursor|continuation|^(x|amz)*(next|prev)(ious)?token")
 
 
-def is_secret_name(name: str) -> bool:
-    """Whether a header, parameter or field of this name is likely to hold a credential."""
-    return _SECRET_NAME.search(name) is not None and not name.lower().startswith("access-control-")
+def names_credential(name: str) -> bool:
+    """Whether the name can only mean a credential, as `password` and `refresh_token` do."""
+    return _CREDENTIAL.search(_letters(name)) is not None
+
+
+def may_name_credential(name: str) -> bool:
+    """Also true of a name such as `token`, `key` or `session`, which data has too. A paging token is data."""
+    letters = _letters(name)
+    return names_credential(name) or bool(_CREDENTIAL_OR_DATA.search(letters) and not _PAGING.search(letters))
 
 
 def url_problem(url: str) -> str | None:
@@ -29,16 +38,23 @@ def url_problem(url: str) -> str | None:
 def without_credentials(text: str) -> str:
     """The text with the user, password and token-like parameters of each URL in it left out."""
     return _PARAMETER.sub(
-        lambda found: f"{found[1]}{found[2]}=[hidden]" if is_secret_name(found[2]) else found[0],
+        lambda found: f"{found[1]}{found[2]}=[hidden]" if may_name_credential(found[2]) else found[0],
         _USER_INFO.sub("", text),
     )
 
 
 def join(url: str, path: str) -> str:
-    """The path below the URL, with the queries of both."""
+    """The path below the URL, or beside it if that is a page's, with the queries of both."""
     if not path:
         return url
-    base, extra = urlsplit(url), urlsplit(path)
-    below = urljoin(base.path.rstrip("/") + "/", "./" + extra.path.lstrip("/")) if extra.path else base.path
+    base, extra = urlsplit(url), urlsplit("./" + path.lstrip("/"))
+    # Only its ending tells a page from a folder such as v1.2 or chart.js.
+    is_page = re.search(r"\.([sx]?html?|php|aspx?|jsp|cfm|cgi|svg)$", base.path, re.I)
+    folder = base.path if is_page else base.path.rstrip("/") + "/"
+    below = base.path if extra.path == "./" else urljoin(folder, extra.path)
     query = "&".join(filter(None, (base.query, extra.query)))
     return base._replace(path=below, query=query, fragment=extra.fragment or base.fragment).geturl()
+
+
+def _letters(name: str) -> str:
+    return re.sub(r"[^a-z]", "", name.lower())

@@ -16,7 +16,7 @@ def check(spec: NoErrors, recording: Recording) -> Outcome:
     # A loop that throws in every frame is one fault.
     frames: dict[str, list[int]] = {}
     for error in recording.errors:
-        if not any(text in error.message for text in listed(spec.ignore)):
+        if not any(map(error.contains, listed(spec.ignore))):
             first_line = error.message.strip().partition("\n")[0][:MAX_MESSAGE]
             frames.setdefault(first_line, []).append(min(error.frame, len(recording.samples) - 1))
     return outcome(

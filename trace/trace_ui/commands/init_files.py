@@ -11,6 +11,7 @@ from trace_ui.builds.resolve import Build
 from trace_ui.builds.urls import without_credentials
 from trace_ui.errors import TraceError
 from trace_ui.explore.naming import slug, unused
+from trace_ui.replay.secrets.finding import Secrets
 from trace_ui.scenario.base import MAX_SIDE_PX
 from trace_ui.scenario.context import Viewport
 from trace_ui.scenario.load import SUFFIX, scenario_text
@@ -41,7 +42,9 @@ def default_build() -> str:
 def blank_scenario(path: str, viewport: str | None, storage_state: Path | None, folder: Path) -> Scenario:
     """One that starts where the options say and does nothing. It is to be saved in `folder`."""
     fields: dict[str, object] = {"path": path} if path else {}
-    if without_credentials(path) != path:
+    secrets = Secrets(spelled=path, path=path)
+    secrets.add_request(path)
+    if secrets:
         raise TraceError("--path holds a credential, which would be saved. Put it in the build's URL instead.")
     if viewport is not None:
         sides = re.fullmatch(r"(\d{1,5}) *[xX\u00d7,] *(\d{1,5})", viewport.strip())

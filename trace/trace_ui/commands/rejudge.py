@@ -1,7 +1,6 @@
 """Judges a saved run again with edited requirements, as far as its recordings can answer them."""
 
 import glob
-import re
 from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
 from pathlib import Path
@@ -16,17 +15,18 @@ from trace_ui.recording import store
 from trace_ui.recording.model import Recording, Sample, frames_in
 from trace_ui.recording.requests import unanswered
 from trace_ui.recording.rest import is_input
+from trace_ui.replay.secrets.hiding import ANYTHING_HIDDEN
 from trace_ui.result import BuildResult, Result, load_result
 from trace_ui.runner.output_folder import output_folder
 from trace_ui.scenario.actions import Type
 from trace_ui.scenario.base import FromEnv, Model
 from trace_ui.scenario.load import Loaded
 from trace_ui.scenario.model import Scenario
+from trace_ui.scenario.requirements import NoErrors, listed
 
 M = TypeVar("M", bound=Model)
 
 _LEAVE_THE_SESSION_ALONE = ("$schema", "name", "description", "targets", "requests", "requirements", "diff", "fuzz")
-_HIDDEN = re.compile(r"\[hidden(?: \d+)?\]")
 # What input can reach costs too much to measure for every target, so the replay does it for those of requirements.
 _NEED_REACH = frozenset({"single-interactive", "operable"})
 
@@ -103,7 +103,7 @@ def _gaps(recording: Recording, edited: Scenario) -> Iterator[str]:
             yield f'the target "{name}" was not recorded with this definition'
     states = {match.state for sample in recording.samples for found in sample.targets.values() for match in found}
     typed_secret = any(isinstance(action, Type) and isinstance(action.text, FromEnv) for action in old.actions)
-    if typed_secret or any(state and _HIDDEN.search(state) for state in states):
+    if typed_secret or any(state and ANYTHING_HIDDEN.search(state) for state in states):
         terminals = (
             [one["terminal"] for one in side["requirements"] if one.get("terminal")] for side in (before, after)
         )
@@ -112,9 +112,14 @@ def _gaps(recording: Recording, edited: Scenario) -> Iterator[str]:
             edited_terminals and not _alike(saved_terminals, edited_terminals)
         ):
             yield "secrets were taken out of the text and states that its requests refer to"
-    for expression in edited.expressions():
-        if expression not in old.expressions():
-            yield f"the expression `{expression}` was not recorded"
+    for requirement in _saved_where_alike(old.requirements, edited.requirements):
+        for expression in requirement.expressions():
+            if expression not in old.expressions():
+                yield f"the expression `{expression}` was not recorded"
+        if isinstance(requirement, NoErrors) and not _ignored(old.requirements).issuperset(_ignored([requirement])):
+            kept = (error for error in recording.errors if not any(map(error.contains, listed(requirement.ignore))))
+            if any(ANYTHING_HIDDEN.search(error.message) for error in kept):
+                yield 'secrets were taken out of the errors that "ignore" is compared with'
 
     measured = {name for requirement in old.requirements for name in requirement.targets()}
     horizon_ms = max((requirement.horizon_ms() for requirement in old.requirements), default=0)
@@ -126,6 +131,10 @@ def _gaps(recording: Recording, edited: Scenario) -> Iterator[str]:
         too_short = needed_ms > horizon_ms and last_input + frames_in(needed_ms) >= len(recording.samples)
         if too_short and not recording.undone:
             yield f"{requirement.kind} needs {needed_ms:g} ms after the last input, and the recording ends sooner"
+
+
+def _ignored(requirements: Sequence[Model]) -> set[str]:
+    return {text for one in requirements if isinstance(one, NoErrors) for text in listed(one.ignore)}
 
 
 def _saved_where_alike(saved: Sequence[M], edited: Sequence[M]) -> tuple[M, ...]:
@@ -140,7 +149,8 @@ def _alike(saved: object, edited: object) -> bool:
             return variable.startswith("TRACE_")
         case str(text), str(other):
             return text == other or (
-                bool(_HIDDEN.search(text)) and fnmatchcase(other, "*".join(map(glob.escape, _HIDDEN.split(text))))
+                bool(ANYTHING_HIDDEN.search(text))
+                and fnmatchcase(other, "*".join(map(glob.escape, ANYTHING_HIDDEN.split(text))))
             )
         case dict(fields), dict(others):
             return fields.keys() == others.keys() and all(_alike(fields[key], others[key]) for key in fields)

@@ -92,6 +92,9 @@ class Driver(Protocol):
     def evaluate(self, realm: str, expression: str) -> str | None:
         """The text that the expression, or its promise, gives. None if the realm ends first."""
 
+    def evaluate_at(self, origins: Sequence[str], expression: str) -> list[str]:
+        """As `evaluate`, in a blank document of each origin. No server, window or handler learns of those."""
+
     def realm_inside(self, realm: str, iframe_expression: str) -> str | None:
         """The document in the iframe element that the expression gives."""
 
@@ -102,6 +105,9 @@ class Driver(Protocol):
         self, request: Request, answer: Answer | None, headers: dict[str, str], *, pause_at_response: bool = False
     ) -> None:
         """Let a paused request go on: with that answer, or else to its server with those headers added."""
+
+    def keep_bodies(self) -> None:
+        """From now on, `body` works even if the page has left since it got the answer."""
 
     def body(self, request: Request) -> bytes:
         """Of a request that has just finished."""

@@ -32,6 +32,8 @@ class Request:
     url: str
     headers: dict[str, str]
     body: str | None = None
+    body_follows: bool = False
+    """It has a body, such as a blob or a file, that the driver can only tell at its first pause."""
     kind: str = "Other"
     """Document, Stylesheet, Script, Image, Font, TextTrack, Media, Fetch, XHR, EventSource, Ping, Preflight, Other."""
     rank: int = 0
@@ -42,6 +44,8 @@ class Request:
     """It is for a window's next document."""
     pause: Pause | None = None
     response: Response | None = None
+    from_server: list[tuple[int, dict[str, str]]] = field(default_factory=list)
+    """The status and all the headers of each answer on the wire: the redirects, and then the response."""
     finished: bool = False
 
     @property
@@ -65,7 +69,7 @@ class Cookie(Struct, rename="camel"):
     value: str
     domain: str
     path: str = "/"
-    expires: float = -1
+    expires: float | None = -1
     """In seconds since 1970 on the real calendar, or -1 for as long as the replay."""
     http_only: bool = False
     secure: bool = False

@@ -8,26 +8,29 @@ from typing import Any
 from trace_ui.explore.failures import Trial
 from trace_ui.scenario.model import Scenario
 
+_Place = tuple[str, ...]
+"""The keys that lead to a value. It may be anywhere in a list."""
+
 
 class Masks:
     """What a replay took out of a scenario, so that the same can be done to every scenario made from it."""
 
     def __init__(self, real: Scenario, redacted: Scenario) -> None:
-        self._masks = dict(_differences(real.as_written(), redacted.as_written(), ""))
+        self._masks = dict(_differences(real.as_written(), redacted.as_written(), ()))
 
     @property
     def secret_texts(self) -> set[str]:
-        return {text for field, text in self._masks if field == "text"}
+        return {text for place, text in self._masks if place in (("actions", "text"), ("setup", "text"))}
 
     def apply(self, scenario: Scenario) -> Scenario:
-        return Scenario.model_validate(self._masked(scenario.as_written(), "")) if self._masks else scenario
+        return Scenario.model_validate(self._masked(scenario.as_written(), ())) if self._masks else scenario
 
-    def _masked(self, value: Any, field: str) -> Any:
+    def _masked(self, value: Any, place: _Place) -> Any:
         if isinstance(value, dict):
-            return {key: self._masked(item, key) for key, item in value.items()}
+            return {key: self._masked(item, (*place, key)) for key, item in value.items()}
         if isinstance(value, list):
-            return [self._masked(item, field) for item in value]
-        return self._masks.get((field, value), value) if isinstance(value, str) else value
+            return [self._masked(item, place) for item in value]
+        return self._masks.get((place, value), value) if isinstance(value, str) else value
 
 
 def excusing_the_unreached(scenario: Scenario, trial: Trial, keep: int) -> Scenario:
@@ -72,12 +75,12 @@ def moved(scenario: Scenario, old_folder: Path, new_folder: Path) -> Scenario:
     return with_files(scenario, {path: from_there(path) for path in files_of(scenario)})
 
 
-def _differences(real: Any, redacted: Any, field: str) -> Iterator[tuple[tuple[str, str], Any]]:
+def _differences(real: Any, redacted: Any, place: _Place) -> Iterator[tuple[tuple[_Place, str], Any]]:
     if isinstance(real, dict) and isinstance(redacted, dict):
         for key in real.keys() & redacted.keys():
-            yield from _differences(real[key], redacted[key], key)
+            yield from _differences(real[key], redacted[key], (*place, key))
     elif isinstance(real, list) and isinstance(redacted, list):
         for one, other in zip(real, redacted, strict=False):
-            yield from _differences(one, other, field)
+            yield from _differences(one, other, place)
     elif isinstance(real, str) and real != redacted:
-        yield (field, real), redacted
+        yield (place, real), redacted

@@ -10,8 +10,7 @@ from msgspec import Struct, convert
 
 from trace_ui.explore.naming import Named, TargetNames
 from trace_ui.recording.model import FRAME_MS
-from trace_ui.replay.secrets.finding import Secrets
-from trace_ui.replay.secrets.redaction import PASSWORD_VARIABLE
+from trace_ui.replay.secrets.finding import PASSWORD_VARIABLE, Secrets
 from trace_ui.scenario.base import MAX_DURATION_MS
 from trace_ui.scenario.context import Viewport
 from trace_ui.scenario.keys import parse_chord

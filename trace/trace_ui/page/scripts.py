@@ -9,7 +9,7 @@ from trace_ui.scenario.model import Scenario
 from trace_ui.scenario.targets import Locator
 
 
-def program(entry: Literal["document", "worker", "record"], config: dict[str, Any]) -> str:
+def program(entry: Literal["document", "worker", "record", "storage"], config: dict[str, Any]) -> str:
     # Parsed, not written as a literal, so that a target named __proto__ is only a name.
     argument = f"JSON.parse({json.dumps(json.dumps(config))})"
     return f'((config) => {{"use strict"; if (globalThis.__trace) return;\n{_bundle(entry)}\n}})({argument});'

@@ -200,6 +200,11 @@ class PageError(Record, frozen=True):
 
     frame: int
     message: str
+    contained: tuple[str, ...] = ()
+    """The texts to ignore that were in the message before a secret was taken out of it."""
+
+    def contains(self, text: str) -> bool:
+        return text in self.contained or any(text in piece for piece in self.message.split("[hidden]"))
 
 
 class Element(Record, frozen=True):

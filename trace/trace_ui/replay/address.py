@@ -1,17 +1,14 @@
 """Where a session starts."""
 
-from urllib.parse import unquote, urlsplit, urlunsplit
+from urllib.parse import unquote, urlsplit
+
+from trace_ui.builds.urls import join
 
 
 def start_url(build_url: str, path: str) -> str:
-    """The scenario's path within the build, with the queries of both and without credentials."""
-    build = urlsplit(build_url)
-    wanted, _, fragment = path.partition("#")
-    wanted, _, query = wanted.partition("?")
-    folder = build.path.rpartition("/")[0] if "." in build.path.rpartition("/")[2] else build.path.rstrip("/")
-    joined = f"{folder}/{wanted.lstrip('/')}" if wanted.strip("/") else build.path
-    queries = "&".join(part for part in (build.query, query) if part)
-    return urlunsplit((build.scheme, build.netloc.rpartition("@")[2], joined, queries, fragment or build.fragment))
+    """The scenario's path within the build, without the user and password."""
+    parts = urlsplit(join(build_url, path))
+    return parts._replace(netloc=parts.netloc.rpartition("@")[2]).geturl()
 
 
 def basic_credentials(build_url: str) -> dict[str, str]:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from trace_ui.driver.protocol import TIMEOUT_SETTING
 from trace_ui.errors import TraceError
+from trace_ui.replay.network.recorded import Entry
 
 
 def _patience_s() -> float:
@@ -26,6 +27,10 @@ class Options:
     """What the scenario's HAR file and storage state are relative to."""
     record_har: Path | None = None
     """Write the server's answers to this file, instead of answering from the scenario's HAR file."""
+    keep_answers: bool = False
+    """Keep what the server said in `Session.answers`, credentials and all, to be another replay's `earlier_answers`."""
+    earlier_answers: tuple[Entry, ...] | None = None
+    """Answer from these what the scenario does not. A write that they lack is blocked, during the set-up too."""
     stay_on_origin: bool = False
     """Cancel navigations of the page to other origins, and list them as blocked exchanges."""
     block_writes: bool = False

@@ -42,7 +42,7 @@ class WatchedWindow:
             Setup(blank.viewport, blank.context, Options().patience_s * 3, frozen=False)
         )
         [window] = driver.windows
-        secrets.add_url(url)
+        secrets.add_address(url)
         if blank.storage_state:
             restore_storage(driver, folder / blank.storage_state, url, secrets)
         driver.install(Scripts(program("record", _CONFIG)))

@@ -11,6 +11,7 @@ from trace_ui.builds.urls import without_credentials
 from trace_ui.driver.protocol import Browser
 from trace_ui.errors import BrowserGoneError, ReplayError
 from trace_ui.recording.model import Recording
+from trace_ui.replay.network.recorded import Entry
 from trace_ui.replay.options import Options
 from trace_ui.replay.session import Session
 from trace_ui.scenario.model import Scenario
@@ -44,6 +45,8 @@ class Outcome:
     found: Any = None
     """What the policy returned."""
     shield_was_hit: bool = False
+    answers: tuple[Entry, ...] = ()
+    """With `Options.keep_answers`."""
 
 
 def perform(replay: Replay, browser: Browser) -> Outcome:
@@ -57,7 +60,13 @@ def perform(replay: Replay, browser: Browser) -> Outcome:
     except ReplayError as error:
         crashed = isinstance(error, BrowserGoneError)
         return Outcome(url=url, error=without_credentials(str(error)), crashed=crashed, policy=policy)
-    return Outcome(url=url, recording=recording, policy=policy, found=found, shield_was_hit=session.shield_was_hit)
+    return Outcome(
+        url=url,
+        recording=recording,
+        policy=policy,
+        found=found,
+        shield_was_hit=session.shield_was_hit,
+    )
 
 
 def _follow_script(replay: Replay, session: Session) -> None:

@@ -12,6 +12,7 @@ from trace_ui.explore.failures import Failure, Trial, Verdicts, portable_url, ve
 from trace_ui.explore.policies.fuzzer import Explored, Explorer, Plan
 from trace_ui.explore.saving import Masks
 from trace_ui.recording.motion import runs
+from trace_ui.replay.network.recorded import Entry
 from trace_ui.replay.options import Options
 from trace_ui.replay.session import Session
 from trace_ui.runner.replay import Outcome, Replay
@@ -41,15 +42,20 @@ class Search:
     block_writes: bool = False
     own_gaps: frozenset[str] | None = None
     """`Verdicts.gaps` of the user's own session, once that is known."""
+    answers: dict[tuple[str, int], tuple[Entry, ...]] | None = None
+    """Given an empty one, only a scenario's first replay on each build may write, and its answers serve the rest."""
 
     def replay(
         self, scenario: Scenario, side: int = -1, frames_folder: Path | None = None, explorer: Explorer | None = None
     ) -> Replay:
+        earlier = (self.answers or {}).get((scenario.name, side % len(self.batch.builds)))
         options = Options(
             frames_folder=frames_folder,
             scenario_folder=self.folder,
             stay_on_origin=self.guarded,
             block_writes=self.block_writes,
+            keep_answers=self.answers is not None and earlier is None,
+            earlier_answers=earlier,
         )
         return Replay(
             scenario=scenario,
@@ -88,17 +94,20 @@ class Search:
         return trial
 
     def _judged(self, scenario: Scenario, side: int) -> tuple[Verdicts, Scenario | None]:
-        return self.batch.conclude(self.replay(scenario, side), partial(_judged, self.own_gaps))
+        verdicts, saved, answers = self.batch.conclude(self.replay(scenario, side), partial(_judged, self.own_gaps))
+        if self.answers is not None:
+            self.answers.setdefault((scenario.name, side % len(self.batch.builds)), answers)
+        return verdicts, saved
 
 
-def _judged(own_gaps: frozenset[str] | None, outcome: Outcome) -> tuple[Verdicts, Scenario | None]:
-    """With the scenario as the recording has it."""
+def _judged(own_gaps: frozenset[str] | None, outcome: Outcome) -> tuple[Verdicts, Scenario | None, tuple[Entry, ...]]:
+    """With the scenario as the recording has it, and what the server said."""
     if not (recording := outcome.recording):
-        return Verdicts(error=outcome.error), None
+        return Verdicts(error=outcome.error), None, ()
     verdicts = verdicts_of(recording, outcome.url, own_gaps)
     if outcome.shield_was_hit:
         verdicts = replace(verdicts, done=max(len(recording.actions) - 1, 0), problem=_SHIELD_HIT)
-    return verdicts, recording.scenario
+    return verdicts, recording.scenario, outcome.answers
 
 
 def _explored(own_gaps: frozenset[str] | None, outcome: Outcome) -> Explored:

@@ -72,11 +72,9 @@ def sendable(replay: "Replay") -> "Replay":
 
 def variables_of(replay: "Replay") -> dict[str, str | None]:
     """Of the environment, only what the scenario names."""
-    from trace_ui.scenario.base import FromEnv
+    from trace_ui.replay.secrets.scenarios import variables
 
-    scenario = replay.scenario
-    texts = (*scenario.headers.values(), *(getattr(one, "text", "") for one in (*scenario.setup, *scenario.actions)))
-    return {text.env: os.environ.get(text.env) for text in texts if isinstance(text, FromEnv)}
+    return {name: os.environ.get(name) for name in variables(replay.scenario)}
 
 
 class _Server:

@@ -1,7 +1,7 @@
 """Which action asks for which state."""
 
 from trace_ui.scenario.actions import PatternKind
-from trace_ui.scenario.base import Duration, Model, Name, Offset, Side
+from trace_ui.scenario.base import Duration, Model, Name, Offset, Side, Text
 
 
 class ActionPattern(Model):
@@ -11,7 +11,7 @@ class ActionPattern(Model):
     target: Name | None = None
     nth: int | None = None
     key: Name | None = None
-    text: str | None = None
+    text: Text | None = None
     x: Offset | None = None
     y: Offset | None = None
     ms: Duration | None = None

@@ -42,6 +42,8 @@ _FEATURES_OFF = (
     "IsolateOrigins site-per-process IsolateSandboxedIframes OriginKeyedProcessesByDefault "
     # What has been downloaded takes effect on the main thread, so an empty task queue means that it is done.
     "ScriptStreaming ScriptStreamingForNonHTTP BackgroundResourceFetch "
+    # A storage state has one storage for each origin, which an iframe must get as a window does.
+    "ThirdPartyStoragePartitioning "
     # These wait for a real frame, or for real time.
     "DeferRendererTasksAfterInput PaintHolding ThrottleMainFrameTo60Hz UseSurfaceLayerForVideo "
     "Translate MediaRouter OptimizationHints HttpsUpgrades AutofillServerCommunication LocalNetworkAccessChecks"

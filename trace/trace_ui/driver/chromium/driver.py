@@ -24,6 +24,8 @@ if TYPE_CHECKING:
 
 Handler = Callable[[Json, str], None]
 
+_BLANK = {"responseCode": 200, "responseHeaders": [{"name": "Content-Type", "value": "text/html"}], "body": ""}
+
 
 class ChromiumDriver:
     def __init__(self, browser: Browser, setup: Setup) -> None:
@@ -33,6 +35,8 @@ class ChromiumDriver:
         self.windows: list[ChromiumWindow] = []
         self.sessions: set[str] = set()
         """Of the windows and their workers."""
+        self._aside: str | None = None
+        """The session of the window of `evaluate_at`. Empty while that opens."""
         self._failure: ReplayError | None = None
         self._handlers: defaultdict[str, list[Handler]] = defaultdict(list)
         self._listeners: defaultdict[type, list[Callable[[Any], object]]] = defaultdict(list)
@@ -41,7 +45,7 @@ class ChromiumDriver:
         self.navigations = Navigations(self)
         self.install, self.syntax_error = self.realms.install, self.realms.syntax_error
         self.evaluate, self.realm_inside = self.realms.evaluate, self.realms.inside
-        self.release, self.body = self.network.release, self.network.body
+        self.release, self.body, self.keep_bodies = self.network.release, self.network.body, self.network.keep_bodies
         self.await_navigation = self.navigations.wait
         self.hear("Inspector.targetCrashed", self._crashed)
         self.connection.on_event = self._dispatch
@@ -86,6 +90,21 @@ class ChromiumDriver:
     def fail(self, error: ReplayError) -> None:
         self._failure = error
 
+    def evaluate_at(self, origins: Sequence[str], expression: str) -> list[str]:
+        self._aside = ""
+        target = self.browser.call("Target.createTarget", url="about:blank", background=True, **self._context)
+        if not self.until(lambda: self._aside, self.patience_s):
+            raise BrowserGoneError("The browser did not open a window.")
+        session, results = self._aside, []
+        self._result_aside("Fetch.enable", session)
+        for origin in origins:
+            self._result_aside("Page.navigate", session, url=origin)
+            answer = self._result_aside("Runtime.evaluate", session, expression=expression, awaitPromise=True)
+            results.append(answer["result"].get("value", answer["result"].get("description")))
+        self.browser.call("Target.closeTarget", **target)
+        self._aside = None
+        return results
+
     def cookies(self) -> list[Cookie]:
         return msgspec.convert(self.browser.call("Storage.getCookies", **self._context)["cookies"], list[Cookie])
 
@@ -126,7 +145,12 @@ class ChromiumDriver:
                 return {}
             raise
 
+    def _result_aside(self, method: str, session: str, /, **params: object) -> Json:
+        return self.result(self.connection.send(method, params, session), lambda: False)
+
     def _dispatch(self, method: str, params: Json, session: str | None) -> None:
+        if session and session == self._aside and method == "Fetch.requestPaused":
+            self.post("Fetch.fulfillRequest", session, requestId=params["requestId"], **_BLANK)
         if session is not None and session not in self.sessions:
             return
         if method == "Target.attachedToTarget":
@@ -140,6 +164,8 @@ class ChromiumDriver:
     def _attached(self, target: Json, session: str) -> None:
         if target["type"] != "page":
             self.realms.adopt(target["type"], session)
+        elif self._aside == "" and target.get("browserContextId") == self._context["browserContextId"]:
+            self._aside = session
         elif target.get("browserContextId") == self._context["browserContextId"]:
             self.sessions.add(session)
             self.realms.watch(session)

@@ -14,6 +14,7 @@ from trace_ui.driver.requests import Answer, Pause, Request, Response, header
 if TYPE_CHECKING:
     from trace_ui.driver.chromium.driver import ChromiumDriver
 
+_KEPT_BYTES = 200_000_000
 _PRIORITIES = ("VeryHigh", "High", "Medium", "Low", "VeryLow")
 
 
@@ -34,7 +35,7 @@ class Network:
         driver.hear("Network.requestWillBeSent", self._requested)
         driver.hear("Fetch.requestPaused", self._paused)
         driver.hear("Network.responseReceived", self._responded)
-        driver.hear("Network.responseReceivedExtraInfo", lambda params, _: driver.tell(HeadersSeen(params["headers"])))
+        driver.hear("Network.responseReceivedExtraInfo", self._heard_from_server)
         driver.hear("Network.loadingFinished", self._ended)
         driver.hear("Network.loadingFailed", self._ended)
         for method in ("Network.eventSourceMessageReceived", "Network.webSocketFrameReceived"):
@@ -77,6 +78,10 @@ class Network:
             params["headers"] = [{"name": name, "value": value} for name, value in merged.items()]
         self._driver.post(method, request.pause_session, requestId=request.pause_id, **params)
 
+    def keep_bodies(self) -> None:
+        for window in self._driver.windows:
+            self._driver.post("Network.configureDurableMessages", window.session, maxTotalBufferSize=_KEPT_BYTES)
+
     def body(self, request: Request) -> bytes:
         assert isinstance(request, _Request)
         call = self._driver.connection.send("Network.getResponseBody", {"requestId": request.id}, request.session)
@@ -115,10 +120,17 @@ class Network:
         else:
             self._early_pauses[known] = params, session
             return
+        if request.body is None:
+            request.body = details.get("postData")
         at_response = "responseStatusCode" in params or "responseErrorReason" in params
         request.pause = Pause(details["method"], details["url"], details["headers"], at_response)
         request.pause_id, request.pause_session = params["requestId"], session
         self._driver.tell(RequestPaused(request))
+
+    def _heard_from_server(self, params: Json, _session: str) -> None:
+        self._driver.tell(HeadersSeen(params["headers"]))
+        if request := self._open.get(params["requestId"]):
+            request.from_server.append((params["statusCode"], params["headers"]))
 
     def _responded(self, params: Json, _session: str) -> None:
         if request := self._open.get(params["requestId"]):
@@ -145,6 +157,7 @@ def _request(
         url=details["url"],
         headers=details["headers"],
         body=details.get("postData"),
+        body_follows=details.get("hasPostData", False) and "postData" not in details,
         kind=kind,
         rank=_PRIORITIES.index(details["initialPriority"]),
         maker=maker,

@@ -8,8 +8,10 @@ from urllib.parse import unquote, urlsplit
 
 from trace_ui.driver.requests import Answer, header
 from trace_ui.recording.model import Exchange
+from trace_ui.replay.secrets.hiding import HIDDEN, STAND_IN
 from trace_ui.scenario.network import NetworkRule
 
+READS = ("GET", "HEAD", "OPTIONS")
 _NOBODY_THERE = (None, 404, 405, 501, 502)
 
 
@@ -49,7 +51,9 @@ def lacks_answer(rules: tuple[NetworkRule, ...], exchange: Exchange) -> bool:
     if exchange.source != "server" or exchange.answered_frame is None or exchange.status not in _NOBODY_THERE:
         return False
     place = exchange.url.partition("?")[0]
-    return any(not rule.only_delays and url_matches(rule.url.partition("?")[0], place) for rule in rules)
+    return any(
+        not rule.only_delays and url_matches(STAND_IN.sub(HIDDEN, rule.url).partition("?")[0], place) for rule in rules
+    )
 
 
 def scripted_answer(rule: NetworkRule, url: str) -> Answer | None:

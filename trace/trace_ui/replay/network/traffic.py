@@ -165,10 +165,14 @@ class Traffic:
             self.log.append(transfer)
 
     def _route(self, request: Request) -> Route:
+        if request.body_follows and not request.pause:
+            return Route(self._gate.delay_ms(request.method, request.url))
         return self._gate.route(request.method, request.url, request.kind, request.body, top_level=request.top_level)
 
     def _paused(self, event: RequestPaused) -> None:
         request = event.request
+        if request.body_follows and (waiting := self._open.get(request)) and not waiting.started:
+            waiting.route = self._route(request)
         if request.kind == "Preflight":
             ours = self._gate.answers_itself(
                 header(request.headers, "access-control-request-method") or "", request.url

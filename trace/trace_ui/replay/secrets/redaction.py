@@ -1,79 +1,101 @@
-"""Takes the secrets out of a finished recording, without changing what the checks will find in it."""
+"""Takes the credentials out of a finished recording. Whatever a check compares stays as alike or unlike as it was."""
 
-import json
+import re
 from collections.abc import Collection
-from typing import Any
 
 from msgspec.structs import replace
 
-from trace_ui.builds.urls import is_secret_name
-from trace_ui.recording.model import ActionRecord, Element, Match, Recording, Sample
-from trace_ui.replay.secrets.finding import HIDDEN, Secrets
-from trace_ui.scenario.actions import Type
-from trace_ui.scenario.model import Scenario
-
-PASSWORD_VARIABLE = "TRACE_PASSWORD"
-
-# Fields that hold free text. The others hold names, which recordings refer to.
-_TEXT_FIELDS = {"description", "path", "url", "json", "body", "text", "headers"}
-_STATE_FIELDS = {"state", "terminal"}
-
-
-def looks_like_password(scenario: Scenario, action: Type) -> bool:
-    """For an action that the replay never reached, the target's name and selector are all there is to go by."""
-    where = f"{action.target} {scenario.targets.get(action.target, '')}".lower()
-    return "passw" in where or "pwd" in where
+from trace_ui.recording.model import ActionRecord, Element, Match, PageError, Recording, Sample
+from trace_ui.replay.secrets.finding import Secrets
+from trace_ui.replay.secrets.hiding import HIDDEN, STAND_IN
+from trace_ui.replay.secrets.scenarios import OWN_STATES, disguised, looks_like_password
+from trace_ui.scenario.requirements import LatestRequestWins, NoErrors, listed
 
 
 class Redactor:
     def __init__(self, secrets: Secrets, passwords: Collection[str], secret_actions: Collection[int]) -> None:
-        """`passwords` were typed from the scenario's own text. `secret_actions` typed something secret."""
-        self._secrets = secrets
-        self._passwords = list(passwords)
-        self._secret_actions = secret_actions
-        self._states: dict[str, str] = {}
+        self._given = secrets, passwords, secret_actions
 
     def recording(self, recording: Recording) -> Recording:
+        redactor = _Redactor(recording, *self._given)
+        self.layout = redactor.layout
+        return redactor.recording()
+
+
+class _Redactor:
+    def __init__(
+        self, recording: Recording, secrets: Secrets, passwords: Collection[str], secret_actions: Collection[int]
+    ) -> None:
+        """`passwords` were typed from the scenario's own text. `secret_actions` typed something secret."""
+        scenario = recording.scenario
+        self._recording = recording
+        self._secrets = secrets
+        self._passwords = list(passwords)
+        for action in scenario.actions[max(len(recording.actions) - 1, 0) :]:
+            if isinstance(action.typed, str) and looks_like_password(scenario, action):
+                self._passwords.append(action.typed)
+                secrets.add(action.typed)
+        self._typed = {key.value.strip() for index in secret_actions for key in recording.actions[index].keystrokes}
+        self._numbers: dict[str, int] = {}
+        specs = scenario.requirements
+        terminal = (state for spec in specs if isinstance(spec, LatestRequestWins) for state in spec.terminal)
+        self._spelled_states = {state.strip() for state in (*terminal, *(rule.state for rule in scenario.requests))}
+        self._ignored = [text for spec in specs if isinstance(spec, NoErrors) for text in listed(spec.ignore)]
+
+    def recording(self) -> Recording:
+        recording = self._recording
         if not self._secrets:
             return recording
-        hide = self._secrets.hide
-        for index in self._secret_actions:
-            for keystroke in recording.actions[index].keystrokes:
-                self._hidden_state(keystroke.value)
-        samples = {id(sample): sample for sample in recording.samples}
         named = set(recording.scenario.target_names())
+        samples = {id(sample): sample for sample in recording.samples}
         samples = {key: self._sample(sample, named) for key, sample in samples.items()}
         return replace(
             recording,
-            scenario=self._scenario(recording.scenario),
+            scenario=disguised(recording.scenario, self._secrets, self._passwords),
             samples=[samples[id(sample)] for sample in recording.samples],
             actions=[self._action(action) for action in recording.actions],
-            exchanges=[replace(exchange, url=hide(exchange.url)) for exchange in recording.exchanges],
-            errors=[replace(error, message=hide(error.message)) for error in recording.errors],
-            unheld=[hide(source) for source in recording.unheld],
+            # No more is hidden than in the scenario's network rules, which these are matched with.
+            exchanges=[
+                replace(one, url=STAND_IN.sub(HIDDEN, self._secrets.disguise(one.url))) for one in recording.exchanges
+            ],
+            errors=[self._error(error) for error in recording.errors],
+            unheld=[self._secrets.hide(source) for source in recording.unheld],
         )
 
     def layout(self, elements: list[Element]) -> list[Element]:
         hide = self._secrets.hide
-        return [replace(element, label=hide(element.label), text=self._text(element.text)) for element in elements]
+        return [
+            replace(one, label=hide(one.label), text=HIDDEN if one.text and one.text in self._typed else hide(one.text))
+            for one in elements
+        ]
 
-    def _text(self, text: str) -> str:
-        return HIDDEN if text in self._states else self._secrets.hide(text)
+    def _error(self, error: PageError) -> PageError:
+        message = self._message(error.message)
+        found = (text for text in self._ignored if text in error.message and message != error.message)
+        return replace(error, message=message, contained=tuple(map(self._secrets.disguise, found)))
+
+    def _message(self, message: str) -> str:
+        """The kind of an error stays, since checks tell errors apart by it."""
+        kind = re.match(r"([A-Z][a-z]+Error: )?", message)
+        assert kind
+        return kind[0] + self._secrets.hide(message[kind.end() :])
 
     def _state(self, state: str) -> str:
-        """States are compared, so different ones stay different, and those that Trace derives are left alone."""
-        if state in ("open", "closed", "toggle", "$value"):
+        text = state.strip()
+        if not text or text in OWN_STATES:
             return state
-        return self._hidden_state(state) if state in self._states or self._secrets.hide(state) != state else state
-
-    def _hidden_state(self, state: str) -> str:
-        return self._states.setdefault(state, f"[hidden {len(self._states) + 1}]") if state else state
+        if text in self._spelled_states:
+            return self._secrets.disguise(state)
+        if text in self._typed or self._secrets.hide(state) != state:
+            return state.replace(text, f"[hidden {self._numbers.setdefault(text, len(self._numbers) + 1)}]")
+        return state
 
     def _match(self, match: Match) -> Match:
         return replace(
             match,
             state=match.state and self._state(match.state),
             covered_by=match.covered_by and self._secrets.hide(match.covered_by),
+            behind=match.behind and self._secrets.hide(match.behind),
         )
 
     def _sample(self, sample: Sample, named: set[str]) -> Sample:
@@ -85,7 +107,7 @@ class Redactor:
                 for name, matches in sample.targets.items()
             },
             focus=replace(sample.focus, element=hide(sample.focus.element)),
-            values=tuple(hide(value) if isinstance(value, str) else value for value in sample.values),
+            values=tuple(self._message(value) if isinstance(value, str) else value for value in sample.values),
         )
 
     def _action(self, action: ActionRecord) -> ActionRecord:
@@ -94,24 +116,3 @@ class Redactor:
             problem=action.problem and self._secrets.hide(action.problem),
             keystrokes=tuple(replace(key, value=self._state(key.value)) for key in action.keystrokes),
         )
-
-    def _scenario(self, scenario: Scenario) -> Scenario:
-        written = scenario.as_written()
-        for action in (*written.get("setup", ()), *written["actions"]):
-            if action["kind"] == "type" and action["text"] in self._passwords:
-                number = self._passwords.index(action["text"]) + 1
-                action["text"] = {"env": PASSWORD_VARIABLE if number == 1 else f"{PASSWORD_VARIABLE}_{number}"}
-        for name, value in written.get("headers", {}).items():
-            if isinstance(value, str) and is_secret_name(name):
-                written["headers"][name] = {"env": "TRACE_" + name.upper().replace("-", "_")}
-        return Scenario.model_validate_json(json.dumps(self._value(written, "")))
-
-    def _value(self, value: Any, field: str) -> Any:
-        if isinstance(value, list):
-            return [self._value(item, field) for item in value]
-        if isinstance(value, dict):
-            free = field in _TEXT_FIELDS and "env" not in value
-            return {key: self._value(item, field if free else key) for key, item in value.items()}
-        if isinstance(value, str) and field in _STATE_FIELDS:
-            return self._state(value)
-        return self._secrets.hide(value) if isinstance(value, str) and field in _TEXT_FIELDS else value

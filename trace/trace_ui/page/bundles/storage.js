@@ -1,0 +1,17 @@
+{const{Array,BigInt,BigInt64Array,BigUint64Array,Date,Error,ErrorEvent,Float32Array,Float64Array,Int16Array,Int32Array,Int8Array,Map,Number,Object,PLAIN,Promise,RegExp,Set,String,Uint16Array,Uint32Array,Uint8Array,Uint8ClampedArray,atob,navigator}=globalThis;
+"use strict";(()=>{var windowValues={};for(const key of["innerWidth","innerHeight","scrollX","scrollY"]){Object.defineProperty(windowValues,key,{get:Object.getOwnPropertyDescriptor(globalThis,key)?.get?.bind(globalThis)})}var TYPED_ARRAYS={i8:Int8Array,ui8:Uint8Array,ui8c:Uint8ClampedArray,i16:Int16Array,ui16:Uint16Array,i32:Int32Array,ui32:Uint32Array,f32:Float32Array,f64:Float64Array,bi64:BigInt64Array,bui64:BigUint64Array};
+var buffer=base64=>Uint8Array.from(atob(base64),character=>character.charCodeAt(0)).buffer;var PLAIN={v:word=>word==="null"?null:word==="undefined"?void 0:Number(word),d:time=>new Date(time),u:String,
+bi:BigInt,r:({p,f})=>new RegExp(p,f),e:({n,m,s})=>Object.assign(new Error(m),{name:n,stack:s}),ta:({b,k})=>new TYPED_ARRAYS[k](buffer(b)),ab:({b})=>buffer(b)};function decoded(saved,containers=new Map){
+if(typeof saved!=="object"||!saved)return saved;if("ref"in saved)return containers.get(saved.ref);const old=["a","s","o","m"].find(kind2=>kind2 in saved);const flat=item=>old==="a"||old==="s"?[item]:[
+item.k,item.v];const list=old?[old,...saved[old].flatMap(flat)]:Array.isArray(saved)&&saved;if(!list){const[key]=Object.keys(saved);return PLAIN[key](saved[key])}const kind=list[0];const container={a:[],
+o:{},m:new Map,s:new Set}[kind];containers.set(saved.id??containers.size+1,container);const items=list.slice(1).map(item=>decoded(item,containers));for(const[index,item]of items.entries()){if(kind==="\
+a")container.push(item);else if(kind==="s")container.add(item);else if(index%2&&kind==="m")container.set(items[index-1],item);else if(index%2)Object.defineProperty(container,items[index-1],{value:item,
+enumerable:true})}return container}function restoreDatabase(saved){const opening=indexedDB.open(saved.name,saved.version);opening.onupgradeneeded=()=>{try{for(const{name,autoIncrement,keyPath,keyPathArray,
+indexes=[],records=[]}of saved.stores){const store=opening.result.createObjectStore(name,{autoIncrement,keyPath:keyPathArray??keyPath});for(const index of indexes)store.createIndex(index.name,index.keyPathArray??
+index.keyPath,index);for(const record of records){store.put("value"in record?record.value:decoded(record.valueEncoded),record.key??decoded(record.keyEncoded))}}}catch(error){opening.dispatchEvent(new ErrorEvent(
+"error",{error}))}};return new Promise((resolve,reject)=>{opening.onsuccess=()=>resolve(opening.result.close());opening.onerror=event=>reject(event instanceof ErrorEvent?event.error:opening.error)})}async function restoreFile({
+path,type,base64}){const names=path.split("/");const name=type==="file"?names.pop():null;let folder=await navigator.storage.getDirectory();for(const part of names)folder=await folder.getDirectoryHandle(
+part,{create:true});if(!name)return;const stream=await(await folder.getFileHandle(name,{create:true})).createWritable();await stream.write(buffer(base64));await stream.close()}async function restore(saved){
+try{for(const{name,value}of saved.localStorage)localStorage.setItem(name,value);for(const database of saved.indexedDB)await restoreDatabase(database);for(const file of saved.opfs)await restoreFile(file);
+return""}catch(error){return String(error)}}Object.assign(globalThis,{restored:restore(config)});})();
+}
