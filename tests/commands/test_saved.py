@@ -6,8 +6,8 @@ import pytest
 
 import trace_ui
 from tests.cli.process import OPEN_PANEL, contents, one_message, report, trace, write_project, write_scenario
+from trace_ui.commands.judge import rejudge
 from trace_ui.commands.merge import merge
-from trace_ui.commands.rejudge import rejudge
 from trace_ui.commands.render import render
 from trace_ui.errors import TraceError
 from trace_ui.scenario.load import load_scenarios

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 
 import pytest
 
-from tests.cli.process import TRACE, contents, one_message, report, trace
+from tests.cli.process import TRACE, complaints, contents, one_message, report, trace
 
 pytestmark = pytest.mark.skipif(not (shutil.which("Xvfb") and shutil.which("xdotool")), reason="needs Xvfb and xdotool")
 
@@ -85,7 +85,7 @@ def recording(folder, display, *arguments):
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "encoding": "utf-8"}
     with subprocess.Popen(command, cwd=folder, env=display, **pipes) as process:
         try:
-            assert process.stdout.readline().startswith("Recording.")
+            assert (complaints(process.stdout.readline()) or process.stdout.readline()).startswith("Recording.")
             time.sleep(1.5)
             yield process, Desk(display)
         finally:

@@ -38,7 +38,7 @@ def server():
                 self.send_response(200)
                 self.send_header("Content-Type", "text/html")
                 self.end_headers()
-                self.wfile.write((PAGE % 20).encode())
+                self.wfile.write((PAGE % 20 + "<script>onclick = () => fetch('/clicked')</script>").encode())
 
         def log_message(self, *_):
             pass
@@ -119,13 +119,13 @@ def test_a_crash_is_tried_once_more_and_then_costs_only_its_scenario(project, se
 
 
 @posix
-@pytest.mark.parametrize("victim", ["renderer", "browser"])
-def test_a_frozen_process_is_replaced(project, server, monkeypatch, victim):
+@pytest.mark.parametrize(("victim", "moment"), [("browser", "/"), ("renderer", "/clicked")])
+def test_a_frozen_process_is_replaced(project, server, monkeypatch, victim, moment):
     monkeypatch.setenv("TRACE_TIMEOUT", "2")
     frozen, before = [], children()
 
-    def hear(_):
-        if not frozen:
+    def hear(path):
+        if path == moment and not frozen:
             browsers = [one for one in children() - before if renderers(one.pid)]
             frozen.extend(browsers if victim == "browser" else renderers(browsers[0].pid))
             for process in frozen:

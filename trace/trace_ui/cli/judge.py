@@ -19,7 +19,7 @@ def command(
     ] = None,
 ) -> None:
     """Judge a saved run again with edited requirements, without a browser."""
-    from trace_ui.commands.rejudge import rejudge
+    from trace_ui.commands.judge import rejudge
     from trace_ui.report.terminal import Terminal
     from trace_ui.scenario.load import load_scenarios
 

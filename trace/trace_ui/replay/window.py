@@ -3,11 +3,9 @@
 import contextlib
 import json
 import time
-from collections.abc import Iterator
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from trace_ui.driver.chromium import browser as chromium
 from trace_ui.driver.events import Emitted, PersonNavigated
 from trace_ui.driver.protocol import Browser, Json, Scripts, Setup
 from trace_ui.errors import BrowserGoneError
@@ -25,12 +23,6 @@ _CONFIG = {
     "targets": {},
     "masked": [],
 }
-
-
-@contextlib.contextmanager
-def open_window(url: str, blank: Scenario, folder: Path, secrets: Secrets) -> Iterator["WatchedWindow"]:
-    with chromium.Browser(headed=True) as browser:
-        yield WatchedWindow(browser, url, blank, folder, secrets)
 
 
 class WatchedWindow:

@@ -133,7 +133,7 @@ class ChromiumDriver:
         """Wait for a call's result. It is empty if `unless` comes true first."""
         # The page itself may wait for real work for half the patience before it runs its next task.
         if not self.until(lambda: self.connection.answered(call) or unless(), self.patience_s * 1.5):
-            raise ReplayError(
+            raise BrowserGoneError(
                 f"The page did not respond for {self.patience_s * 1.5:g} s. It is probably stuck in a loop; "
                 f"if it is only slow, set {TIMEOUT_SETTING} to more seconds."
             )

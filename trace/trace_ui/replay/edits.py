@@ -1,26 +1,19 @@
-"""Judges a saved run again with edited requirements, as far as its recordings can answer them."""
+"""How far a saved recording can answer an edited scenario."""
 
 import glob
 from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
-from pathlib import Path
 from typing import TypeVar
 
 from msgspec.structs import replace
 
-from trace_ui.commands.assess import Replayed, assess, write_run
-from trace_ui.commands.saved import copy_frames, shard_of
-from trace_ui.errors import TraceError, did_you_mean
-from trace_ui.recording import store
+from trace_ui.errors import TraceError
 from trace_ui.recording.model import Recording, Sample, frames_in
 from trace_ui.recording.requests import unanswered
 from trace_ui.recording.rest import is_input
 from trace_ui.replay.secrets.hiding import ANYTHING_HIDDEN
-from trace_ui.result import BuildResult, Result, load_result
-from trace_ui.runner.output_folder import output_folder
 from trace_ui.scenario.actions import Type
 from trace_ui.scenario.base import FromEnv, Model
-from trace_ui.scenario.load import Loaded
 from trace_ui.scenario.model import Scenario
 from trace_ui.scenario.requirements import NoErrors, listed
 
@@ -31,42 +24,11 @@ _LEAVE_THE_SESSION_ALONE = ("$schema", "name", "description", "targets", "reques
 _NEED_REACH = frozenset({"single-interactive", "operable"})
 
 
-def rejudge(run_folder: Path, edits: Sequence[Loaded], out: Path) -> Result:
-    """Scenarios are paired by name. Those that were not edited keep their saved requirements."""
-    saved = load_result(run_folder)
-    edited = {loaded.scenario.name: loaded.scenario for loaded in edits}
-    names = [scenario.name for scenario in saved.scenarios]
-    strangers = [name for name in edited if name not in names]
-    # A shard holds only some of the scenarios that a folder of them has.
-    if strangers and not (saved.shard and len(strangers) < len(edited)):
-        hint = did_you_mean(strangers[0], names) or f" It has: {', '.join(names)}."
-        raise TraceError(f'The run in {run_folder} has no scenario named "{strangers[0]}".{hint}')
-
-    with output_folder(out) as draft:
-
-        def again(build: BuildResult, scenario: Scenario | None) -> Replayed:
-            if build.recording is None:
-                return Replayed(build.build, None, build.error)
-            recording = store.load(run_folder, build.recording)
-            copy_frames(recording, draft)
-            return Replayed(build.build, with_edits(recording, scenario) if scenario else recording)
-
-        scenarios = []
-        for number, old in enumerate(saved.scenarios, start=1):
-            edit = edited.get(old.name)
-            if edit and edit.diff.fail_on_unclaimed and not old.diff and not old.replay_error:
-                raise _refusal(edit, '"failOnUnclaimed" needs the frames of two builds')
-            baseline = again(old.baseline, edit) if old.baseline else None
-            candidate = again(old.candidate, edit)
-            scenarios.append(assess(draft, baseline, candidate, number=number, name=old.name, command=old.command))
-        return write_run(scenarios, draft, shard=shard_of(saved))
-
-
 def with_edits(recording: Recording, edited: Scenario) -> Recording:
     """The recording as a replay of the edited scenario would have made it. Raises TraceError if that is unknown."""
     old = recording.scenario
     if gap := next(_gaps(recording, edited), None):
-        raise _refusal(edited, gap)
+        raise refusal(edited, gap)
     # What was not edited stays as saved, which is without secrets.
     changes = {
         "requirements": _saved_where_alike(old.requirements, edited.requirements),
@@ -87,7 +49,7 @@ def with_edits(recording: Recording, edited: Scenario) -> Recording:
     refitted = {id(sample): refit(sample) for sample in {id(sample): sample for sample in recording.samples}.values()}
     result = replace(recording, scenario=scenario, samples=[refitted[id(sample)] for sample in recording.samples])
     if recording.ending == "rest" and not recording.undone and unanswered(result) and not unanswered(recording):
-        raise _refusal(edited, "the recording ends before a state that is now requested has had its time to show")
+        raise refusal(edited, "the recording ends before a state that is now requested has had its time to show")
     return result
 
 
@@ -159,5 +121,5 @@ def _alike(saved: object, edited: object) -> bool:
     return saved == edited
 
 
-def _refusal(scenario: Scenario, gap: str) -> TraceError:
+def refusal(scenario: Scenario, gap: str) -> TraceError:
     return TraceError(f'"{scenario.name}" cannot be judged from the saved run: {gap}. Replay it with `trace run`.')
