@@ -45,7 +45,7 @@ def fuzz(server, page, changes, **options):
 
 
 def test_shards_find_a_bug_behind_a_discovered_control_and_merge(tmp_path):
-    write_site(tmp_path, fuzz={"maxInputs": 6, "kinds": ["click"]})
+    write_site(tmp_path, fuzz={"maxInputs": 20, "kinds": ["click"]})
     builds = ["--candidate", "site", "--baseline", "site?good"]
     for shard in (1, 2):
         done = trace(tmp_path, "fuzz", "s.json", *builds, "--sessions", 5, "--shard", f"{shard}/2", "--out", shard)
@@ -59,7 +59,7 @@ def test_shards_find_a_bug_behind_a_discovered_control_and_merge(tmp_path):
     [failure] = merged["failures"]
     assert failure["sessions"] == sum(part["failures"][0]["sessions"] for part in parts)
     assert (failure["kind"], failure["new"], failure["confirmed"]) == ("geometry-fits", True, True)
-    assert (len(scenario["actions"]), list(scenario["targets"].values())) == (3, ['[id="more"]'])
+    assert (len(scenario["actions"]), list(scenario["targets"].values())) == (3, ["#more"])
     assert [one["verdict"] for one in read(tmp_path / "all/report.json")["scenarios"]] == ["regression"]
     assert trace_ui.run(tmp_path / "all" / failure["scenario"], candidate=f"{tmp_path}/site?good", frames=False).passed
 
@@ -191,3 +191,19 @@ def test_bad_input_is_refused_and_nothing_is_written(server, tmp_path, changes, 
     with pytest.raises(trace_ui.TraceError, match=words):
         fuzz(server, "", changes, out=tmp_path / "out", **options)
     assert not (tmp_path / "out").exists()
+
+
+def test_the_scenarios_own_press_of_delete_is_made_once_and_never_repeated(server):
+    page = """<button data-trace-id="it" onclick="fetch('/gone')">Delete</button> <a href="/bye">Sign out</a>
+        <button onclick="fetch('/fine')">Close</button>"""
+    changes = {"actions": [{"kind": "click", "target": "it"}], "requirements": [{"kind": "no-errors"}]}
+    result = fuzz(server, page, changes, sessions=5)
+    assert (server.heard.count("GET /gone"), set(server.heard)) == (1, {"GET /", "GET /gone", "GET /fine"})
+    assert (result.passed, result.spared) == (True, ("Delete", "Sign out"))
+
+
+def test_a_search_that_the_time_cut_to_a_few_inputs_does_not_pass(server):
+    changes = {"requirements": [{"kind": "no-errors"}], "fuzz": {"maxInputs": 2}}
+    thin = fuzz(server, "<button>Hi</button>", changes, sessions=None, seconds=0.01)
+    assert (thin.thin, thin.exit_code) == (True, 2)
+    assert fuzz(server, "<button>Hi</button>", changes, sessions=1).passed

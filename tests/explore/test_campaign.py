@@ -19,10 +19,7 @@ MOVES = [Click(target="trigger"), Wait(ms=100), Wait(ms=900), Resize(width=700, 
 
 
 def planner(given=None, seed=1, **options):
-    def rule_for(rules, url):
-        return next((rule for rule in rules if url.startswith(rule.url.rstrip("*"))), None)
-
-    return Planner(given or scenario(fuzz={"maxInputs": 6}), seed=seed, rule_for=rule_for, **options)
+    return Planner(given or scenario(fuzz={"maxInputs": 6}), seed=seed, **options)
 
 
 def explore(plan):

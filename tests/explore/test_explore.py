@@ -1,36 +1,41 @@
 from itertools import pairwise
 
 from tests.explore.fakes import scenario
+from trace_ui.explore.controls import Control
 from trace_ui.explore.policies.fuzzer import Explorer, Path, Plan
 from trace_ui.geometry import Rect
 from trace_ui.recording.model import ActionRecord, Match, Pending, Recording, Sample, frame_ms, frames_in
-from trace_ui.replay.session import Control
 
 BOX = Rect(10, 10, 100, 30)
 ANIMATION_FRAMES, TIMER_FRAMES = 12, 53
 
 
-def control(name, *, named=False, within=(), rect=BOX, editable=False, leaves=False, shielded=False):
-    targets, selector = (((name, 0),), "") if named else ((), f"#{name}")
-    flags = {"editable": editable, "leaves": leaves, "shielded": shielded, "picker": False}
-    return Control(
-        targets=targets, within=within, selector=selector, nth=0, role="button", name=name, rect=rect, **flags
-    )
+def control(name, *, named=False, rect=BOX, **fields):
+    return Control(id=hash(name), place=f"#{name}", targets=((name, 0),) * named, role="button", rect=rect, **fields)
 
 
 class Page:
     """Every input starts an animation and a timer."""
 
-    shield_was_hit = False
-
     def __init__(self, given, controls):
         self.recording = Recording(scenario=given, capture=None, samples=[Sample(960, 600, {})], actions=[])
-        self.controls = lambda: controls
+        self.controls = controls
         self.named = {}
         self.inputs = []
 
-    def name_control(self, name, selector):
-        self.named[name] = selector
+    def hide(self, text):
+        return text
+
+    def ask(self, command, *args):
+        match command, *args:
+            case "listControls", _:
+                return self.controls
+            case "describeControl", wanted:
+                [place] = (one.place for one in self.controls if one.id == wanted)
+                return {"words": place, "ways": [{"locator": {"css": place}}]}
+            case "nameTarget", name, locator:
+                self.named[name] = locator["css"]
+        return None
 
     def perform(self, action):
         samples, log = self.recording.samples, self.recording.actions
@@ -43,7 +48,6 @@ class Page:
             panel = Match(1, BOX, animating=now < began + ANIMATION_FRAMES)
             samples.append(Sample(960, 600, {"panel": (panel,)}, pending=timer))
         log.append(ActionRecord(action.kind, frame, len(samples) - 1))
-        return log[-1]
 
 
 def sessions(controls, *, aimed=True, **fields):
@@ -51,7 +55,8 @@ def sessions(controls, *, aimed=True, **fields):
     for number in range(20):
         page = Page(given, controls)
         explorer = Explorer(Plan(number=number, seed=str(number), scenario=given, start=Path(), inputs=30, aimed=aimed))
-        explorer.run(page)
+        for action in explorer(page):
+            page.perform(action)
         yield explorer.path, page
 
 
@@ -71,10 +76,16 @@ def test_inputs_land_inside_animations_and_on_both_sides_of_timers():
 
 
 def test_nothing_is_aimed_at_what_leaves_or_is_excluded():
-    controls = [control("save"), control("away", leaves=True), control("delete", named=True, shielded=True)]
+    controls = [control("save"), control("away", refusal="leaves"), control("delete", named=True, refusal="excluded")]
+    controls.append(control("erase", refusal="harmful"))
     for path, page in sessions(controls):
         assert set(page.named.values()) <= {"#save"}
         assert {action.target for action in path.actions if getattr(action, "target", None)} == set(path.discovered)
+
+
+def test_a_harmful_target_is_only_pointed_at():
+    made = actions([control("delete", named=True, refusal="harmful")])
+    assert {action.kind for action in made if action.target} == {"hover", "scroll"}
 
 
 def test_a_click_on_the_control_at_the_centre_of_a_ruled_target_is_made_in_that_name():

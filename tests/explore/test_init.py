@@ -4,12 +4,13 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
+import trace_ui
 from tests.cli.process import ROOT, contents, one_message, report, trace
 from trace_ui.builds.resolve import resolve_build
 from trace_ui.commands.init import init
 from trace_ui.commands.init_files import blank_scenario, default_build, save_manifest, save_scenario
 from trace_ui.errors import TraceError
-from trace_ui.explore.inference.triggers import Trigger, looks_destructive
+from trace_ui.explore.inference.arrival import went_astray
 from trace_ui.report.progress import Progress
 from trace_ui.runner.runner import Runner
 
@@ -82,8 +83,20 @@ def test_wrapped_triggers_and_popups_and_popups_that_look_alike(start):
         onkeydown = () => void (portal.innerHTML = "");
       </script>""")
     assert found.keys() == {"actions-menu", "save-menu"}
-    assert found["actions-menu"].scenario.fuzz.exclude == ("spare-save",)
+    assert found["actions-menu"].scenario.fuzz.exclude == ()
     assert 'Saw nothing open for "Unwired"' in said
+
+
+def test_a_menu_may_close_when_the_window_is_resized(start, project):
+    found, _ = start("""<!doctype html><button onclick="menu.hidden = !menu.hidden">Edit</button>
+      <div id="menu" role="menu" hidden style="position: absolute; background: #ddd">Copy</div>
+      <script>onresize = () => (menu.hidden = true)</script>""")
+    actions = [{"kind": "click", "target": "trigger"}, {"kind": "wait", "ms": 99}]
+    scenario = found["edit-menu"].scenario.as_written() | {
+        "actions": [*actions, {"kind": "resize", "width": 800, "height": 500}],
+        "requirements": [{"kind": "latest-request-wins", "key": "menu", "optional": True}],
+    }
+    assert trace_ui.run(scenario, candidate=project / "page.html", frames=False, jobs=1).passed
 
 
 def test_a_modal_is_reopened_as_soon_as_its_trigger_is_free(start):
@@ -112,7 +125,8 @@ def test_it_sends_no_write_and_presses_nothing_destructive_and_neither_does_the_
       <button class="btn-danger" onclick="fetch('/erased')">!</button>
       <form action="/erased"><button>Go</button></form> <a href="/erased">Away</a>
       <button onclick="fetch('/seen?at=1', {method: 'POST'}); news.showModal()">News</button>
-      <dialog id="news"><button onclick="fetch('/erased')">Close account</button></dialog>"""
+      <dialog id="news"><button onclick="fetch('/erased')">Close account</button></dialog>
+      <button onclick="confirm('Wirklich?') && fetch('/erased')">Los</button>"""
 
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self):
@@ -133,7 +147,7 @@ def test_it_sends_no_write_and_presses_nothing_destructive_and_neither_does_the_
     assert set(heard) <= {"/", "/favicon.ico"}
     assert 'Not pressed, as it may do harm: "Delete all"' in said
     assert "It sends POST /seen" in said
-    assert len(found["news-dialog"].scenario.fuzz.exclude) == 2
+    assert found.keys() == {"news-dialog"}
 
 
 def test_the_printed_command_passes_and_then_catches_a_bug(project):
@@ -201,17 +215,39 @@ def test_the_storage_state_is_found_from_the_scenario(project):
     )
 
 
+def test_a_storage_state_works_before_the_folder_for_the_scenarios_exists(project):
+    (project / "index.html").write_text("<details><summary>Account</summary>Signed in</details>")
+    (project / "auth.json").write_text('{"cookies": [], "origins": []}')
+    done = trace(project, "init", ".", "--storage-state", "auth.json", "--out", "tests/ui", "--jobs", 1)
+    assert done.returncode == 0, done.stderr
+
+
+def test_a_page_that_a_script_sends_to_a_sign_in_is_not_tested_under_its_name(project):
+    (project / "admin.html").write_text("<h1>Admin</h1><script>setTimeout(() => (location = 'in.html'), 900)</script>")
+    (project / "in.html").write_text("<input type=password><details><summary>Help</summary>Ask us</details>")
+    (project / "index.html").touch()
+    before = contents(project)
+    assert "/admin.html sent the browser to /in.html" in one_message(
+        trace(project, "init", ".", "--path", "/admin.html")
+    )
+    assert contents(project) == before
+
+
 @pytest.mark.parametrize(
-    ("clues", "destructive"),
+    ("path", "landed", "asks_password", "astray"),
     [
-        (("Sign out",), True),
-        (("Löschen",), True),
-        (("", "lucide lucide-trash-2"), True),
-        (("", "deleteRow"), True),
-        (("Edit", "block clear-both aria-invalid:border-destructive"), False),
-        (("Payments",), False),
+        ("/admin/x", "app/login?next=/admin/x", True, True),
+        ("/admin/x", "app/", False, True),
+        ("/admin", "app/admin/login", False, True),
+        ("/#/admin", "app/#/welcome", False, True),
+        ("", "app/start", True, True),
+        ("/admin", "accounts.example/admin", False, True),
+        ("", "app/dashboard", False, False),
+        ("/admin", "app/en/admin/users/?page=1", False, False),
+        ("/about.html", "app/about#top", False, False),
+        ("/login", "app/login", True, False),
+        ("/settings/password", "app/settings/password", True, False),
     ],
 )
-def test_what_looks_destructive(clues, destructive):
-    fields = {"words": "", "ways": (), "shape": "", "use": "click", "tabs": None, "expanded": False, "bootstrap": False}
-    assert looks_destructive(Trigger(clues=clues, **fields)) is destructive
+def test_which_redirects_lead_to_another_page(path, landed, asks_password, astray):
+    assert went_astray("http://app/", path, f"http://{landed}", asks_password=asks_password) is astray

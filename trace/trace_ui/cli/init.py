@@ -27,6 +27,7 @@ def command(
     path: StartPath = "",
     viewport: ViewportSize = None,
     storage_state: StorageState = None,
+    allow_writes: Annotated[bool, typer.Option("--allow-writes", help="Let every request reach the server.")] = False,
     jobs: Jobs = None,
 ) -> None:
     """Find a page's dialogs, menus and other components, and write a scenario for each."""
@@ -44,6 +45,6 @@ def command(
         with Terminal() as terminal:
             if build is None:
                 terminal.line(f"Using {chosen.label}")
-            starter = init(chosen, blank, out, runner, terminal)
+            starter = init(chosen, blank, out, runner, terminal, allow_writes=allow_writes)
     for text, style in starter.lines():
         terminal.line(text, style)

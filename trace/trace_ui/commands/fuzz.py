@@ -27,18 +27,16 @@ from trace_ui.explore.reducing.simpler import Simplifier
 from trace_ui.explore.results import BASELINE_WORDS, FUZZ_FILE, FuzzResult
 from trace_ui.explore.saving import Masks, moved
 from trace_ui.recording.store import FRAMES_FOLDER
-from trace_ui.replay.network.answers import find_rule
 from trace_ui.report.progress import Progress
 from trace_ui.report.run_folder import Replayed, add_scenario, write_run
 from trace_ui.report.shell import run_command
 from trace_ui.result import ScenarioResult
 from trace_ui.runner.output_folder import REPORT_FILES
 from trace_ui.runner.runner import Batch, results_of
-from trace_ui.runner.search import Search
+from trace_ui.runner.search import GUARD_HIT, Search
 from trace_ui.runner.shard import Shard
 from trace_ui.scenario.load import Loaded, distinct_names, scenario_text
 from trace_ui.scenario.model import Scenario
-from trace_ui.scenario.words import action_words
 
 DEFAULT_SESSIONS = 200
 FAILURES_FOLDER = "failures"
@@ -123,7 +121,8 @@ class _Hunt:
         progress.step("Loading the builds")
         search = Search(batch, job.contexts[0].folder, guarded=True, block_writes=not job.allow_writes)
         probes = search.probe(scenarios)
-        self._search = replace(search, own_gaps=frozenset(url for trial, _ in probes for url in trial.candidate.gaps))
+        own_gaps = frozenset(url for trial, _ in probes for url in trial.candidate.gaps)
+        self._search = replace(search, own_gaps=own_gaps, own_actions=self._scenario.actions)
         self._attempt = self._search.attempt
         self._masks: dict[str, Masks] = {}
         planners = []
@@ -134,7 +133,7 @@ class _Hunt:
                 Planner(
                     scenario,
                     seed=job.seed,
-                    rule_for=lambda rules, url: find_rule(tuple(rules), "GET", _whole(url)),
+                    script=scenario.actions if trial.candidate.problem == GUARD_HIT else (),
                     hints=scenario.actions[:done],
                     words=vocabulary(public, public.actions[:done]),
                     aimed=job.aimed,
@@ -222,7 +221,7 @@ class _Hunt:
                     **_seen(group, message_of(reducer)),
                     scenario=save(kept.model_copy(update={"name": name}), file),
                     name=name,
-                    steps=tuple(map(action_words, kept.actions)),
+                    steps=tuple(action.words() for action in kept.actions),
                     session=group.example.session,
                     baseline=BASELINE_WORDS[standing],
                     new=None if standing is None else standing != Standing.BREAKS,
@@ -276,6 +275,8 @@ class _Hunt:
                 for session, message, scenario in campaign.mishaps
             ),
             unmatched=tuple(name for name in self._scenario.fuzz.exclude if name not in campaign.matched),
+            spared=tuple(campaign.spared),
+            scripted=campaign.scripted,
         )
 
     def _found(self) -> list[tuple[Group, Reducer, str, str]]:
@@ -305,11 +306,6 @@ class _Hunt:
 
 def _seen(group: Group, message: str) -> dict[str, Any]:
     return asdict(group.first.failure) | {"message": message, "sessions": group.sessions}
-
-
-def _whole(url: str) -> str:
-    """Rules are matched against whole URLs."""
-    return f"http://build{url}" if url.startswith("/") else url.replace("**/", "http://build/", 1)
 
 
 def _excluding(scenario: Scenario, more: tuple[str, ...]) -> Scenario:

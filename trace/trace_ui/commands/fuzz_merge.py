@@ -76,6 +76,8 @@ def merge_campaigns(folders: Sequence[Path], out: Path, *, video: bool = False) 
             shard=None,
             sessions=sum(result.sessions for result in results),
             actions=sum(result.actions for result in results),
+            scripted=sum(result.scripted for result in results),
+            spared=tuple(dict.fromkeys(name for result in results for name in result.spared)),
             seconds=max(result.seconds for result in results),
             search_seconds=max(result.search_seconds for result in results),
             stopped=min((result.stopped for result in results), key=_STOPS.index),

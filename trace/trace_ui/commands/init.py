@@ -1,6 +1,6 @@
 """`trace init`: try a page's controls, and write a verified scenario for each component that they open."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -9,21 +9,22 @@ from typing import TypeVar
 from trace_ui.builds.resolve import Build
 from trace_ui.commands.init_files import save_manifest, save_scenario
 from trace_ui.errors import ReplayError, TraceError
-from trace_ui.explore.inference.components import Component, Popup, varied
+from trace_ui.explore.failures import Blocked, blocked_in, portable_url
+from trace_ui.explore.inference.arrival import went_astray
+from trace_ui.explore.inference.components import Component, varied
 from trace_ui.explore.inference.drafts import Draft, draft
-from trace_ui.explore.inference.triggers import MAX_TRIED, Trigger, distinct, looks_destructive
+from trace_ui.explore.inference.triggers import MAX_TRIED, Trigger, distinct
 from trace_ui.explore.inference.verify import Verified, verify
-from trace_ui.explore.naming import TargetNames
-from trace_ui.explore.policies.probe import Overview, Page, overview, shows, try_trigger
+from trace_ui.explore.policies.probe import Overview, Page, overview, try_trigger
+from trace_ui.explore.session import Playing, Session
 from trace_ui.recording.model import Recording
 from trace_ui.replay.options import Options
-from trace_ui.replay.session import Session
 from trace_ui.report.progress import Progress
 from trace_ui.report.run_folder import Replayed
 from trace_ui.report.shell import shell_line
 from trace_ui.runner.replay import Outcome, Replay
 from trace_ui.runner.runner import Batch, Runner, result_of, results_of
-from trace_ui.scenario.fuzzing import FuzzSettings
+from trace_ui.scenario.fuzzing import Guard
 from trace_ui.scenario.load import scenario_files
 from trace_ui.scenario.model import Scenario
 from trace_ui.scenario.words import counted, quoted
@@ -59,56 +60,53 @@ class Starter:
 
 @dataclass(frozen=True)
 class _Site:
-    """Every replay starts on a fresh page that can neither write to its server nor leave its origin."""
+    """Every replay starts on a fresh page under the guard, and cannot leave its origin."""
 
     batch: Batch
     page: Page
+    allow_writes: bool
 
-    def probe(self, policy: Callable[[Session], T]) -> T:
+    def probe(self, policy: Callable[[Session], Playing[T]]) -> tuple[T, tuple[Blocked, ...]]:
+        """What the policy found, and what the page was kept from sending."""
         outcome = self._play(self.page.blank, policy)
-        if outcome.error:
-            raise ReplayError(outcome.error)
-        found: T = outcome.found
-        return found
+        if not outcome.recording or outcome.guard_was_hit:
+            raise ReplayError(outcome.error or "It leads on to something that may do harm.")
+        return outcome.found, blocked_in(outcome.recording, outcome.url)
 
     def replay(self, scenario: Scenario) -> Recording:
         return Replayed.of(self.batch.builds[0], self._play(scenario, None)).required()
 
-    def _play(self, scenario: Scenario, policy: Callable[[Session], object] | None) -> Outcome:
-        options = Options(scenario_folder=self.page.folder, stay_on_origin=True, block_writes=True)
-        build = self.batch.builds[0]
+    def _play(self, scenario: Scenario, policy: Callable[[Session], Playing[object]] | None) -> Outcome:
+        options = Options(scenario_folder=self.page.folder, stay_on_origin=True, block_writes=not self.allow_writes)
         return self.batch.play(
-            Replay(scenario=scenario, build=build, options=options, policy=policy, to_the_end=policy is None)
+            Replay(scenario=scenario, build=self.batch.builds[0], options=options, policy=policy, guard=Guard())
         )
 
 
-def init(build: Build, blank: Scenario, out: Path, runner: Runner, progress: Progress) -> Starter:
+def init(
+    build: Build, blank: Scenario, out: Path, runner: Runner, progress: Progress, *, allow_writes: bool = False
+) -> Starter:
     if out.exists() and not out.is_dir():
         raise TraceError(f"{out} is a file. Give --out a folder for the scenarios.")
     notes: list[str] = []
     with runner.batch([build], progress.step) as batch:
         started = batch.builds[0]
         page = Page(started.url, blank, out.resolve())
-        site = _Site(batch, page)
+        site = _Site(batch, page, allow_writes)
         progress.step("Looking at the page")
         try:
-            seen = result_of(batch.submit(site.probe, overview))
+            seen, blocked = result_of(batch.submit(site.probe, overview))
         except ReplayError as error:
             raise TraceError(" ".join(filter(None, (str(error), started.suspicion())))) from error
+        _refuse_another_page(page, seen, blocked)
         if not seen.triggers and (suspicion := started.suspicion()):
             raise TraceError(suspicion)
-        risky = [trigger for trigger in seen.triggers if looks_destructive(trigger)]
-        if risky:
-            notes.append(f"Not pressed, as it may do harm: {_listed(risky)}.")
-        every = _discover(site, seen, progress, notes)
-        components = varied(every)
-        if left := components[MAX_SCENARIOS:]:
-            notes.append(f"No scenario was written for {_listed([one.trigger for one in left])}: use trace record.")
-        components = components[:MAX_SCENARIOS]
+        if seen.harmful:
+            notes.append(f"Not pressed, as it may do harm: {_listed(seen.harmful)}.")
+        if _sent(blocked):
+            notes.append(f"As it loaded, the page was kept from sending {_sent(blocked)}. --allow-writes lets it.")
+        drafts = _discover(site, seen, progress, notes) or [draft(None, page, blocked)]
         progress.step("Replaying the new scenarios")
-        rivals = _rivals(site, components, every)
-        drafts = [_sparing(draft(one, page), risky, its) for one, its in zip(components, rivals, strict=True)]
-        drafts = drafts or [_sparing(draft(None, page), risky, [])]
         verified = results_of([batch.submit(verify, site.replay, one) for one in drafts])
     scenarios = {save_scenario(one.scenario, out): one for one in verified}
     label, note = save_manifest(build)
@@ -117,15 +115,18 @@ def init(build: Build, blank: Scenario, out: Path, runner: Runner, progress: Pro
     return Starter(scenarios, [*notes, note] if note else notes, command)
 
 
-def _discover(site: _Site, seen: Overview, progress: Progress, notes: list[str]) -> list[Component]:
-    safe = distinct([trigger for trigger in seen.triggers if not looks_destructive(trigger)])
+def _discover(site: _Site, seen: Overview, progress: Progress, notes: list[str]) -> list[Draft]:
+    safe = distinct(seen.triggers)
     triggers = safe[:MAX_TRIED]
     problems: dict[int, str] = {}
+    blocked: dict[int, tuple[Blocked, ...]] = {}
 
     def attempt(index: int) -> list[Component]:
         progress.step(f"Trying {triggers[index].words}")
         try:
-            return site.probe(partial(try_trigger, triggers[index], seen))
+            found, writes = site.probe(partial(try_trigger, triggers[index], seen))
+            blocked.update({id(component): writes for component in found})
+            return found
         except ReplayError as error:
             problems[index] = str(error)
             return []
@@ -134,7 +135,7 @@ def _discover(site: _Site, seen: Overview, progress: Progress, notes: list[str])
 
     progress.expect(len(triggers))
     tried = results_of([site.batch.submit(attempt, index) for index in range(len(triggers))])
-    components = [component for found in tried for component in found]
+    components = varied([component for found in tried for component in found])
     if problems:
         names = _listed([triggers[index] for index in sorted(problems)])
         notes.append(f"Could not try {names}. For the first: {problems[min(problems)]}")
@@ -144,37 +145,29 @@ def _discover(site: _Site, seen: Overview, progress: Progress, notes: list[str])
         notes.append(f"Saw nothing open for {_listed(mute)}, despite aria-haspopup. Try trace record.")
     if not components:
         notes.append("Found nothing that opens. Try another page with --path, or show Trace a session: trace record")
-    return components
+    if left := components[MAX_SCENARIOS:]:
+        notes.append(f"No scenario was written for {_listed(one.trigger for one in left)}: use trace record.")
+    return [draft(one, site.page, blocked[id(one)]) for one in components[:MAX_SCENARIOS]]
 
 
-def _rivals(site: _Site, chosen: Sequence[Component], every: Sequence[Component]) -> list[list[Trigger]]:
-    """For each chosen component, the triggers of other popups that its locator finds too."""
-    popups = {place: one for place, one in enumerate(chosen) if isinstance(one, Popup)}
-    others = [one for one in every if isinstance(one, Popup) and one.kind != "section"]
-    ways = [popup.way for popup in popups.values()]
-    found = results_of([site.batch.submit(site.probe, partial(shows, other, ways)) for other in others])
-    rivals: list[list[Trigger]] = [[] for _ in chosen]
-    for other, row in zip(others, found, strict=True):
-        for (place, popup), shown in zip(popups.items(), row, strict=True):
-            if shown and popup.kind != "section" and not popup.shares_trigger(other):
-                rivals[place].append(other.trigger)
-    return rivals
+def _refuse_another_page(page: Page, seen: Overview, blocked: Sequence[Blocked]) -> None:
+    leaving = next((one.url for one in blocked if one.navigation and one.method == "GET"), None)
+    landed = leaving or seen.url
+    if went_astray(page.url, page.blank.path, landed, asks_password=seen.asks_password):
+        place = portable_url(landed, page.url).partition("?")[0]
+        raise TraceError(
+            f"{page.blank.path or 'The app'} sent the browser to {place}, so nothing was tested. "
+            "If it needs a sign-in, give --storage-state a current one. To test that other page, name it instead."
+            + f" The page was kept from sending {_sent(blocked)}: --allow-writes lets it."
+            * bool(_sent(blocked))
+        )
 
 
-def _sparing(one: Draft, risky: Sequence[Trigger], rivals: Sequence[Trigger]) -> Draft:
-    """Keep `trace fuzz` off the controls that were not pressed here, and those whose popup it would take for this."""
-    if not (risky or rivals):
-        return one
-    names, scenario = TargetNames(), one.scenario
-    excluded = dict.fromkeys(names.name(trigger.way, f"spare {trigger.words}") for trigger in (*risky, *rivals))
-    update: dict[str, object] = {"fuzz": FuzzSettings(exclude=tuple(excluded))}
-    if names.declared:
-        update["targets"] = scenario.targets | names.declared
-    alike = f"Its target also matches what {_listed(rivals)} opens, so fuzzing leaves that alone."
-    return Draft(scenario.model_copy(update=update), (*one.notes, alike) if rivals else one.notes)
+def _sent(blocked: Sequence[Blocked]) -> str:
+    return _listed(f"{one.method} {one.url}" for one in blocked if one.method != "GET")
 
 
-def _listed(triggers: Sequence[Trigger]) -> str:
-    names = list(dict.fromkeys(quoted(trigger.words) for trigger in triggers))
+def _listed(things: Iterable[str | Trigger]) -> str:
+    names = list(dict.fromkeys(quoted(one if isinstance(one, str) else one.words) for one in things))
     more = f" and {len(names) - _MAX_NAMED} more" if len(names) > _MAX_NAMED else ""
     return ", ".join(names[:_MAX_NAMED]) + more

@@ -10,6 +10,7 @@ from msgspec import Struct
 
 from trace_ui.checks.judge import judge
 from trace_ui.checks.outcome import Status, Violation
+from trace_ui.explore.scope import Scope
 from trace_ui.recording.model import Recording
 from trace_ui.recording.rest import last_input
 from trace_ui.replay.network.answers import lacks_answer
@@ -105,26 +106,34 @@ Attempt = Callable[[Scenario, Failure], Future[Trial]]
 """Starts a fresh replay on the candidate and, if that shows the failure, on the baseline."""
 
 
-def verdicts_of(recording: Recording, url: str, own_gaps: Container[str] | None = None) -> Verdicts:
-    """`url` is the build's. `own_gaps` are those of the user's session, and None if this is that session."""
+def verdicts_of(
+    recording: Recording, url: str, own_gaps: Container[str] | None = None, scope: Scope | None = None
+) -> Verdicts:
+    """`url` is the build's. `own_gaps` are those of the user's session, and None if this is that session.
+
+    With `scope`, what happens outside it is no failure.
+    """
     gaps = [one for one in recording.exchanges if lacks_answer(recording.scenario.network, one)]
     new_gaps = (one for one in gaps if own_gaps is not None and portable_url(one.url, url) not in own_gaps)
     gap_frame = min((one.frame for one in new_gaps), default=len(recording.samples))
     blocked = [exchange for exchange in recording.exchanges if exchange.source == "blocked"]
     # The page never learns what became of a beacon.
-    blocked_frame = min((one.frame for one in blocked if one.kind != "Ping"), default=len(recording.samples))
+    heard = [one.frame for one in blocked if one.kind != "Ping"]
+    # What the load sent is refused in every session, so it can only excuse what no input had a part in.
+    blocked_frame = min((frame for frame in heard if frame >= 0), default=len(recording.samples))
     statuses: list[Status] = []
     sightings: dict[Failure, Sighting] = {}
     for index, requirement in enumerate(recording.scenario.requirements):
         outcome = judge(requirement, recording)
-        statuses.append(outcome.status)
-        for violation in outcome.violations:
+        violations = [one for one in outcome.violations if scope is None or scope.covers(requirement, one.frame)]
+        statuses.append("not-exercised" if outcome.violations and not violations else outcome.status)
+        for violation in violations:
             failure = _identity(index, requirement, violation)
             action = -1 if violation.action is None else violation.action
             in_gap = violation.frame > gap_frame and (
                 isinstance(requirement, NoErrors) or needs_answers(failure, recording.scenario)
             )
-            excused = in_gap or violation.frame > blocked_frame
+            excused = in_gap or violation.frame > blocked_frame or (action < 0 and min(heard, default=0) < 0)
             sightings.setdefault(failure, Sighting(failure, violation.message, action, excused))
     undone = recording.undone
     return Verdicts(
@@ -132,11 +141,16 @@ def verdicts_of(recording: Recording, url: str, own_gaps: Container[str] | None 
         problem=undone.problem if undone else None,
         statuses=tuple(statuses),
         sightings=tuple(sightings.values()),
-        blocked=tuple(
-            Blocked(one.method, _pattern(one.url, url), last_input(recording, one.frame + 1), one.kind == "Document")
-            for one in blocked
-        ),
+        blocked=blocked_in(recording, url),
         gaps=frozenset(portable_url(one.url, url) for one in gaps),
+    )
+
+
+def blocked_in(recording: Recording, url: str) -> tuple[Blocked, ...]:
+    return tuple(
+        Blocked(one.method, _pattern(one.url, url), last_input(recording, one.frame + 1), one.kind == "Document")
+        for one in recording.exchanges
+        if one.source == "blocked"
     )
 
 

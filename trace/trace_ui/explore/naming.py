@@ -20,9 +20,14 @@ class Way(Struct, frozen=True, rename="camel"):
     alone: bool = True
     """No other rendered element matches."""
 
+    @property
+    def written(self) -> str | Locator:
+        """As it stands in a scenario's "targets"."""
+        return self.locator["css"] if self.locator.keys() == {"css"} else Locator.model_validate(self.locator)
+
 
 class Named(Struct, frozen=True, rename="camel", kw_only=True):
-    """An element, as page/naming.js describes it."""
+    """An element, as page/discover/naming.js describes it."""
 
     words: str
     ways: tuple[Way, ...]
@@ -63,7 +68,7 @@ class TargetNames:
         name = unused(way.trace_id or slug(words) or "target", self._locators)
         self._locators[name] = locator
         if name != way.trace_id or more:
-            self.declared[name] = locator["css"] if locator.keys() == {"css"} else Locator.model_validate(locator)
+            self.declared[name] = Way(locator).written
         return name
 
     def aim(self, way: Way, words: str, **more: Any) -> dict[str, Any]:

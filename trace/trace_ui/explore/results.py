@@ -13,6 +13,8 @@ from trace_ui.explore.reducing import reducer as reduce
 from trace_ui.scenario.model import Scenario
 
 FUZZ_FILE = "fuzz.json"
+# About one session's worth.
+LEAST_INPUTS = 20
 
 BaselineWord = Literal["holds", "not-reached", "breaks"]
 BASELINE_WORDS: dict[Standing | None, BaselineWord | None] = {
@@ -123,6 +125,15 @@ class FuzzResult(Entry, frozen=True, kw_only=True):
     errors: tuple[SessionError, ...]
     unmatched: tuple[str, ...]
     """The excluded targets that were never in the page."""
+    spared: tuple[str, ...] = ()
+    """The controls that were left alone because they look harmful."""
+    scripted: int = 0
+    """How many of `actions` were those of the scenario's own session."""
+
+    @property
+    def thin(self) -> bool:
+        """The time ran out before enough was generated for a pass to mean anything."""
+        return self.stopped == "time" and self.actions - self.scripted < LEAST_INPUTS
 
     @property
     def unexercised(self) -> list[Coverage]:
@@ -134,7 +145,7 @@ class FuzzResult(Entry, frozen=True, kw_only=True):
         if self.failures:
             return 1
         whole = self.shard is None or self.shard[1] == 1
-        return 2 if self.errors or self.stopped == "interrupted" or (whole and self.unexercised) else 0
+        return 2 if self.errors or self.stopped == "interrupted" or (whole and (self.unexercised or self.thin)) else 0
 
     @property
     def passed(self) -> bool:
@@ -146,6 +157,7 @@ class FuzzResult(Entry, frozen=True, kw_only=True):
             *(f"{one.message} ({', '.join(one.steps) or 'with no action'})" for one in self.failures),
             *(error.message for error in self.errors),
             *(f"no session exercised {one.label}" for one in self.unexercised),
+            *["the search was too thin to mean anything"] * self.thin,
         ]
         return f"<FuzzResult of {self.sessions} sessions: {'; '.join(causes) or 'nothing is broken'}>"
 

@@ -7,18 +7,22 @@ RealmCommand = Literal["advance", "beginInput", "conclude", "status"]
 
 FrameCommand = Literal["addReel", "endFrame", "frameBegun", "realFrames", "size"]
 MeasureCommand = Literal["define", "hostFor", "iframe", "invalidSelectors", "listLayout", "matches", "ownFocus"]
-InputCommand = Literal["aim", "dragging", "focusAimed", "focusedField", "landing", "shield", "tapDone", "wheelPoint"]
+InputCommand = Literal[
+    "aim", "dragging", "focusAimed", "focusedField", "isExcluded", "landing", "raiseGuard", "tapDone", "wheelPoint"
+]
 ExploreCommand = Literal[
+    "describeControl",
     "findPanel",
     "findsAimed",
     "listControls",
     "listFresh",
-    "listTriggers",
     "look",
     "mark",
-    "nameControl",
     "nameTarget",
     "quietPoint",
+    "refusesKey",
+    "renamedTargets",
+    "whereabouts",
 ]
 
 Command = RealmCommand | FrameCommand | MeasureCommand | InputCommand | ExploreCommand

@@ -74,7 +74,13 @@ class Recorder:
                 self.film.add(painted.picture if painted else None, samples[-1])
 
     def finish(self) -> Recording:
-        transfers = (one for one in self._network.log if one.start_ms >= frame_time_ms(self._first_frame))
+        began_ms = frame_time_ms(self._first_frame)
+        # Of the load's requests only the blocked are listed. Their frames are below 0.
+        transfers = (
+            one
+            for one in self._network.log
+            if one.start_ms >= began_ms or (one.route.answer and one.route.answer.source == "blocked")
+        )
         # A CORS preflight is the browser's own request, and its place among the page's is chance.
         exchanges = map(self._exchange, transfers)
         self.recording.exchanges = [one for one in exchanges if (one.method, one.kind) != ("OPTIONS", "Other")]

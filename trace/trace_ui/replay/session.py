@@ -1,19 +1,17 @@
-"""One replay from load to end: `replay` for a whole scenario, and `Session` for choosing actions as it goes."""
+"""One replay from load to end: `replay` for a whole scenario, and `Session` for any policy."""
 
 import contextlib
 import platform
-from collections.abc import Callable, Iterator, Sequence
-from typing import Any, Self
-
-from msgspec import Struct, convert, structs
+from collections.abc import Callable, Generator, Iterator
+from dataclasses import asdict
+from typing import Any, Self, TypeVar, cast
 
 from trace_ui.driver.events import Emitted, HeadersSeen, RequestMade
 from trace_ui.driver.protocol import Browser, Scripts, Setup
 from trace_ui.errors import ReplayError
-from trace_ui.geometry import Rect
-from trace_ui.page import scripts as script
+from trace_ui.page import scripts
 from trace_ui.page.commands import Command
-from trace_ui.recording.model import ActionRecord, Capture, Recording
+from trace_ui.recording.model import Capture, Recording
 from trace_ui.recording.rest import LOAD
 from trace_ui.replay.actions.performer import Performer
 from trace_ui.replay.address import basic_credentials, start_url
@@ -31,45 +29,27 @@ from trace_ui.replay.secrets.redaction import Redactor, looks_like_password
 from trace_ui.replay.storage_state import restore_storage
 from trace_ui.replay.targets import Targets
 from trace_ui.scenario.actions import Action, Type
+from trace_ui.scenario.fuzzing import Guard
 from trace_ui.scenario.model import Scenario
-from trace_ui.scenario.targets import Locator
 from trace_ui.version import VERSION
 
-
-class Control(Struct, frozen=True):
-    """Something that the pointer can reach now."""
-
-    targets: tuple[tuple[str, int], ...]
-    """The target names that match it, each with its `nth`."""
-    within: tuple[str, ...]
-    """The targets that a click at its centre would reach."""
-    selector: str
-    """With `nth`, what finds it if no target does."""
-    nth: int
-    role: str | None
-    name: str
-    rect: Rect
-    editable: bool
-    leaves: bool
-    """It leads to another origin or window, a download or a file chooser."""
-    picker: bool
-    """A click would open one of the browser's own pop-ups."""
-    shielded: bool
-    """It is, or is in, one of `Session.shielded`."""
-    by_name: bool = False
-    """Its selector is only its place in the document, and its role and name find it alone."""
+T = TypeVar("T")
 
 
-def replay(
-    browser: Browser, scenario: Scenario, url: str, *, progress: Callable[[int], None] | None = None, **options: Any
-) -> Recording:
-    """Replay a scenario on the build at `url`. `progress` hears how many actions are done; `Options` has the rest."""
+def script(session: "Session", on_action: Callable[[], None] | None = None) -> Generator[Action, None, None]:
+    """The policy of an ordinary replay: the scenario's own actions, up to the first that is not done."""
+    for action in session.recording.scenario.actions:
+        yield action
+        if session.recording.actions[-1].problem:
+            return
+        if on_action:
+            on_action()
+
+
+def replay(browser: Browser, scenario: Scenario, url: str, **options: Any) -> Recording:
+    """Replay a scenario on the build at `url`, with these fields of `Options`."""
     with Session(browser, scenario, url, Options(**options)) as session:
-        for count, action in enumerate(scenario.actions, 1):
-            if session.perform(action).problem:
-                break
-            if progress:
-                progress(count)
+        session.play(script)
         return session.finish()
 
 
@@ -77,11 +57,12 @@ class Session:
     """Entering loads the page, does the set-up and records frame 0."""
 
     def __init__(
-        self, browser: Browser, scenario: Scenario, url: str, options: Options, shielded: Sequence[str] = ()
+        self, browser: Browser, scenario: Scenario, url: str, options: Options, guard: Guard | None = None
     ) -> None:
-        """After the set-up, no input reaches the `shielded` targets."""
-        self.shielded = shielded
-        self.shield_was_hit = False
+        self._guard = guard
+        self.guard_was_hit = False
+        self.renamed: set[str] = set()
+        """Under a wary guard: the targets that lost an element only because its words changed."""
         self._browser = browser
         self._scenario = scenario
         self._url = url
@@ -94,7 +75,7 @@ class Session:
             stack.enter_context(self._hiding_secrets())
             self._open()
             self._load()
-            self._raise_shield()
+            self._raise_guard()
             self._exit = stack.pop_all()
         return self
 
@@ -106,27 +87,25 @@ class Session:
         """What has been recorded so far, with its secrets still in it."""
         return self._recorder.recording
 
-    def perform(self, action: Action) -> ActionRecord:
-        """Do the next action. One that is not the scenario's own next takes its place in the recording's scenario."""
-        recording = self.recording
-        index, planned = len(recording.actions), recording.scenario.actions
-        if planned[index : index + 1] != (action,):
-            recording.scenario = recording.scenario.model_copy(update={"actions": (*planned[:index], action)})
-        recording.actions.append(self._performer.perform(action, index))
-        return recording.actions[-1]
+    def play(self, policy: Callable[[Self], Generator[Action, None, T]]) -> T | None:
+        """Do each action that the policy yields, and return what it returns. An input that hits the guard ends it."""
+        actions, recording = policy(self), self.recording
+        while not self.guard_was_hit:
+            try:
+                action = next(actions)
+            except StopIteration as end:
+                return cast(T, end.value)
+            # One that is not the scenario's own next takes its place in the recording's scenario.
+            index, planned = len(recording.actions), recording.scenario.actions
+            if planned[index : index + 1] != (action,):
+                recording.scenario = recording.scenario.model_copy(update={"actions": (*planned[:index], action)})
+            if action.effect != "watches":
+                self._note_renaming()
+            recording.actions.append(self._performer.perform(action, index))
+        return None
 
-    def controls(self) -> list[Control]:
-        """Without secrets: a control that only a secret finds is left out."""
-        hide, found = self._secrets.hide, convert(self.ask("listControls") or [], list[Control])
-        return [
-            one if hide(one.name) == one.name else structs.replace(one, name=hide(one.name), by_name=False)
-            for one in found
-            if hide(one.selector) == one.selector
-        ]
-
-    def name_control(self, name: str, locator: str | Locator) -> None:
-        """Let the next action aim at a control that the scenario does not name. It is not recorded."""
-        self.ask("nameControl", name, {"css": locator} if isinstance(locator, str) else locator.as_written())
+    def hide(self, text: str) -> str:
+        return self._secrets.hide(text)
 
     def ask(self, command: Command, *args: object) -> Any:
         """Run one of the page script's commands in the top document."""
@@ -135,6 +114,7 @@ class Session:
     def finish(self) -> Recording:
         """Run on to the end, and return the recording without its secrets."""
         self.recording.ending = run_out(self._recorder, self._stepper, self._network)
+        self._note_renaming()
         recording = self._recorder.finish()
         redactor = self._redactor()
         if film := self._recorder.film:
@@ -155,8 +135,8 @@ class Session:
         for name, value in headers.items():
             secrets.add_header(name, value)
         for action in (*scenario.setup, *scenario.actions):
-            if isinstance(action, Type):
-                secrets.resolve(action.text)
+            if action.typed is not None:
+                secrets.resolve(action.typed)
         self._gate = Gate(scenario, origin_of(self._url), options, secrets)
         driver = self._driver = self._browser.open(
             Setup(scenario.viewport, scenario.context, options.patience_s, options.hold_time)
@@ -170,12 +150,12 @@ class Session:
             "holdTime": options.hold_time,
             "freeFrames": not driver.controls_frames,
             "workLimitMs": options.patience_s * 500,
-            "targets": script.page_targets(scenario),
+            "targets": scripts.page_targets(scenario),
             "masked": [mask for mask in scenario.mask if isinstance(mask, str)],
-            "shields": bool(self.shielded),
+            "guarded": self._guard is not None,
         }
         self._stepper = Stepper(driver, self._network, config, scenario.context.seed, options)
-        self._targets = Targets(self._stepper.realms, script.locators(scenario))
+        self._targets = Targets(self._stepper.realms, scripts.locators(scenario))
         method: Any = "begin-frame" if driver.controls_frames else "portable"
         capture = Capture(self._browser.version, f"{platform.system()} {platform.machine()}", VERSION, method)
         recording = Recording(scenario=scenario, capture=capture, samples=[], actions=[])
@@ -185,12 +165,12 @@ class Session:
         if options.record_har:
             self._network.on_finish.append(self._log_answer)
         if scenario.storage_state:
-            restore_storage(driver, options.scenario_folder / scenario.storage_state, self._url, secrets)
+            restore_storage(driver, (options.scenario_folder / scenario.storage_state).resolve(), self._url, secrets)
         self._define_expressions()
 
     def _define_expressions(self) -> None:
         for index, expression in enumerate(self._scenario.expressions()):
-            source = script.expression_script(index, expression)
+            source = scripts.expression_script(index, expression)
             if problem := self._driver.syntax_error(source):
                 raise ReplayError(
                     f"`{expression}` is not a JavaScript expression ({problem}). Correct the requirement."
@@ -213,13 +193,17 @@ class Session:
             Film(folder, self._scenario, lambda: self.ask("listLayout"), on_picture) if folder else None
         )
 
-    def _raise_shield(self) -> None:
+    def _raise_guard(self) -> None:
         def heard(event: Emitted) -> None:
-            self.shield_was_hit |= "shielded" in event.message
+            self.guard_was_hit |= "guarded" in event.message
 
-        if self.shielded:
+        if guard := self._guard:
             self._driver.on(Emitted, heard)
-            self._stepper.realms.tell_documents("shield", self.shielded)
+            self._stepper.realms.tell_documents("raiseGuard", asdict(guard))
+
+    def _note_renaming(self) -> None:
+        if self._guard and self._guard.wary:
+            self.renamed.update(self.ask("renamedTargets") or ())
 
     def _log_answer(self, transfer: Transfer) -> None:
         request = transfer.request

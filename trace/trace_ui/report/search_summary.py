@@ -5,10 +5,10 @@ from pathlib import Path
 
 from trace_ui.explore.fuzzing.campaign import MAX_ERRORS, Stop
 from trace_ui.explore.reducing.reducer import STOP_WORDS
-from trace_ui.explore.results import FUZZ_FILE, BaselineWord, Finding, FuzzResult, Reduction
+from trace_ui.explore.results import FUZZ_FILE, LEAST_INPUTS, BaselineWord, Finding, FuzzResult, Reduction
 from trace_ui.report.shell import run_command
 from trace_ui.report.terminal import Terminal
-from trace_ui.scenario.words import counted
+from trace_ui.scenario.words import counted, quoted
 
 _MAX_STEPS = 20
 _MAX_BLOCKED = 10
@@ -93,6 +93,14 @@ def _notes(result: FuzzResult) -> Iterable[str]:
         yield f"{len(result.blocked) - _MAX_BLOCKED} more blocked requests are in {FUZZ_FILE}."
     if any(request.method != "GET" for request in result.blocked):
         yield 'To go on past a write, answer it in the scenario\'s "network", or pass --allow-writes.'
+    if result.spared:
+        names = ", ".join(map(quoted, result.spared[:_MAX_BLOCKED])) + ", ..." * (len(result.spared) > _MAX_BLOCKED)
+        yield f'Not pressed, as it may do harm: {names}. To have one pressed, name it in the scenario\'s "fuzz.allow".'
+    if result.thin:
+        yield (
+            f"Only {counted(result.actions - result.scripted, 'input')} could be generated in the time, and fewer than "
+            f"{LEAST_INPUTS} say nothing about the page. Give it more --seconds."
+        )
     for one in result.set_aside:
         yield f"Not a finding: {one.failure.label} {_SET_ASIDE[one.why]} ({one.message})."
     for name in result.unmatched if result.sessions else ():

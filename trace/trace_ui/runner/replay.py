@@ -10,10 +10,12 @@ from trace_ui.builds.start import Started
 from trace_ui.builds.urls import without_credentials
 from trace_ui.driver.protocol import Browser
 from trace_ui.errors import BrowserGoneError, ReplayError
+from trace_ui.explore.session import Playing
 from trace_ui.recording.model import Recording
 from trace_ui.replay.network.recorded import Entry
 from trace_ui.replay.options import Options
-from trace_ui.replay.session import Session
+from trace_ui.replay.session import Session, script
+from trace_ui.scenario.fuzzing import Guard
 from trace_ui.scenario.model import Scenario
 
 
@@ -22,12 +24,9 @@ class Replay:
     scenario: Scenario
     build: Started
     options: Options = field(default_factory=Options)
-    policy: Callable[[Session], object] | None = None
+    policy: Callable[[Session], Playing[object]] | None = None
     """Chooses the actions, in place of the scenario's own."""
-    shielded: tuple[str, ...] = ()
-    """The targets that no input may reach."""
-    to_the_end: bool = True
-    """False stops when the policy does, and keeps no recording."""
+    guard: Guard | None = None
     on_action: Callable[[], None] | None = None
     """Hears of each scripted action that is done. As `Options.on_picture`, it hears nothing from another process."""
 
@@ -44,7 +43,9 @@ class Outcome:
     """As the replay left it, however that ended."""
     found: Any = None
     """What the policy returned."""
-    shield_was_hit: bool = False
+    guard_was_hit: bool = False
+    renamed: frozenset[str] = frozenset()
+    """See `Session.renamed`."""
     answers: tuple[Entry, ...] = ()
     """With `Options.keep_answers`."""
 
@@ -54,9 +55,9 @@ def perform(replay: Replay, browser: Browser) -> Outcome:
     # A second try starts from the same policy as the first.
     url, policy = replay.build.url, deepcopy(replay.policy)
     try:
-        with Session(browser, replay.scenario, url, replay.options, replay.shielded) as session:
-            found = (policy or partial(_follow_script, replay))(session)
-            recording = session.finish() if replay.to_the_end else None
+        with Session(browser, replay.scenario, url, replay.options, replay.guard) as session:
+            found = session.play(policy or partial(script, on_action=replay.on_action))
+            recording = session.finish()
     except ReplayError as error:
         crashed = isinstance(error, BrowserGoneError)
         return Outcome(url=url, error=without_credentials(str(error)), crashed=crashed, policy=policy)
@@ -65,13 +66,6 @@ def perform(replay: Replay, browser: Browser) -> Outcome:
         recording=recording,
         policy=policy,
         found=found,
-        shield_was_hit=session.shield_was_hit,
+        guard_was_hit=session.guard_was_hit,
+        renamed=frozenset(session.renamed),
     )
-
-
-def _follow_script(replay: Replay, session: Session) -> None:
-    for action in replay.scenario.actions:
-        if session.perform(action).problem or session.shield_was_hit:
-            return
-        if replay.on_action:
-            replay.on_action()

@@ -10,25 +10,19 @@ from msgspec.structs import replace
 from trace_ui.errors import TraceError
 from trace_ui.explore.failures import Failure, Trial, Verdicts, portable_url, verdicts_of
 from trace_ui.explore.policies.fuzzer import Explored, Explorer, Plan
+from trace_ui.explore.reducing.simpler import merged
 from trace_ui.explore.saving import Masks
+from trace_ui.explore.scope import Scope
 from trace_ui.recording.motion import runs
 from trace_ui.replay.network.recorded import Entry
 from trace_ui.replay.options import Options
-from trace_ui.replay.session import Session
 from trace_ui.runner.replay import Outcome, Replay
 from trace_ui.runner.runner import Batch, results_of
+from trace_ui.scenario.actions import Action
 from trace_ui.scenario.model import Scenario
 
 _MAX_FETCHED = 50
-_SHIELD_HIT = "It reached an excluded target."
-
-
-@dataclass(frozen=True)
-class _Exploring:
-    explorer: Explorer
-
-    def __call__(self, session: Session) -> None:
-        self.explorer.run(session)
+GUARD_HIT = "It reached a control that is excluded, or that may do harm."
 
 
 @dataclass(frozen=True)
@@ -38,10 +32,12 @@ class Search:
     batch: Batch
     folder: Path
     guarded: bool = False
-    """Stay on the origin, and keep input from the excluded targets."""
+    """Stay on the origin, and keep input from what is excluded or looks harmful."""
     block_writes: bool = False
     own_gaps: frozenset[str] | None = None
     """`Verdicts.gaps` of the user's own session, once that is known."""
+    own_actions: tuple[Action, ...] = ()
+    """The user's own session. Whole and unchanged, it may press what looks harmful."""
     answers: dict[tuple[str, int], tuple[Entry, ...]] | None = None
     """Given an empty one, only a scenario's first replay on each build may write, and its answers serve the rest."""
 
@@ -49,6 +45,7 @@ class Search:
         self, scenario: Scenario, side: int = -1, frames_folder: Path | None = None, explorer: Explorer | None = None
     ) -> Replay:
         earlier = (self.answers or {}).get((scenario.name, side % len(self.batch.builds)))
+        own = not explorer.plan.inputs if explorer else merged(scenario.actions) == merged(self.own_actions) != ()
         options = Options(
             frames_folder=frames_folder,
             scenario_folder=self.folder,
@@ -61,8 +58,8 @@ class Search:
             scenario=scenario,
             build=self.batch.builds[side],
             options=options,
-            policy=_Exploring(explorer) if explorer else None,
-            shielded=scenario.fuzz.exclude if self.guarded else (),
+            policy=explorer,
+            guard=scenario.guard(wary=not own) if self.guarded else None,
         )
 
     def probe(self, scenarios: list[Scenario]) -> list[tuple[Trial, Masks]]:
@@ -94,38 +91,48 @@ class Search:
         return trial
 
     def _judged(self, scenario: Scenario, side: int) -> tuple[Verdicts, Scenario | None]:
-        verdicts, saved, answers = self.batch.conclude(self.replay(scenario, side), partial(_judged, self.own_gaps))
+        # A part of the user's own session goes only where the user meant it to.
+        generated = self.guarded and any(
+            one.effect != "watches" and one not in self.own_actions for one in scenario.actions
+        )
+        verdicts, saved, answers = self.batch.conclude(
+            self.replay(scenario, side), partial(_judged, self.own_gaps, generated)
+        )
         if self.answers is not None:
             self.answers.setdefault((scenario.name, side % len(self.batch.builds)), answers)
         return verdicts, saved
 
 
-def _judged(own_gaps: frozenset[str] | None, outcome: Outcome) -> tuple[Verdicts, Scenario | None, tuple[Entry, ...]]:
+def _judged(
+    own_gaps: frozenset[str] | None, generated: bool, outcome: Outcome
+) -> tuple[Verdicts, Scenario | None, tuple[Entry, ...]]:
     """With the scenario as the recording has it, and what the server said."""
     if not (recording := outcome.recording):
         return Verdicts(error=outcome.error), None, ()
-    verdicts = verdicts_of(recording, outcome.url, own_gaps)
-    if outcome.shield_was_hit:
-        verdicts = replace(verdicts, done=max(len(recording.actions) - 1, 0), problem=_SHIELD_HIT)
+    verdicts = verdicts_of(recording, outcome.url, own_gaps, Scope(recording, outcome.renamed) if generated else None)
+    if outcome.guard_was_hit:
+        verdicts = replace(verdicts, done=max(len(recording.actions) - 1, 0), problem=GUARD_HIT)
     return verdicts, recording.scenario, outcome.answers
 
 
 def _explored(own_gaps: frozenset[str] | None, outcome: Outcome) -> Explored:
-    explorer: Explorer = outcome.policy.explorer
+    explorer: Explorer = outcome.policy
     if not (recording := outcome.recording):
         return Explored(path=explorer.path, verdicts=Verdicts(error=outcome.error))
-    verdicts = verdicts_of(recording, outcome.url, own_gaps)
-    if outcome.shield_was_hit:
+    scope = Scope(recording, outcome.renamed) if explorer.plan.inputs else None
+    verdicts = verdicts_of(recording, outcome.url, own_gaps, scope)
+    if outcome.guard_was_hit:
         # No user could have had this session, so what went wrong from that input on is no finding.
-        hit = max(index for index, action in enumerate(recording.actions) if action.kind != "wait")
+        hit = max((index for index, action in enumerate(recording.actions) if action.effect != "watches"), default=0)
         verdicts = replace(verdicts, sightings=tuple(one for one in verdicts.sightings if one.action < hit))
     asked = (one for one in recording.exchanges if one.method == "GET" and one.kind in ("Fetch", "XHR"))
     fetched = dict.fromkeys(portable_url(one.url, outcome.url) for one in asked)
     excluded = recording.scenario.fuzz.exclude
     return Explored(
         path=explorer.path,
+        spared=tuple(explorer.spared),
         verdicts=verdicts,
-        states={} if outcome.shield_was_hit else explorer.states,
+        states={} if outcome.guard_was_hit else explorer.states,
         fetched=tuple(one for one in fetched if "*" not in one and "[hidden" not in one)[:_MAX_FETCHED],
         matched=frozenset(name for name in excluded if any(one.targets.get(name) for _, one in runs(recording))),
     )

@@ -1,5 +1,6 @@
 """What `trace fuzz` may do on a page."""
 
+from dataclasses import dataclass
 from typing import Annotated
 
 from pydantic import Field, field_validator
@@ -42,3 +43,15 @@ class FuzzSettings(Model):
         for key in keys:
             parse_chord(key)
         return keys
+
+
+@dataclass(frozen=True)
+class Guard:
+    """What input is kept from, once the set-up is over."""
+
+    exclude: tuple[str, ...] = ()
+    wary: bool = True
+    """It is also kept from what looks harmful, or leads out of the app."""
+    allow: tuple[str, ...] = ()
+    openers: tuple[str, ...] = ()
+    """The targets that the scenario takes for the triggers of its popups, and so is there to test."""

@@ -4,14 +4,14 @@ from typing import Annotated, Self
 
 from pydantic import Field
 
-from trace_ui.scenario.actions import Action
+from trace_ui.scenario.actions import MODELS, Action
 from trace_ui.scenario.base import Model, Name, Text
 from trace_ui.scenario.changes import DiffSettings, Region
 from trace_ui.scenario.context import Context, Variant, Viewport
-from trace_ui.scenario.fuzzing import FuzzSettings
+from trace_ui.scenario.fuzzing import FuzzSettings, Guard
 from trace_ui.scenario.network import Har, NetworkRule
 from trace_ui.scenario.requests import RequestRule
-from trace_ui.scenario.requirements import Requirement
+from trace_ui.scenario.requirements import FocusReturns, Requirement
 from trace_ui.scenario.targets import NamedTargets
 
 MAX_ACTIONS = 10_000
@@ -59,6 +59,14 @@ class Scenario(Model):
             *self.diff.targets(),
         ]
         return list(dict.fromkeys(name for name in names if isinstance(name, str)))
+
+    def guard(self, *, wary: bool = True) -> Guard:
+        opening = (
+            rule.on for rule in self.requests if rule.state not in ("closed", "$any") and rule.on.kind != "leave"
+        )
+        openers = (on.target for on in opening if on.target and MODELS[on.kind or "click"].effect == "commands")
+        homes = (spec.to for spec in self.requirements if isinstance(spec, FocusReturns))
+        return Guard(self.fuzz.exclude, wary, self.fuzz.allow, (*openers, *homes))
 
     def expressions(self) -> list[str]:
         return list(dict.fromkeys(text for requirement in self.requirements for text in requirement.expressions()))

@@ -1,7 +1,6 @@
 """Small pieces of wording, the same in every output."""
 
 import json
-from typing import Any
 
 MAX_QUOTED = 60
 
@@ -13,7 +12,3 @@ def quoted(text: str) -> str:
 
 def counted(number: int, thing: str) -> str:
     return f"{number} {thing}{'' if number == 1 else 's'}"
-
-
-def action_words(action: Any) -> str:
-    return str(action.words())

@@ -17,6 +17,7 @@ from trace_ui.scenario.model import Scenario
 # A page that hangs costs seconds each time, and a server that is down fails every session.
 MAX_ERRORS = 5
 MAX_BLOCKED = 200
+MAX_SPARED = 200
 
 Stop = Literal["sessions", "time", "failure", "errors", "interrupted"]
 
@@ -45,6 +46,9 @@ class Campaign:
         self.stop: Stop = "interrupted"
         self.sessions = 0
         self.inputs = 0
+        self.scripted = 0
+        """How many of the inputs were those of the scenario's own session."""
+        self.spared: dict[str, None] = {}
         self.exercised: Counter[int] = Counter()
         self.broken: Counter[int] = Counter()
         self.blocked: Counter[tuple[str, str]] = Counter()
@@ -118,7 +122,9 @@ class Campaign:
         self.inputs += count_inputs(explored.path.actions)
         self.exercised.update(index for index, status in enumerate(verdicts.statuses) if status != "not-exercised")
         self.broken.update(verdicts.broken())
+        self.scripted += 0 if plan.inputs else count_inputs(explored.path.actions)
         self.matched |= explored.matched
+        self.spared |= dict.fromkeys(explored.spared[: MAX_SPARED - len(self.spared)])
         for request in dict.fromkeys((one.method, one.url) for one in verdicts.blocked):
             if request in self.blocked or len(self.blocked) < MAX_BLOCKED:
                 self.blocked[request] += 1

@@ -1,12 +1,14 @@
 """Plans each session from what earlier ones reached."""
 
+import re
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from random import Random
 from typing import NamedTuple
 
 from trace_ui.explore.policies.fuzzer import Explored, Path, Plan
 from trace_ui.explore.reducing.simpler import count_inputs, merged
+from trace_ui.replay.network.answers import find_rule
 from trace_ui.scenario.actions import Action
 from trace_ui.scenario.model import Scenario
 from trace_ui.scenario.network import NetworkRule
@@ -18,9 +20,6 @@ MAX_STARTS = 500
 MAX_URLS = 200
 _MAX_DELAYED = 8
 _MAX_HINTS = 200
-
-RuleFinder = Callable[[Sequence[NetworkRule], str], NetworkRule | None]
-"""The rule that answers a GET of this URL."""
 
 
 class _Start(NamedTuple):
@@ -36,17 +35,17 @@ class Planner:
         scenario: Scenario,
         *,
         seed: int,
-        rule_for: RuleFinder,
+        script: Sequence[Action] = (),
         hints: Sequence[Action] = (),
         words: Sequence[str] = (),
         aimed: bool = True,
     ) -> None:
-        """`hints` are those of the scenario's own actions that can be done. `words` are what to type."""
+        """`script` are the scenario's own actions that can be done, and `hints` those of them that may be repeated."""
         self.scenario = scenario
+        self._script = tuple(script or hints)
         self._hints = tuple(hints)
         self._distinct_hints = tuple(dict.fromkeys(hints))[:_MAX_HINTS]
         self._seed = seed
-        self._rule_for = rule_for
         self._aimed = aimed
         self._words = tuple(words)
         self._visits: Counter[int] = Counter()
@@ -58,8 +57,8 @@ class Planner:
         random = Random(f"plan {self._seed} {number}")
         most = self.scenario.fuzz.max_inputs
         start, inputs, rules = _Start(Path(), ()), random.randint((most + 1) // 2, most), self.scenario.network
-        if first and self._hints:
-            start, inputs = _Start(Path(self._hints), ()), 0
+        if first and self._script:
+            start, inputs = _Start(Path(self._script), ()), 0
         elif self._aimed:
             if self._hints and random.random() < 0.25:
                 start = _Start(Path(self._hints[: random.randint(1, min(len(self._hints), 2 * most))]), ())
@@ -87,7 +86,7 @@ class Planner:
         exercised = (index for index, status in enumerate(verdicts.statuses) if status != "not-exercised")
         states = explored.states | {-1 - index: len(path.actions) for index in exercised}
         # What follows a blocked request is of little use.
-        clean = min((blocked.action for blocked in verdicts.blocked), default=len(path.actions))
+        clean = min((blocked.action for blocked in verdicts.blocked if blocked.action >= 0), default=len(path.actions))
         for state, length in states.items():
             if state >= 0 and state not in self._visits and len(self._visits) >= MAX_STATES:
                 continue
@@ -117,7 +116,9 @@ class Planner:
             delays_ms.sort(reverse=True)
         rules = []
         for place, delay_ms in zip(places, delays_ms, strict=True):
-            rule = self._rule_for(self.scenario.network, urls[place]) or NetworkRule(url=urls[place], method="GET")
+            # Rules are matched against whole URLs.
+            whole = re.sub(r"^(\*\*)?/", "http://build/", urls[place])
+            rule = find_rule(self.scenario.network, "GET", whole) or NetworkRule(url=urls[place], method="GET")
             rules.append(rule.model_copy(update={"url": urls[place], "delay_ms": delay_ms}))
         return rules
 

@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
+from trace_ui.explore.controls import Use
 from trace_ui.explore.inference.triggers import Trigger
 from trace_ui.explore.naming import Named, Way
 from trace_ui.geometry import Rect
-from trace_ui.recording.model import Exchange, Match
+from trace_ui.recording.model import Match
 
 Kind = Literal["dialog", "drawer", "menu", "popover", "tooltip", "suggestions", "toast", "section"]
 Closer = Literal["escape", "trigger", "button", "leave"]
@@ -17,7 +18,7 @@ TYPED = "a"
 
 
 class Panel(Named, frozen=True, kw_only=True):
-    """What appeared, as page/discover.js describes it."""
+    """What appeared, as page/discover/panels.js describes it."""
 
     floating: bool
     role: str
@@ -49,7 +50,7 @@ class Popup:
     """Anything that a trigger opens."""
 
     trigger: Trigger
-    use: Literal["click", "hover", "type"]
+    use: Use
     panel: Panel
     way: Way
     open: Match
@@ -66,7 +67,6 @@ class Popup:
     """The pointer can reach it while the panel is open at the first row."""
     away: tuple[float, float] = (0, 0)
     """Where the pointer can wait."""
-    writes: list[Exchange] = field(default_factory=list)
 
     @property
     def blocks_trigger(self) -> bool:
@@ -90,7 +90,6 @@ class Tabs:
     """The panel's state under `trigger` and under `home`, if they differ."""
     switching: Motion
     kind: Literal["tabs"] = "tabs"
-    writes: list[Exchange] = field(default_factory=list)
 
 
 Component = Popup | Tabs

@@ -2,17 +2,19 @@
 
 import json
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 from urllib.parse import urlsplit
 
 from trace_ui.checks.geometry_origin import best_fit
 from trace_ui.checks.shapes import gap_px
+from trace_ui.explore.blocked_writes import refusing
+from trace_ui.explore.failures import Blocked
 from trace_ui.explore.inference.components import TYPED, Closer, Component, Motion, Popup, Tabs
 from trace_ui.explore.naming import TargetNames, slug
 from trace_ui.explore.policies.probe import Page
 from trace_ui.recording.states import CLOSED, OPEN
-from trace_ui.replay.network.answers import origin_of
 from trace_ui.scenario.model import Scenario
 
 Entry = dict[str, Any]
@@ -31,8 +33,8 @@ class Draft:
     """What was allowed for, which the user should agree with."""
 
 
-def draft(component: Component | None, page: Page) -> Draft:
-    """With no component, a scenario for the page as a whole."""
+def draft(component: Component | None, page: Page, blocked: Sequence[Blocked]) -> Draft:
+    """With no component, a scenario for the page as a whole. `blocked` is what trying it was kept from sending."""
     writer = _Writer(page)
     if component is None:
         writer.whole_page()
@@ -40,7 +42,7 @@ def draft(component: Component | None, page: Page) -> Draft:
         writer.tabs(component)
     else:
         writer.popup(component)
-    return writer.finish(component)
+    return writer.finish(component, blocked)
 
 
 def _tens(number: float) -> int:
@@ -58,8 +60,10 @@ class _Writer:
         self._requirements: list[Entry] = []
         self._notes: list[str] = []
 
-    def finish(self, component: Component | None) -> Draft:
-        network = self._refusals(component) if component else []
+    def finish(self, component: Component | None, blocked: Sequence[Blocked]) -> Draft:
+        network = refusing(self._page.blank, blocked).network
+        if sent := ", ".join(f"{rule.method} {rule.url}" for rule in network):
+            self._notes.append(f'It sends {sent}. A rule in "network" refuses that: edit it to answer.')
         self._require("focus-valid")
         self._require("no-errors", **({"ignore": ["Failed to fetch", "Network Error"]} if network else {}))
         place = slug(urlsplit(self._page.blank.path).path.removesuffix(".html"))
@@ -204,6 +208,9 @@ class _Writer:
         for closer, action in closers.items():
             if closer != "trigger":
                 self._rule(panel, {**use, "kind": "leave"} if closer == "leave" else action, CLOSED)
+        # Designs differ on whether a popup closes when the page moves under it.
+        for kind in {"section": (), "dialog": (), "drawer": ("resize",)}.get(popup.kind, ("resize", "scroll")):
+            self._rule(panel, {"kind": kind}, "$any")
         options: Entry = {} if opened == OPEN else {"terminal": [opened, CLOSED]}
         if popup.trigger.bootstrap and popup.kind in ("dialog", "drawer", "section"):
             options["ignoresMidTransition"] = True
@@ -263,19 +270,6 @@ class _Writer:
     @staticmethod
     def _hurry_ms(motion: Motion) -> int:
         return max(_tens(motion.middle_ms), 50)
-
-    def _refusals(self, component: Component) -> list[Entry]:
-        """Rules that keep a run from sending what the tries held back."""
-        rules = {}
-        for write in component.writes:
-            parts = urlsplit(write.url)
-            own = origin_of(write.url) == origin_of(self._page.url)
-            url = ("" if own else origin_of(write.url)) + parts.path + ("?**" if parts.query else "")
-            answer = {"status": 204} if write.kind == "Document" else {"fail": True}
-            rules[f"{write.method} {url}"] = {"url": url, "method": write.method, **answer}
-        if rules:
-            self._notes.append(f'It sends {", ".join(rules)}. A rule in "network" refuses that: edit it to answer.')
-        return list(rules.values())
 
     def _shrink(self) -> None:
         width, height = self._viewport.width, self._viewport.height

@@ -1,54 +1,34 @@
-"""Which of a page's controls are worth trying, and which must be left alone."""
+"""Which of a page's controls are worth trying."""
 
 import re
 from collections import Counter
 from collections.abc import Sequence
-from typing import Literal
 
-from trace_ui.explore.naming import Named
+from msgspec.structs import asdict
+
+from trace_ui.explore.controls import Control, Description, Use, describe
+from trace_ui.explore.session import Session
 
 MAX_TRIED = 30
+_MAX_DESCRIBED = 300
 # Controls that look alike mostly open things that are alike.
 _MAX_OF_ONE_SHAPE = 10
 
-_DESTRUCTIVE = re.compile(
-    r"\b(delet|remov|destr(oy|uct)|eras|wipe|purg|trash|discard|revok|terminat|deactivat|disconnect|unsubscrib|uninstall"
-    r"|danger|supprim|effac|lösch|entfern|abmeld|elimin|borrar|exclu[ií]r|verwijder|удал)"
-    r"|\b(reset|clear|archive|ban|block|kill|drop table|disable|leave|buy|pay|purchase|check ?out|place order|transfer"
-    r"|send|submit|publish|deploy|merge|approve|reject|confirm|restart|reboot|shut ?down|(log|sign) ?(out|off)"
-    r"|(close|cancel) (\w+ )?(account|order|subscription|plan|booking))\b|删除|削除|삭제|🗑"
-)
-# In a class, most of those words are about layout: "block", "clear-both", "reset".
-_DESTRUCTIVE_CLUE = re.compile(r"\b(delete|remove|destroy|destructive|danger|trash|(log|sign) ?out)\b")
+
+class Trigger(Description, frozen=True, kw_only=True):
+    use: Use
 
 
-class Trigger(Named, frozen=True, kw_only=True):
-    clues: tuple[str, ...]
-    """Its accessible name, then the ids, classes and titles of it and its icons."""
-    shape: str
-    """The same for controls that are built alike."""
-    use: Literal["click", "hover", "type"]
-    tabs: str | None
-    """For a tab, the selector of its list."""
-    expanded: bool
-    bootstrap: bool
-    announces: bool = False
-    """Its ARIA says that it opens something."""
-
-
-def looks_destructive(trigger: Trigger) -> bool:
-    def words(text: str) -> str:
-        # A variant such as "aria-invalid:ring-destructive" is on every button of some kits.
-        plain = re.sub(r"\S+:\S+", " ", text)
-        return re.sub(r"[-_\s]+", " ", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", plain)).lower()
-
-    name, *others = map(words, trigger.clues)
-    return trigger.use == "click" and bool(_DESTRUCTIVE.search(name) or any(map(_DESTRUCTIVE_CLUE.search, others)))
+def triggers_among(session: Session, controls: Sequence[Control]) -> list[Trigger]:
+    """The most promising first. What the guard refuses is left out, unless it is only to be pointed at."""
+    usable = [(one, one.use) for one in controls if one.use and (one.use == "hover" or not one.refusal)]
+    ranked = sorted(usable, key=lambda pair: -pair[0].promise)[:_MAX_DESCRIBED]
+    return [Trigger(**asdict(found), use=use) for control, use in ranked if (found := describe(session, control))]
 
 
 def last_twin(trigger: Trigger, triggers: Sequence[Trigger]) -> int | None:
     """The `nth` of the same control in the last row of its list."""
-    twins = (one for one in triggers if (one.way.locator, one.clues) == (trigger.way.locator, trigger.clues))
+    twins = (one for one in triggers if (one.way.locator, one.words) == (trigger.way.locator, trigger.words))
     return max((one.way.nth for one in twins if one.way.nth > trigger.way.nth), default=None)
 
 

@@ -9,7 +9,6 @@ from trace_ui.recording.model import Recording
 from trace_ui.scenario.actions import Wait
 from trace_ui.scenario.model import Scenario
 from trace_ui.scenario.requirements import LatestRequestWins
-from trace_ui.scenario.words import action_words
 
 _MAX_NUDGES = 3
 _NUDGE_MS = 30
@@ -38,7 +37,7 @@ def verify(replay: Callable[[Scenario], Recording], draft: Draft) -> Verified:
         if not recording.undone:
             break
         done = len(recording.actions) - 1
-        notes.append(f"It ends before {action_words(scenario.actions[done])}, because {recording.undone.problem}")
+        notes.append(f"It ends before {scenario.actions[done].words()}, because {recording.undone.problem}")
         scenario = scenario.model_copy(update={"actions": scenario.actions[:done]})
     kept, broken = [], []
     for requirement in scenario.requirements:

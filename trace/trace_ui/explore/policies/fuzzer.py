@@ -1,37 +1,27 @@
 """One generated session: look at the page, act, pause, and again."""
 
 import zlib
-from collections.abc import Sequence
+from functools import partial
 from random import Random
-from typing import TYPE_CHECKING, Protocol
 
 from msgspec import Struct
 
-from trace_ui.explore.controls import Spot, spots_of
+from trace_ui.explore.controls import Control, describe, harmful, list_controls
 from trace_ui.explore.failures import Verdicts
+from trace_ui.explore.naming import slug
 from trace_ui.explore.policies.inputs import Chooser
 from trace_ui.explore.policies.pauses import aimed_pause, uniform_pause
+from trace_ui.explore.policies.spots import Spot, spots_of
 from trace_ui.explore.reducing.simpler import wait_of
-from trace_ui.recording.model import ActionRecord, Recording, Sample
-from trace_ui.scenario.actions import Action
+from trace_ui.explore.session import Playing, Session
+from trace_ui.recording.model import Sample
+from trace_ui.scenario.actions import Action, Press
 from trace_ui.scenario.model import Scenario
 from trace_ui.scenario.targets import Locator
 
-if TYPE_CHECKING:
-    from trace_ui.replay.session import Control
-
-
-class Page(Protocol):
-    shield_was_hit: bool
-
-    @property
-    def recording(self) -> Recording: ...
-
-    def controls(self) -> Sequence["Control"]: ...
-
-    def name_control(self, name: str, locator: str | Locator) -> None: ...
-
-    def perform(self, action: Action) -> ActionRecord: ...
+# For each session. A table of a thousand rows has as many Delete buttons.
+_MAX_SPARED = 20
+_KEYS = {"Space": " ", "Shift+Tab": "Tab"}
 
 
 class Path(Struct, frozen=True):
@@ -66,14 +56,17 @@ class Explored(Struct, frozen=True, kw_only=True):
     """The URLs that the page asked for data, in order."""
     matched: frozenset[str] = frozenset()
     """The excluded targets that were ever in the page."""
+    spared: tuple[str, ...] = ()
+    """The controls that were left alone because they look harmful."""
 
 
 class Explorer:
-    """`path` can be read at any time, such as after the page has hung."""
+    """The fuzzer's policy. `path` can be read at any time, such as after the page has hung."""
 
     def __init__(self, plan: Plan) -> None:
+        self.plan = plan
         self.states: dict[int, int] = {}
-        self._plan = plan
+        self.spared: list[str] = []
         self._actions: list[Action] = []
         self._discovered = dict(plan.start.discovered)
 
@@ -82,40 +75,55 @@ class Explorer:
         used = {action.target for action in self._actions}
         return Path(tuple(self._actions), {name: how for name, how in self._discovered.items() if name in used})
 
-    def run(self, page: Page) -> None:
-        plan, recording = self._plan, page.recording
+    def __call__(self, session: Session) -> Playing[None]:
+        plan, recording = self.plan, session.recording
         random = Random(plan.seed)
-        chooser = Chooser(plan.scenario, random, plan.hints, plan.words)
+        chooser = Chooser(plan.scenario, random, plan.hints, plan.words, partial(self._name, session))
         choose = chooser.aimed if plan.aimed else chooser.uniform
         pause = aimed_pause(random.choice((0.05, 0.15, 0.4))) if plan.aimed else uniform_pause
+        # A session that leaves the page says little about it, but a link or a form may be what closes a popup.
+        stays = plan.number == 1 or Random(f"stays {plan.seed}").random() < 0.6
         for action in plan.start.actions:
-            if page.shield_was_hit or self._do(page, action).outcome == "missing":
+            yield from self._do(session, action)
+            if recording.actions[-1].outcome == "missing":
                 break
         for left in reversed(range(plan.inputs)):
-            if page.shield_was_hit:
-                return
-            spots = spots_of(page.controls(), plan.scenario, recording.samples[-1])
-            self.states.setdefault(_state(recording.samples[-1], spots, plan.scenario), len(self._actions))
-            chosen = choose(spots, recording)
+            controls = list_controls(session, reachable_only=True)
+            self.spared = list(dict.fromkeys(self.spared + harmful(session, controls)))[:_MAX_SPARED]
+            first, now = recording.samples[0], recording.samples[-1]
+            spots = spots_of(controls, plan.scenario, now, self._discovered)
+            # Every other page is a new state, and would draw the search away from the one under test.
+            if now.page == first.page or any(now.targets.values()) or not any(first.targets.values()):
+                self.states.setdefault(_state(now, spots, plan.scenario), len(self._actions))
+            exits = {one.control.id for one in spots if stays and one.control.navigates and not one.names}
+            chosen = choose([one for one in spots if one.control.editable or one.control.id not in exits], recording)
+            chosen = () if now.focus.id in exits and Press(key="Enter") in chosen else chosen
             for action in chosen:
-                name = action.target
-                self._discovered |= {s.names[0][0]: s.locator for s in spots if s.locator and s.names[0][0] == name}
-                self._do(page, action)
-            for frames in pause(random, recording) if left and chosen else ():
+                # The guard would stop the key too, but that ends the session.
+                if not (isinstance(action, Press) and session.ask("refusesKey", _KEYS.get(action.key, action.key))):
+                    yield from self._do(session, action)
+            for frames in pause(random, recording) if left and chosen and recording.actions else ():
                 if frames:
-                    self._do(page, wait_of(frames))
+                    yield from self._do(session, wait_of(frames))
 
-    def _do(self, page: Page, action: Action) -> ActionRecord:
+    def _name(self, session: Session, control: Control) -> tuple[str, int] | None:
+        """Such as "save-draft-3fa2". The number keeps it apart from other controls and from the scenario's names."""
+        if not (found := describe(session, control)):
+            return None
+        locator = found.way.locator
+        name = f"{slug(found.words) or 'control'}-{zlib.crc32(ascii(locator).encode()) & 0xFFFF:04x}"
+        self._discovered[name] = found.way.written
+        return name, found.way.nth
+
+    def _do(self, session: Session, action: Action) -> Playing[None]:
         """The page may answer the pointer's arrival by covering the target. Only such an action keeps its mayMiss."""
-        target = action.target
         self._actions.append(action)
-        if target in self._discovered:
-            page.name_control(target, self._discovered[target])
-        lenient = action.model_copy(update={"may_miss": True}) if target else action
-        record = page.perform(lenient)
-        if record.outcome in ("missing", "covered"):
+        if how := self._discovered.get(action.target or ""):
+            session.ask("nameTarget", action.target, {"css": how} if isinstance(how, str) else how.as_written())
+        lenient = action.model_copy(update={"may_miss": True}) if action.target else action
+        yield lenient
+        if session.recording.actions[-1].outcome != "done":
             self._actions[-1] = lenient
-        return record
 
 
 def _state(sample: Sample, spots: list[Spot], scenario: Scenario) -> int:
@@ -127,5 +135,5 @@ def _state(sample: Sample, spots: list[Spot], scenario: Scenario) -> int:
     ]
     resized = (sample.width, sample.height) != (scenario.viewport.width, scenario.viewport.height)
     waits = sorted({wait.kind for wait in sample.pending})
-    facts = targets, sorted(spot.names for spot in spots), sample.focus.element, waits, resized
+    facts = targets, sorted(ascii(spot.key) for spot in spots), sample.focus.element, waits, resized
     return zlib.crc32(ascii(facts).encode())

@@ -2,15 +2,17 @@
 
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
+from itertools import chain
 from random import Random
 from typing import Any, assert_never
 from urllib.parse import parse_qsl
 
 from pydantic import ValidationError
 
-from trace_ui.explore.controls import Spot, contains
+from trace_ui.explore.controls import Control
+from trace_ui.explore.policies.spots import Spot, contains
 from trace_ui.recording.model import Recording, Sample
 from trace_ui.scenario import actions as kinds
 from trace_ui.scenario.actions import MODELS, Action
@@ -30,7 +32,16 @@ _CLEAR = (kinds.Press(key="Control+a"), kinds.Press(key="Backspace"))
 class Chooser:
     """Each session has its own tastes: leaving some kinds and controls out lets the others run deep."""
 
-    def __init__(self, scenario: Scenario, random: Random, hints: Sequence[Action], words: Sequence[str]) -> None:
+    def __init__(
+        self,
+        scenario: Scenario,
+        random: Random,
+        hints: Sequence[Action],
+        words: Sequence[str],
+        name: Callable[[Control], tuple[str, int] | None],
+    ) -> None:
+        """`name` makes a target of a control that has none, if it can."""
+        self._name = name
         self._scenario = scenario
         self._random = random
         self._words = words or _PLAIN_WORDS
@@ -40,7 +51,12 @@ class Chooser:
         self._kinds = scenario.fuzz.kinds or usual
         self._kind_weights = {kind: MODELS[kind].fuzz_weight * random.choice((0.05, 1, 1, 3)) for kind in self._kinds}
         self._key_weights = _KEY_WEIGHTS | dict.fromkeys(scenario.fuzz.keys, 3)
-        self._patterns = [rule.on for rule in scenario.requests if rule.on.kind != "leave"]
+        self._patterns = [
+            rule.on
+            for rule in scenario.requests
+            # A rule that only releases its key after every action of a kind says nothing about what is worth doing.
+            if rule.on.kind != "leave" and (rule.state != "$any" or rule.on.target or rule.on.key)
+        ]
         self._rule_chance = random.choice((0.1, 0.35, 0.7))
         self._tastes: dict[object, float] = {}
         self._uses: Counter[object] = Counter()
@@ -49,7 +65,7 @@ class Chooser:
         self._recent: list[Action] = []
 
     def aimed(self, spots: list[Spot], recording: Recording) -> Sequence[Action]:
-        random, keys = self._random, {spot.names for spot in spots}
+        random, keys = self._random, {spot.key for spot in spots}
         if self._before is not None and keys != self._before:
             self._fresh = {*(keys - self._before)}
         self._before = {*keys}
@@ -83,7 +99,7 @@ class Chooser:
         """An action that one of the scenario's rules matches."""
         for pattern in self._random.sample(self._patterns, len(self._patterns)):
             kind = pattern.kind or ("press" if pattern.key else "type" if pattern.text else "click")
-            named = [spot for spot in spots if any(_names(pattern, name) for name in spot.names)]
+            named = [spot for spot in _permitted(kind, spots) if any(_names(pattern, name) for name in spot.names)]
             if kind in self._kinds and (named if pattern.target else _applies(kind, spots)):
                 suited = named if pattern.target else _suited(kind, spots)
                 made = self._make(kind, self._favourite(suited, kind), spots, recording)
@@ -98,25 +114,27 @@ class Chooser:
         if not spots:
             return None
         weights = [self._weight(spot, kind) for spot in spots]
-        named = sum(weight for weight, spot in zip(weights, spots, strict=True) if not spot.locator)
+        named = sum(weight for weight, spot in zip(weights, spots, strict=True) if spot.names)
         discovered = sum(weights) - named
         # A page of a hundred links must not drown the few targets that the requirements are about.
         if named and discovered > _CROWD:
             for place, spot in enumerate(spots):
-                if spot.locator and spot.names not in self._fresh:
+                if not spot.names and spot.key not in self._fresh:
                     weights[place] *= min(1, 2 * named / discovered)
         [spot] = self._random.choices(spots, weights)
-        self._uses[kind, spot.names] += 1
+        self._uses[kind, spot.key] += 1
         return spot
 
     def _weight(self, spot: Spot, kind: str) -> float:
-        weight = self._tastes.setdefault(spot.names, self._random.choice((0.1, 1, 1, 2)))
-        weight *= (0.25 if spot.surface else 1) * (1 if spot.locator else 2) * (3 if spot.names in self._fresh else 1)
-        return weight / math.sqrt(1 + self._uses[kind, spot.names])
+        weight = self._tastes.setdefault(spot.key, self._random.choice((0.1, 1, 1, 2)))
+        weight *= (0.25 if spot.surface else 1) * (2 if spot.names else 1) * (3 if spot.key in self._fresh else 1)
+        return weight / math.sqrt(1 + self._uses[kind, spot.key])
 
     def _make(self, kind: str, spot: Spot | None, spots: list[Spot], recording: Recording) -> Sequence[Action]:
         random = self._random
         aim = self._aim(kind, spot) if spot else {}
+        if spot and not aim:
+            return ()
         # The model's own `kind` is a literal, so the type check names a kind that has no case.
         match MODELS[kind].model_construct(**aim).kind:
             case "press":
@@ -135,7 +153,7 @@ class Chooser:
             case "drag":
                 axis = random.choice(("dx", "dy"))
                 return [kinds.Drag.model_validate({**aim, axis: random.choice((-200, -40, 40, 200)), "ms": 100})]
-            case "click" | "dblclick" | "tap" if spot and spot.picker:
+            case "click" | "dblclick" | "tap" if spot and spot.control.picker:
                 # The browser's own pop-up would take the input from the page, so its value is changed with a key.
                 return [kinds.Focus(**aim), kinds.Press(key=random.choice(("ArrowDown", "ArrowUp")))]
             case "click" | "dblclick" | "tap":
@@ -148,8 +166,8 @@ class Chooser:
     def _aim(self, kind: str, spot: Spot) -> dict[str, Any]:
         """Of an element's names, the one that a rule knows it by."""
         ruled = (name for name in spot.names for on in self._patterns if on.kind in (kind, None) and _names(on, name))
-        name, nth = next(ruled, spot.names[0])
-        return {"target": name, "nth": nth} if nth else {"target": name}
+        name, nth = next(chain(ruled, spot.names, spot.control.targets), None) or self._name(spot.control) or ("", 0)
+        return {field: value for field, value in (("target", name), ("nth", nth)) if value}
 
     def _travel(self) -> dict[str, Any]:
         return {"ms": self._random.choice((100, 250))} if self._random.random() < 0.2 else {}
@@ -176,7 +194,7 @@ class Chooser:
 
     def _move(self, spots: list[Spot], sample: Sample) -> Sequence[Action]:
         random = self._random
-        rects = [spot.rect for spot in spots]
+        rects = [spot.control.rect for spot in spots]
         # A rule on every move means a move away from everything.
         if rects and random.random() < 0.3 and not any(pattern.kind == "move" for pattern in self._patterns):
             rect = random.choice(rects)
@@ -233,7 +251,13 @@ def _names(pattern: ActionPattern, name: tuple[str, int]) -> bool:
 def _suited(kind: str, spots: list[Spot]) -> list[Spot]:
     if issubclass(MODELS[kind], kinds.Unaimed):
         return []
-    return [spot for spot in spots if (spot.editable if kind == "type" else kind != "drag" or not spot.picker)]
+    if kind == "type":
+        return [spot for spot in spots if spot.control.editable]
+    return [spot for spot in _permitted(kind, spots) if kind != "drag" or not spot.control.picker]
+
+
+def _permitted(kind: str, spots: list[Spot]) -> list[Spot]:
+    return [spot for spot in spots if not spot.control.refusal or MODELS[kind].effect != "commands"]
 
 
 def _applies(kind: str, spots: list[Spot]) -> bool:
@@ -241,4 +265,5 @@ def _applies(kind: str, spots: list[Spot]) -> bool:
 
 
 def _possible(action: Action, spots: list[Spot]) -> bool:
-    return action.target is None or any((action.target, action.nth) in spot.names for spot in spots)
+    aim = action.target, action.nth
+    return action.target is None or any(aim in spot.control.targets for spot in _permitted(action.kind, spots))

@@ -7,13 +7,14 @@ from pathlib import Path
 from msgspec import convert, structs
 
 from trace_ui.errors import ReplayError
+from trace_ui.explore.controls import harmful, list_controls
 from trace_ui.explore.inference.components import TYPED, Closer, Component, Kind, Motion, Panel, Popup, Tabs, reachable
-from trace_ui.explore.inference.triggers import Trigger, last_twin
+from trace_ui.explore.inference.triggers import Trigger, last_twin, triggers_among
 from trace_ui.explore.naming import Way
+from trace_ui.explore.session import Playing, Session
 from trace_ui.geometry import Rect
 from trace_ui.recording.model import Match, frame_ms, frames_in
 from trace_ui.recording.states import CLOSED, OPEN
-from trace_ui.replay.session import Session
 from trace_ui.scenario.actions import Action, Click, Hover, Move, Press, Type, Wait
 from trace_ui.scenario.model import Scenario
 
@@ -41,50 +42,46 @@ class Overview:
     triggers: list[Trigger]
     ambient: list[str]
     """Selectors for what appears with no input."""
+    harmful: list[str]
+    """The controls that must not be pressed."""
+    url: str
+    """Where the page has ended up."""
+    asks_password: bool
 
 
 class CoveredError(ReplayError):
     """The trigger could not be reached."""
 
 
-def overview(session: Session) -> Overview:
-    probe = _Probe(session, ())
+def overview(session: Session) -> Playing[Overview]:
     # An app may show a splash screen first.
-    if not probe.session.ask("listTriggers"):
-        probe.wait(3 * _REACTION_MS)
-    triggers = convert(probe.session.ask("listTriggers") or [], list[Trigger])
-    probe.session.ask("mark")
+    if not any(control.use for control in list_controls(session, reachable_only=False)):
+        yield Wait(ms=3 * _REACTION_MS)
+    controls = list_controls(session, reachable_only=False)
+    triggers = triggers_among(session, controls)
     ambient: list[str] = []
+    session.ask("mark")
     for _ in range(3):
-        probe.wait(_REACTION_MS)
-        ambient += probe.session.ask("listFresh") or []
-    return Overview(triggers, ambient)
+        yield Wait(ms=_REACTION_MS)
+        ambient += session.ask("listFresh") or []
+    url, asks_password = session.ask("whereabouts") or ("", False)
+    return Overview(triggers, ambient, harmful(session, controls), session.hide(url), asks_password)
 
 
-def try_trigger(trigger: Trigger, seen: Overview, session: Session) -> list[Component]:
+def try_trigger(trigger: Trigger, seen: Overview, session: Session) -> Playing[list[Component]]:
     """What it opens under the pointer, and what it opens when it is used. Raises CoveredError."""
     probe = _Probe(session, seen.ambient)
     probe.aim_at(trigger.way)
     found: list[Component | None] = []
     if trigger.tabs:
-        home = next((other for other in seen.triggers if other.tabs == trigger.tabs and other.expanded), None)
-        found.append(probe.tabs(trigger, home) if home else None)
+        if home := next((other for other in seen.triggers if other.tabs == trigger.tabs and other.expanded), None):
+            found.append((yield from probe.tabs(trigger, home)))
     else:
-        found.append(None if trigger.use == "type" else probe.tooltip(trigger))
-        found.append(None if trigger.use == "hover" else probe.popup(trigger, last_twin(trigger, seen.triggers)))
-    components = [component for component in found if component]
-    for component in components[-1:]:
-        component.writes = [one for one in probe.session.finish().exchanges if one.source == "blocked"]
-    return components
-
-
-def shows(popup: Popup, ways: Sequence[Way], session: Session) -> list[bool]:
-    """For each way, whether it finds something visible once this popup is open."""
-    probe = _Probe(session, ())
-    probe.aim_at(popup.trigger.way)
-    probe.session.perform(_use(popup.use, popup.trigger.way.nth))
-    probe.wait(_REACTION_MS)
-    return [probe.look(way) is not None for way in ways]
+        if trigger.use != "type":
+            found.append((yield from probe.tooltip(trigger)))
+        if trigger.use != "hover":
+            found.append((yield from probe.popup(trigger, last_twin(trigger, seen.triggers))))
+    return [component for component in found if component]
 
 
 def _use(use: str, nth: int) -> Action:
@@ -103,46 +100,43 @@ class _Probe:
         self.session.ask("nameTarget", _TRIGGER, way.locator)
         self._nth = way.nth
 
-    def wait(self, ms: float) -> None:
-        self.session.perform(Wait(ms=ms))
-
-    def tooltip(self, trigger: Trigger) -> Popup | None:
+    def tooltip(self, trigger: Trigger) -> Playing[Popup | None]:
         hover = Hover(target=_TRIGGER, nth=trigger.way.nth)
-        popup = self._open(trigger, hover)
+        popup = yield from self._open(trigger, hover)
         point = self.session.recording.actions[-2].point or (0, 0)
         away = self.session.ask("quietPoint", {"x": point[0], "y": point[1]})
         if not popup or not away:
             return None
         popup.use, popup.away = "hover", (away["x"], away["y"])
         leave = Move(x=away["x"], y=away["y"], ms=100)
-        if not (popup.panel.floating and self._closes(popup, "leave", leave)):
+        if not (popup.panel.floating and (yield from self._closes(popup, "leave", leave))):
             return None
         popup.kind = "menu" if popup.panel.role == "menu" else "tooltip"
-        popup.opening = self._watch(hover, popup.way)
-        self._watch(leave, popup.way)
+        popup.opening = yield from self._watch(hover, popup.way)
+        yield from self._watch(leave, popup.way)
         return popup
 
-    def popup(self, trigger: Trigger, twin: int | None) -> Popup | None:
+    def popup(self, trigger: Trigger, twin: int | None) -> Playing[Popup | None]:
         aim = Click(target=_TRIGGER, nth=trigger.way.nth)
         use = _use(trigger.use, trigger.way.nth)
         if trigger.use == "click":
             # Whatever the pointer alone brings up is there before the mark.
-            self._do(Hover(target=_TRIGGER, nth=trigger.way.nth))
-            self.wait(_REACTION_MS)
+            yield from self._do(Hover(target=_TRIGGER, nth=trigger.way.nth))
+            yield Wait(ms=_REACTION_MS)
         if trigger.expanded:
-            self._do(aim)
-            self.wait(_REACTION_MS)
-        popup = self._open(trigger, use)
+            yield from self._do(aim)
+            yield Wait(ms=_REACTION_MS)
+        popup = yield from self._open(trigger, use)
         if popup is None:
             return None
-        self.wait(_TOAST_MS)
+        yield Wait(ms=_TOAST_MS)
         if not self.look(popup.way):
             popup.kind = "toast"
             return popup if popup.panel.floating else None
         popup.kind = _kind(popup, self.session.recording.scenario)
         for closer, action in self._ways_to_close(popup, aim):
-            if self._closes(popup, closer, action):
-                motion = self._watch(use, popup.way)
+            if (yield from self._closes(popup, closer, action)):
+                motion = yield from self._watch(use, popup.way)
                 if len(popup.closers) == 1:
                     popup.opening = motion
                 if not self.look(popup.way):
@@ -150,21 +144,21 @@ class _Probe:
         if twin and popup.panel.floating and popup.closers[:1] == ["escape"] and popup.trigger.way == trigger.way:
             self._nth = twin
             popup.twin_stays_free = reachable(self._look_at_both(popup.way)[1])
-            self._watch(Press(key="Escape"), popup.way)
-            self._watch(Click(target=_TRIGGER, nth=twin, may_miss=True), popup.way)
+            yield from self._watch(Press(key="Escape"), popup.way)
+            yield from self._watch(Click(target=_TRIGGER, nth=twin, may_miss=True), popup.way)
             popup.twin = twin if self.look(popup.way) else None
         # What a button adds to the page for good is content, not a section.
         return popup if popup.panel.floating or popup.closers or popup.kind == "suggestions" else None
 
-    def tabs(self, trigger: Trigger, home: Trigger) -> Tabs | None:
+    def tabs(self, trigger: Trigger, home: Trigger) -> Playing[Tabs | None]:
         click = Click(target=_TRIGGER, nth=trigger.way.nth)
-        opened = self._open(trigger, click)
+        opened = yield from self._open(trigger, click)
         shared = Way({"css": "[role=tabpanel][data-trace-state]"})
         way = shared if self.look(shared) else opened.way if opened else None
         first = way and self.look(way)
         self.session.ask("nameTarget", _OTHER, home.way.locator)
         back = Click(target=_OTHER, nth=home.way.nth)
-        switching = self._watch(back, way or home.way)
+        switching = yield from self._watch(back, way or home.way)
         if self.session.recording.undone:
             return None
         second = way and self.look(way)
@@ -173,8 +167,9 @@ class _Probe:
             return Tabs(trigger=trigger, home=home, panel=None, states=None, switching=switching)
         return Tabs(trigger=trigger, home=home, panel=way, states=states, switching=switching)
 
-    def _do(self, action: Action) -> None:
-        if problem := self.session.perform(action).problem:
+    def _do(self, action: Action) -> Playing[None]:
+        yield action
+        if problem := self.session.recording.actions[-1].problem:
             raise CoveredError(problem.replace(f'"{_TRIGGER}"', "it"))
 
     def look(self, way: Way) -> Match | None:
@@ -185,10 +180,10 @@ class _Probe:
         seen = self.session.ask("look", way.locator, _TRIGGER, self._nth) or (None, None)
         return convert(seen, tuple[Match | None, Match | None])
 
-    def _open(self, trigger: Trigger, action: Action) -> Popup | None:
+    def _open(self, trigger: Trigger, action: Action) -> Playing[Popup | None]:
         address = self.session.ask("mark")
-        self._do(action)
-        self.wait(_REACTION_MS)
+        yield from self._do(action)
+        yield Wait(ms=_REACTION_MS)
         panel = convert(self.session.ask("findPanel", _TRIGGER, trigger.way.nth, self._ambient), Panel | None)
         if panel is None or (panel.address != address and "dialog" not in panel.role):
             return None
@@ -212,8 +207,8 @@ class _Probe:
             self.session.ask("nameTarget", _OTHER, closer.way.locator)
             yield "button", Click(target=_OTHER, nth=closer.way.nth, may_miss=True)
 
-    def _closes(self, popup: Popup, closer: Closer, action: Action) -> bool:
-        motion = self._watch(action, popup.way)
+    def _closes(self, popup: Popup, closer: Closer, action: Action) -> Playing[bool]:
+        motion = yield from self._watch(action, popup.way)
         if self.look(popup.way):
             return False
         if not popup.closers:
@@ -229,15 +224,15 @@ class _Probe:
         self.aim_at(lasting[0])
         return structs.replace(trigger, ways=tuple(lasting))
 
-    def _watch(self, action: Action, way: Way) -> Motion:
+    def _watch(self, action: Action, way: Way) -> Playing[Motion]:
         """Do it, and follow the panel frame by frame."""
         looks, blocked = [self.look(way)], 0
-        self.session.perform(action)
+        yield action
         for frame in range(1, frames_in(_REACTION_MS)):
             panel, trigger = self._look_at_both(way)
             looks.append(panel)
             blocked = blocked if reachable(trigger) else frame
-            self.wait(frame_ms(1))
+            yield Wait(ms=frame_ms(1))
         poses = [look and (look.rect, look.shown, look.opacity, look.animating) for look in looks]
         changes = [frame for frame in range(1, len(poses)) if poses[frame] != poses[frame - 1]] or [0]
         return Motion(

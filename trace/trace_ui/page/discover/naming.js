@@ -4,17 +4,14 @@ import { Survey } from "../dom/boxes.js";
 import { search, withAttribute } from "../dom/locate.js";
 import { accessibleName, roleOf } from "../dom/roles.js";
 import { hostOrParent, inAllRoots, lineage, squeeze } from "../dom/tree.js";
+import { CONTROLS } from "./pressable.js";
 
-export const CONTROLS =
-  "a[href], button, input, select, textarea, summary, [tabindex], [contenteditable], [onclick], [aria-haspopup], " +
-  "[role=button], [role=tab], [role=option], [role=switch], [role=checkbox], [role=radio], [role^=menuitem], [data-trace-id], " +
-  "[role=link], [role=combobox], [role=slider], [role=treeitem], [draggable=true], label, h1";
 // Generated ids, such as React's ":r1:", depend on what was mounted before.
 const GENERATED_ID = /[:«_]r|\d/i;
 
-/** A selector that finds this element, preferring what survives a restyle. @param {Element} element @returns {string} */
-export function selectorFor(element) {
-  for (const attribute of ["data-trace-id", "data-testid", "id", "name", "aria-label"]) {
+/** Its place in the document, from the nearest element that has a name. @param {Element} element @returns {string} */
+export function placeOf(element) {
+  for (const attribute of ["data-trace-id", "data-testid", "id", "name"]) {
     const value = element.getAttribute(attribute);
     if (!value || (attribute === "id" && GENERATED_ID.test(value))) continue;
     if (inAllRoots(withAttribute(attribute, value)).length === 1) return withAttribute(attribute, value);
@@ -22,7 +19,7 @@ export function selectorFor(element) {
   const parent = hostOrParent(element);
   if (!parent || element === document.body) return element.localName;
   const siblings = [...(element.parentNode?.children ?? [])].filter(({ localName }) => localName === element.localName);
-  return `${selectorFor(parent)} > ${CSS.escape(element.localName)}:nth-of-type(${siblings.indexOf(element) + 1})`;
+  return `${placeOf(parent)} > ${CSS.escape(element.localName)}:nth-of-type(${siblings.indexOf(element) + 1})`;
 }
 
 const MAX_NAME_LENGTH = 60;
@@ -35,11 +32,6 @@ const FICKLE_CLASS = /[\d:[\]/!]|^(css|sc|jsx|svelte|ng|is|has)-|(^|[-_])(show|s
 /**
  * @typedef {{locator: Finder, nth: number, traceId?: string}} Way
  */
-
-/** @param {Finder} locator */
-export function found(locator) {
-  return search({ frames: [], probed: false, ...locator });
-}
 
 /** As a person would write it. @param {string} attribute @param {string} value */
 function plainAttribute(attribute, value) {
@@ -64,24 +56,33 @@ export function classSelectors(element) {
   return steady.toSorted((one, other) => rank(other) - rank(one)).slice(0, 8).map((one) => `.${CSS.escape(one)}`);
 }
 
+/** Whether it is a select whose name is, or holds, what it shows. The next choice changes that. @param {Loose} element */
+function namedByItsValue(element) {
+  if (!element.matches("[role=combobox]:not(select), [aria-haspopup=listbox]")) return false;
+  const shown = squeeze(element.matches("input") ? element.value || element.placeholder : element.textContent);
+  return shown !== "" && !element.matches("[type=search]") && accessibleName(element).includes(shown);
+}
+
 /** Locators that may find it, the best first. @param {Element} element @returns {Generator<Finder>} */
 function* finders(element) {
   const testId = element.getAttribute("data-testid");
   if (testId && testId.length <= MAX_NAME_LENGTH) yield { testId };
-  const [role, given] = [roleOf(element), [...givenSelectors(element)].map((css) => ({ css }))];
+  const [role, changing] = [roleOf(element), namedByItsValue(element)];
+  const given = [...givenSelectors(element)].filter((css) => !(changing && /^\[(aria-label|placeholder)=/.test(css))).map((css) => ({ css }));
   yield* given.filter(({ css }) => css.startsWith("#"));
   // The text of a container is its content, not its name.
   const titled = element.matches(`[aria-label], [aria-labelledby], :is(${CONTROLS}):not([tabindex="-1"]), [role=option], [role^=menuitem], [role=tab]`);
-  const words = role && titled ? accessibleName(element) : "";
+  const words = role && titled && !changing ? accessibleName(element) : "";
   const named = words && words.length <= MAX_NAME_LENGTH ? [{ role, name: words }] : [];
   // A number is likely to be a count or a date.
   if (!/\d/.test(words)) yield* named;
   yield* given.filter(({ css }) => !css.startsWith("#"));
-  if (/^((alert)?dialog|menu|listbox|tooltip|tablist|tabpanel)$/.test(role)) yield { role };
+  if (/^((alert)?dialog|menu|listbox|combobox|tooltip|tablist|tabpanel)$/.test(role)) yield { role };
+  else if (changing) yield { css: plainAttribute("aria-haspopup", element.ariaHasPopup ?? "") };
   const classes = classSelectors(element).map((css) => ({ css }));
   yield* classes.filter(({ css }) => TELLING_CLASS.test(css));
   if (/\d/.test(words)) yield* named;
-  const text = element.children.length || named.length ? "" : squeeze(element.textContent);
+  const text = element.children.length || named.length || changing ? "" : squeeze(element.textContent);
   if (text && text.length <= MAX_NAME_LENGTH) yield { text };
   yield* classes.filter(({ css }) => !TELLING_CLASS.test(css));
   const holder = lineage(element).slice(1, 3).findIndex((above) => above.matches("[role=dialog], [role=alertdialog], [role=tooltip]"));
@@ -96,7 +97,7 @@ export function naming(element) {
   const survey = new Survey();
   /** @param {Finder} locator @returns {Way & {alone: boolean}} */
   const wayOf = (locator) => {
-    const alike = found(locator).filter((one) => one === element || survey.of(one).rendered);
+    const alike = search(locator).filter((one) => one === element || survey.of(one).rendered);
     return { locator, nth: alike.indexOf(element), alone: alike.length === 1 };
   };
   /** @type {Way[][]} */
@@ -113,5 +114,5 @@ export function naming(element) {
   const label = element.matches(":read-write:not(input, textarea)") ? element.getAttribute("aria-label") : accessibleName(element);
   const fallback = element.getAttribute("name") || (GENERATED_ID.test(element.id) ? "" : element.id) || classSelectors(element)[0];
   const words = label && label.length <= MAX_NAME_LENGTH && /\p{L}/u.test(label) && element.matches(`:is(${CONTROLS}):not(dialog, [tabindex="-1"]), [role^=menuitem], [role=option], [aria-label], :not(:has(*))`) ? label : "";
-  return { words: words || fallback || roleOf(element) || element.localName, ways: [...sole, ...shared, wayOf({ css: selectorFor(element) })] };
+  return { words: words || fallback || roleOf(element) || element.localName, ways: [...sole, ...shared, wayOf({ css: placeOf(element) })] };
 }

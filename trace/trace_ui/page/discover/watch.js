@@ -6,8 +6,8 @@ import { focusedElement } from "../dom/focus.js";
 import { elementAt } from "../dom/hits.js";
 import { allRoots, idOf, inAllRoots, lineage, treeVersion } from "../dom/tree.js";
 import { fieldText } from "../measure/sample.js";
-import { PICKERS } from "./controls.js";
-import { naming, selectorFor } from "./naming.js";
+import { naming, placeOf } from "./naming.js";
+import { offersHand, PICKERS, PRESSABLE } from "./pressable.js";
 
 const WATCH_EVERY_MS = 100;
 // What appears later than this after the pointer's last move was not caused by it.
@@ -17,8 +17,6 @@ const SMALL_AREA_PX = 10000;
 const SECRET_FIELDS =
   "input:is([type=password], [autocomplete$=-password], [autocomplete=one-time-code], [autocomplete$=cc-number], " +
   "[autocomplete$=cc-csc], [name*=passw i], [id*=passw i]):not([type=checkbox])";
-const PRESSABLE = "a[href], button, input, select, textarea, summary, label, [contenteditable], [onclick], [draggable=true], [role]:is(" +
-  "[role=button], [role=link], [role=tab], [role=option], [role=switch], [role=checkbox], [role=radio], [role^=menuitem], [role=treeitem], [role=slider], [role=combobox])";
 const DROP_DOWN = "select:not([multiple], [size])";
 const SILENT_KEYS = /^(Shift|Control|Alt|AltGraph|Meta|CapsLock|NumLock|Dead|Process|Unidentified)$/;
 
@@ -62,7 +60,7 @@ function subject(element) {
 /** What a person would say that they pointed at, with the place if its centre would not do. @param {Element} hit @param {Position} point */
 function pointedAt(hit, { x, y }) {
   const line = lineage(hit);
-  const control = line.find((one) => one.matches(PRESSABLE)) ?? line.findLast((one, index) => line.slice(0, index + 1).every((below) => getComputedStyle(below).cursor === "pointer"));
+  const control = line.find((one) => one.matches(PRESSABLE)) ?? (getComputedStyle(hit).cursor === "pointer" ? line.find(offersHand) : undefined);
   const element = control ?? line.slice(0, 4).find((one) => one.matches("[data-trace-id], [data-testid]")) ?? line.find((one) => !one.matches("svg *")) ?? hit;
   const box = element.getBoundingClientRect();
   const centre = centreOf(aimBox(new Survey().of(element)));
@@ -209,7 +207,7 @@ function hear(types, listener, isInput = true) {
 
 /** @param {Element} iframe */
 export function framePathTo(iframe) {
-  return framePath()?.concat(selectorFor(iframe)) ?? null;
+  return framePath()?.concat(placeOf(iframe)) ?? null;
 }
 
 export function watchPerson() {

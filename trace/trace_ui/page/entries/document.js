@@ -4,13 +4,13 @@ import { controlHistory } from "../clock/history.js";
 import { listen, scope } from "../clock/natives.js";
 import { stamp, tickDate } from "../clock/readings.js";
 import { openRealm, realmCommands } from "../clock/realm.js";
-import { listControls, nameControl } from "../discover/controls.js";
-import { probeCommands } from "../discover/triggers.js";
+import { controlCommands } from "../discover/controls.js";
+import { probeCommands } from "../discover/panels.js";
 import { focusedElement, focusState, steadyCaret, watchFocus } from "../dom/focus.js";
 import { selectAll } from "../dom/locate.js";
 import { watchTree } from "../dom/tree.js";
 import { aim, aiming, focusAimed, focusedField, landing, tapDone, watchInput, wheelPoint } from "../input/aim.js";
-import { guardInput, shield } from "../input/guard.js";
+import { guardInput, isExcluded, raiseGuard, refusesKey } from "../input/guard.js";
 import { keepPickersShut } from "../input/pickers.js";
 import { driveFrames, frameCommands } from "../measure/frame.js";
 import { listLayout } from "../measure/layout.js";
@@ -34,6 +34,7 @@ const findIframe = (selector) => selectAll(selector).find((element) => "contentW
 const commands = {
   ...realmCommands,
   ...frameCommands,
+  ...controlCommands,
   ...probeCommands,
   /** @param {number} index @param {(...helpers: Function[]) => unknown} expression */
   define: (index, expression) => void (expressions[index] = expression),
@@ -61,10 +62,10 @@ const commands = {
   focusedField,
   iframe: findIframe,
   landing,
-  listControls,
   listLayout,
-  nameControl,
-  shield,
+  isExcluded,
+  raiseGuard,
+  refusesKey,
   tapDone,
   wheelPoint,
 };

@@ -1,77 +1,29 @@
-// For `trace init`: what may open something, and what appeared after it was tried.
+// For `trace init`: what appeared after a control was tried.
 
 import { centreOf, contains, Survey } from "../dom/boxes.js";
 import { elementAt, isTabbable } from "../dom/hits.js";
-import { byDocumentOrder, elementsOf, selectAll } from "../dom/locate.js";
+import { elementsOf, search } from "../dom/locate.js";
 import { accessibleName, contentOf, roleOf } from "../dom/roles.js";
-import { hostOrParent, inAllRoots, lineage, paintedSubtree, squeeze } from "../dom/tree.js";
+import { inAllRoots, lineage, paintedSubtree, squeeze } from "../dom/tree.js";
 import { aiming } from "../input/aim.js";
 import { Measurer } from "../measure/sample.js";
-import { handed, leadsAway } from "./controls.js";
-import { classSelectors, CONTROLS, found, naming, selectorFor } from "./naming.js";
+import { pressRefusal } from "../input/guard.js";
+import { isPresent } from "./controls.js";
+import { CLOSES } from "./harm.js";
+import { naming, placeOf } from "./naming.js";
+import { CONTROLS } from "./pressable.js";
 
 const MAX_SURVEYED = 20000;
-const MAX_LISTED = 300;
-const OPENERS =
-  "[aria-haspopup]:not([aria-haspopup=false]), [aria-expanded], [aria-controls], [popovertarget], [commandfor], summary, [role=tab], " +
-  "[data-bs-toggle], [data-toggle], [data-modal-toggle], [data-dropdown-toggle], [data-micromodal-trigger]";
-const TIP_OWNERS = "[aria-describedby], [data-tooltip], [data-tip], [data-tippy-content], [data-tooltip-id], [interestfor]";
-const SUGGESTERS = "input:is([role=combobox], [aria-autocomplete], [type=search]):read-write";
 const POPUPS = "dialog, [popover], [role=dialog], [role=alertdialog], [role=menu], [role=listbox], [role=tooltip], [role=status], [role=alert]";
-const CLOSING_WORDS = /^([×✕✖x]|(close|cancel|dismiss|fermer|annuler|schließen|abbrechen|cerrar|cancelar|chiudi|fechar)( \S+)?|not now|no,? thanks|关闭|取消|閉じる)$/i;
 
 /** What was there to see at the last mark. @type {Set<Element>} */
 let marked = new Set();
-
-/** @param {import("../dom/boxes.js").Placement} placement */
-function isPresent(placement) {
-  const { shown, box, opacity } = placement;
-  const { width, height } = shown ?? box;
-  return !placement.boxless && opacity > 0.01 && width > 2 && height > 2 && (shown !== null || placement.inScrollReach);
-}
 
 /** @param {Survey} survey */
 function presentElements(survey) {
   const elements = inAllRoots(":not(html, body, head, head *, svg *)");
   // Popups are mostly mounted at the end.
   return elements.slice(-MAX_SURVEYED).filter((element) => isPresent(survey.of(element)));
-}
-
-/** Whether a click follows a link, sends a form or changes a setting. @param {Loose} element */
-function commits(element) {
-  if (lineage(element).some(leadsAway)) return true;
-  if (element.matches(OPENERS)) return false;
-  const link = element.closest("a[href]");
-  if (link && link.protocol !== "javascript:" && !link.getAttribute("href").startsWith("#")) return true;
-  return (element.form && /submit|reset|image/.test(element.type)) || element.matches("[role=switch], [role=checkbox], [role=radio], label");
-}
-
-function listTriggers() {
-  const survey = new Survey();
-  const pressable = new Set([...selectAll(`${OPENERS}, button, [role=button], input[type=button], [onclick], a[href^='#']`), ...handed()]);
-  /** @param {Element} element */
-  const promise = (element) => 2 * Number(element.matches(`${OPENERS}, ${TIP_OWNERS}, ${SUGGESTERS}`)) + Number(element.matches("[data-trace-id]"));
-  return [...new Set([...pressable, ...selectAll(`${TIP_OWNERS}, ${SUGGESTERS}, [tabindex="0"], [data-trace-id]:not(:has(*))`)])]
-    .filter((element) => isPresent(survey.of(element)) && !element.matches(":disabled, [aria-disabled=true], select, [role=tablist], [role=tabpanel]"))
-    .filter((element) => element.matches(SUGGESTERS) || !element.matches(":read-write, input:not([type=button], [role=combobox])"))
-    .filter((element) => promise(element) > 0 || !commits(element))
-    .sort((one, other) => promise(other) - promise(one) || byDocumentOrder(one, other))
-    .slice(0, MAX_LISTED)
-    .map((element) => {
-      const group = element.closest("[role=tablist]");
-      const icons = [...element.querySelectorAll("svg, i, img")].slice(0, 3);
-      const clues = [element, ...icons].flatMap((one) => ["id", "class", "title", "name", "data-trace-id", "data-testid", "data-action"].map((key) => one.getAttribute(key) ?? ""));
-      return {
-        ...naming(element),
-        clues: [accessibleName(element).slice(0, 200), ...clues],
-        shape: lineage(element).slice(0, 2).map((one) => `${one.localName} ${roleOf(one)} ${classSelectors(one)}`).join(),
-        use: element.matches(SUGGESTERS) ? "type" : pressable.has(element) && !commits(element) ? "click" : "hover",
-        tabs: element.matches("[role=tab][aria-selected]") ? selectorFor(group ?? hostOrParent(element) ?? element) : null,
-        announces: element.matches("[aria-haspopup]:not([aria-haspopup=false])"),
-        expanded: element.matches("[aria-expanded=true], [aria-selected=true], details[open] > summary"),
-        bootstrap: element.matches(":is([data-bs-toggle], [data-toggle]):is([data-bs-target], [data-target], [href])"),
-      };
-    });
 }
 
 /** The outermost of the elements that were not there at the mark. @param {Set<Element>} fresh */
@@ -123,7 +75,7 @@ function findPanel(triggerName, nth, ambient) {
   const labels = (element) => element.localName === "label" && !element.querySelector("input");
   const controlled = trigger?.getAttribute("aria-controls")?.split(" ") ?? [];
   const panels = freshRoots(fresh).slice(-50).flatMap((root) => {
-    if (decorates(root) || labels(root) || root === trigger || !hasContent(root) || ambient.includes(selectorFor(root))) return [];
+    if (decorates(root) || labels(root) || root === trigger || !hasContent(root) || ambient.includes(placeOf(root))) return [];
     const above = lineage(root).filter((one) => !marked.has(one) && !lineage(trigger).includes(one));
     const floating = [root, ...above].some((one) => /fixed|absolute/.test(survey.of(one).position));
     const element = floating ? (surfaceOf(root, fresh, survey) ?? root) : root;
@@ -139,10 +91,10 @@ function findPanel(triggerName, nth, ambient) {
   const best = panels.sort((one, other) => other.rank - one.rank)[0];
   if (!best) return null;
   const { element, floating, inside, kin, role } = best;
-  const buttons = inside.filter((one) => one.matches("button, [role=button], a[href^='#']") && !one.matches(":disabled"));
+  const buttons = inside.filter((one) => one.matches("button, [role=button], a[href^='#']") && !one.matches(":disabled") && !pressRefusal(one));
   const closer =
     buttons.find((one) => one.matches("[data-bs-dismiss], [data-dismiss], [command=close], [popovertargetaction=hide]") && one.matches(":not([type=submit], .btn-primary)")) ??
-    buttons.find((one) => CLOSING_WORDS.test(accessibleName(one)) && !/account|order|subscription|plan|issue|ticket|booking/i.test(accessibleName(one)));
+    buttons.find((one) => CLOSES.test(accessibleName(one)));
   return {
     ...naming(element),
     floating,
@@ -157,7 +109,7 @@ function findPanel(triggerName, nth, ambient) {
 /** How the first visible match of a locator looks now, and the trigger. @param {Finder} locator @param {string} triggerName @param {number} nth */
 function look(locator, triggerName, nth) {
   const measurer = new Measurer(null);
-  const element = found(locator).find((one) => isPresent(measurer.survey.of(one)));
+  const element = search(locator).find((one) => isPresent(measurer.survey.of(one)));
   const trigger = elementsOf(triggerName).filter((one) => measurer.survey.of(one).rendered)[nth];
   return [element, trigger].map((one) => (one ? measurer.match(one, { probed: true }) : null));
 }
@@ -171,14 +123,12 @@ function quietPoint(from) {
 }
 
 export const probeCommands = {
-  listTriggers,
   findPanel,
   look,
   quietPoint,
   /** @param {Finder} locator @param {number} nth */
-  findsAimed: (locator, nth) => found(locator).filter((one) => new Survey().of(one).rendered)[nth] === aiming.element,
+  findsAimed: (locator, nth) => search(locator).filter((one) => new Survey().of(one).rendered)[nth] === aiming.element,
+  whereabouts: () => [location.href, inAllRoots("input[type=password], [autocomplete^=username]").some((one) => one.checkVisibility())],
   mark: () => ((marked = new Set(presentElements(new Survey()))), location.pathname),
-  listFresh: () => freshRoots(freshElements(new Survey())).slice(-200).map(selectorFor),
-  /** @param {string} targetName @param {Finder} locator */
-  nameTarget: (targetName, locator) => void Object.defineProperty(config.targets, targetName, { value: { frames: [], ...locator }, configurable: true }),
+  listFresh: () => freshRoots(freshElements(new Survey())).slice(-200).map(placeOf),
 };

@@ -1,0 +1,128 @@
+"""A scenario speaks of its own page and popups. This finds the frames in which a generated session was elsewhere."""
+
+import math
+from collections.abc import Collection, Iterator
+
+from trace_ui.checks.anchors import openers
+from trace_ui.explore.policies.spots import contains
+from trace_ui.recording.model import Match, Recording, Sample
+from trace_ui.recording.motion import runs, view_moved
+from trace_ui.recording.rest import LOAD, last_input
+from trace_ui.scenario.requirements import FocusReturns, FocusValid, NoErrors, OnAnchoredTarget, Requirement, listed
+
+# What the pointer brings up is no further from it than this.
+_BESIDE_POINTER_PX = 48
+# A popup that several triggers share has gone to another if it moves further than this.
+_RELOCATION_PX = 16
+
+
+class Scope:
+    def __init__(self, recording: Recording, renamed: Collection[str]) -> None:
+        """`renamed` are the targets that lost an element only because its words changed."""
+        self._recording, self._renamed = recording, renamed
+        scenario = recording.scenario
+        owned = [(rule.key, rule.on.target) for rule in scenario.requests]
+        for spec in scenario.requirements:
+            owners = spec.anchor if isinstance(spec, OnAnchoredTarget) else ()
+            owners = spec.to if isinstance(spec, FocusReturns) else owners
+            owned += [(spec.targets()[0], owner) for owner in listed(owners)]
+        self._triggers = {trigger for _, trigger in owned if trigger}
+        popups = dict.fromkeys(popup for popup, trigger in owned if trigger and popup not in self._triggers)
+        self._foreign = [frames for popup in popups for frames in self._foreign_popups(popup)]
+
+    def covers(self, requirement: Requirement, frame: int) -> bool:
+        """Whether what the requirement says must be true in this frame."""
+        if isinstance(requirement, NoErrors):
+            return True
+        if frame >= self._leaving_frame(requirement):
+            return False
+        return isinstance(requirement, FocusValid) or not (
+            frame >= self._renaming_frame() or any(frame in frames for frames in self._foreign)
+        )
+
+    def _leaving_frame(self, requirement: Requirement) -> float:
+        """A route that keeps the targets, as a tab's or a dialog's own address does, is still their page."""
+        names = {*requirement.targets()}
+        names |= {rule.on.target for rule in self._recording.scenario.requests if rule.key in names and rule.on.target}
+        home: Sample | None = None
+        for frames, sample in runs(self._recording):
+            if home is None:
+                home = sample if not names or _ids(sample, names) else None
+            elif sample.page != home.page:
+                lasting = (names & self._triggers) or names or self._triggers
+                if not _ids(home, lasting) & _ids(sample, lasting):
+                    return frames.start
+        return math.inf
+
+    def _renaming_frame(self) -> float:
+        before = self._recording.samples[0]
+        for frames, sample in runs(self._recording) if self._renamed else ():
+            if _ids(before, self._renamed) - _ids(sample, self._renamed):
+                return frames.start
+            before = sample
+        return math.inf
+
+    def _foreign_popups(self, popup: str) -> Iterator[range]:
+        """From when the target matches what another control may have opened, until a trigger is used without that."""
+        recording = self._recording
+        before = _visible(recording.samples[0], popup)
+        for frames, sample in runs(recording):
+            now, action = _visible(sample, popup), last_input(recording, frames.start)
+            if action != LOAD and now != before:
+                was = _visible(recording.samples[recording.actions[action].frame], popup)
+                arrived = [match for element, match in now.items() if element not in before]
+                causes = openers(recording, frames.start, popup) if arrived else [action]
+                if not (arrived or view_moved(recording, frames.start)):
+                    moved = ((one, was[one.id].rect.centre) for one in now.values() if one.id in was)
+                    arrived = [one for one, centre in moved if math.dist(one.rect.centre, centre) > _RELOCATION_PX]
+                for match in arrived:
+                    if self._at_pointer(match, sample, popup) or any(self._strays(one, popup) for one in causes):
+                        yield range(frames.start, self._back_frame(frames.start, popup))
+            before = now
+
+    def _back_frame(self, since: int, popup: str) -> int:
+        recording = self._recording
+        for action, record in zip(recording.scenario.actions, recording.actions, strict=False):
+            used = record.frame > since and action.target in self._triggers
+            if used and not _visible(recording.samples[record.frame], popup):
+                return record.frame + 1
+        return len(recording.samples)
+
+    def _strays(self, index: int, popup: str) -> bool:
+        """Whether this input reached a control that is neither a trigger nor in the popup."""
+        action, record = self._recording.scenario.actions[index], self._recording.actions[index]
+        before, after = (self._recording.samples[frame] for frame in (record.frame, record.end_frame))
+        if action.target:
+            inside = record.point and any(contains(one.rect, record.point) for one in _visible(before, popup).values())
+            own = action.target in self._triggers or record.element in _ids(before, self._triggers)
+            return record.outcome == "done" and action.effect != "moves-view" and not (own or inside)
+        if action.device != "keyboard":
+            return False
+        known = {*self._triggers, popup}
+        holders = [one for one in (after, before) if one.focus.id is not None][:1]
+        if _has_focus(after, {popup}) and before.focus.id is not None:
+            # The key has moved the focus into the popup, so what counts is where it was pressed.
+            holders = [before]
+        return any(not _has_focus(sample, known) for sample in holders)
+
+    def _at_pointer(self, match: Match, sample: Sample, popup: str) -> bool:
+        """Whether it is a tooltip beside a pointer that rests on something other than a trigger."""
+        rules = self._recording.scenario.requests
+        return (
+            any(rule.key == popup and rule.on.kind == "hover" for rule in rules)
+            and sample.pointer is not None
+            and contains(match.rect, sample.pointer, _BESIDE_POINTER_PX)
+            and not any(one.hovered for name in self._triggers for one in sample.targets.get(name, ()))
+        )
+
+
+def _ids(sample: Sample, names: Collection[str]) -> set[int]:
+    return {match.id for name in names for match in sample.targets.get(name, ()) if match.rendered}
+
+
+def _visible(sample: Sample, name: str) -> dict[int, Match]:
+    return {match.id: match for match in sample.targets.get(name, ()) if match.visible}
+
+
+def _has_focus(sample: Sample, names: Collection[str]) -> bool:
+    return any(one.has_focus or one.inside_focus for name in names for one in sample.targets.get(name, ()))

@@ -1,0 +1,38 @@
+"""All that a policy may do with a page, and how exploring asks for a replay."""
+
+from collections.abc import Generator
+from typing import Any, Literal, Protocol, TypeVar
+
+from trace_ui.recording.model import Recording
+from trace_ui.scenario.actions import Action
+
+T = TypeVar("T")
+
+Question = Literal[
+    "describeControl",
+    "findPanel",
+    "findsAimed",
+    "listControls",
+    "listFresh",
+    "look",
+    "mark",
+    "nameTarget",
+    "quietPoint",
+    "refusesKey",
+    "whereabouts",
+]
+
+Playing = Generator[Action, None, T]
+"""What a policy returns when it is called with a session. Each action has been done when the next is asked for."""
+
+
+class Session(Protocol):
+    @property
+    def recording(self) -> Recording:
+        """So far. The last of its actions tells how the one just yielded went."""
+
+    def ask(self, command: Question, *args: object) -> Any:
+        """None while the page is between two documents."""
+
+    def hide(self, text: str) -> str:
+        """Without the secrets that are known so far."""
