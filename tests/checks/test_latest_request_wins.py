@@ -1,7 +1,9 @@
 import pytest
 
 from tests.checks.session import ESCAPE, TALL, TOGGLES, click, hover, move, page, resize, rule, scroll
+from trace_ui.checks.build_result import build_result
 from trace_ui.checks.judge import judge
+from trace_ui.report.html.cases import recorded_side
 
 WINS = {"kind": "latest-request-wins", "key": "panel"}
 STALE_TIMER = "show = (on) => on ? (panel.hidden = false) : setTimeout(() => (panel.hidden = true), 200)"
@@ -169,9 +171,12 @@ def test_it_is_not_exercised_without_a_request(judged):
     assert judged(page(), WINS, hover(), requests=TOGGLES).status == "not-exercised"
 
 
-def test_each_release_says_when_and_why(judged):
-    outcome = judged(page(), WINS, click(), 300, ESCAPE, 100, click("other"), requests=TOGGLES)
-    assert [release.message for release in outcome.releases] == [
-        "panel was released at 317 ms, as press Escape matches no rule"
-    ]
-    assert outcome.note == f"Its last state was not judged: {outcome.releases[0].message}."
+def test_each_release_says_when_and_why(record):
+    actions = [click(), {"kind": "wait", "ms": 300}, ESCAPE, click("other")]
+    recording = record(page(), {"requests": TOGGLES, "actions": actions, "requirements": [WINS]})
+    (result,) = build_result("build", recording).requirements
+    message = "panel was released at 317 ms, as press Escape matches no rule"
+    assert [release.message for release in result.releases] == [message]
+    assert result.note == f"Its last state was not judged: {message}."
+    marks = [(mark.frame, mark.words) for mark in recorded_side("build", recording, {}).requests]
+    assert marks == [(0, "asks panel to be open"), (19, "releases panel, as press Escape matches no rule")]
