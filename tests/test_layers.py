@@ -13,6 +13,7 @@ from trace_ui.page.commands import Command
 ROOT = Path(__file__).parents[1]
 PACKAGE = ROOT / "trace" / "trace_ui"
 TRESPASSES = {
+    "The diff's folders are layers": ("diff/pixels", "trace_ui.diff.time.align"),
     "Imports go down only": ("recording", "trace_ui.report.text"),
     "Only the runner starts a browser": ("replay", "trace_ui.driver.chromium.browser"),
     "Exploring sees a session and nothing below it": ("explore", "trace_ui.replay.session"),
@@ -28,7 +29,7 @@ def test_each_import_rule_catches_a_trespass(tmp_path):
     said = " ".join(subprocess.run(command, cwd=tmp_path, capture_output=True, text=True).stdout.split())
     for rule, (package, imported) in TRESPASSES.items():
         assert f"{rule} BROKEN" in said
-        assert f"trace_ui.{package}.trespasser -> {imported}" in said
+        assert f"trace_ui.{package.replace('/', '.')}.trespasser -> {imported}" in said
 
 
 def test_the_clock_may_not_import_the_dom():
