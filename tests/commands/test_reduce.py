@@ -11,6 +11,7 @@ import pytest
 import trace_ui
 from tests.cli.process import ROOT, TRACE, one_message, trace
 from tests.commands.searching import PAGE, all_ended, eventually, read, write_site
+from tests.replay.pages import server
 
 INSPECTOR = ROOT / "fixtures/inspector"
 MORE = {"kind": "click", "target": "more"}
@@ -116,3 +117,44 @@ def test_ctrl_c_keeps_the_best_so_far_and_no_signal_leaves_a_browser(tmp_path, n
         assert process.returncode == 130
         assert "it was interrupted" in printed
         assert 3 <= len(read(tmp_path / "r.json")["actions"]) < 10
+
+
+def test_only_the_users_own_session_writes_to_the_server(tmp_path, monkeypatch):
+    monkeypatch.setenv("WORD", "hunter2-x")
+    rows, sessions = ["a"], []
+    sign_in = "<form method=post action=/login><input type=password name=word data-trace-id=word></form>"
+    app = """<!doctype html><script src=/app.js></script><button id=other onclick="++others">Other</button>%s
+        <div id=panel hidden style="position:fixed;left:900px;width:200px">Removed</div>"""
+    script = """let others = 0; const remove = async () => {
+        const answer = await fetch('/rows/a?early=' + !others, {method: 'DELETE'});
+        panel.hidden = !answer.ok || (await (await fetch('/rows')).json()).length }"""
+
+    def login(handler):
+        sessions.append(f"sid=s{len(sessions)}e5510n")
+        handler.answer("", 302, Location="/", Set_Cookie=f"{sessions[-1]}; HttpOnly")
+
+    def signed_in(answer, otherwise=""):
+        return lambda handler: answer() if handler.headers["Cookie"] in sessions else otherwise
+
+    routes = {
+        "/": signed_in(lambda: app % ("<button id=row onclick=remove()>Remove</button>" * len(rows)), sign_in),
+        "/app.js": signed_in(lambda: script),
+        "/login": login,
+        "/rows": lambda _: json.dumps(rows),
+        "/rows/a": lambda _: rows.pop(),
+    }
+    other, row = ({"kind": "click", "target": name} for name in ("other", "row"))
+    scenario = {
+        "targets": {name: f"#{name}" for name in ("other", "row", "panel")},
+        "setup": [
+            {"kind": "type", "target": "word", "text": {"env": "WORD"}, "delayMs": 0},
+            {"kind": "press", "key": "Enter"},
+        ],
+        "actions": [other, other, row],
+        "requirements": [{"kind": "geometry-fits", "target": "panel"}],
+    }
+    (tmp_path / "s.json").write_text(json.dumps(scenario))
+    with server(routes) as (url, seen):
+        reduction = trace_ui.reduce(tmp_path / "s.json", candidate=url, jobs=1)
+    assert ([action.target for action in reduction.scenario.actions], reduction.confirmed) == (["other", "row"], True)
+    assert [path for method, path, _ in seen if method != "GET"] == ["/login", "/rows/a?early=false"]

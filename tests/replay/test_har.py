@@ -172,6 +172,13 @@ def test_what_trace_saved_replays_as_it_happened(record, tmp_path, name):
     assert notes(record(ROUTES["/"], scenario, scenario_folder=tmp_path)) == expected
 
 
+def test_an_answer_is_saved_although_the_page_leaves_as_soon_as_it_has_it(record, tmp_path):
+    code = "const n = +location.search.slice(1); if (n < 8) fetch('/next?' + n).then((r) => r.text()).then((to) => location = to)"
+    with server({"/": page(script=code), "/next": lambda handler: f"/?{int(handler.path[6:]) + 1}"}) as (url, _):
+        record(url, {"actions": [{"kind": "wait", "ms": 300}]}, record_har=tmp_path / "a.har")
+    assert [one.content().decode() for one in read_har(tmp_path / "a.har")] == [f"/?{n}" for n in range(1, 9)]
+
+
 def test_bodies_are_told_apart_however_the_page_gives_them(record, tmp_path):
     code = """const ways = [(body) => fetch('/echo', {method: 'POST', body: new Blob([body])}),
       (body) => fetch(new Request('/echo', {method: 'POST', body}).clone()),

@@ -5,9 +5,11 @@ import pytest
 from tests.replay.pages import CLICK, match, notes, page, server, wait
 from tests.replay.shop import PAGING, PASSWORD, ROWS, shop
 from trace_ui.checks.judge import judge
-from trace_ui.errors import ReplayError
+from trace_ui.errors import ReplayError, TraceError
 from trace_ui.recording import store
+from trace_ui.replay.edits import with_edits
 from trace_ui.replay.secrets.finding import Secrets
+from trace_ui.scenario.model import Scenario
 
 SECRETS = {
     "typed": "correct horse/battery",
@@ -130,7 +132,65 @@ def statuses(recording):
     return [judge(requirement, recording).status for requirement in recording.scenario.requirements]
 
 
+def test_a_password_that_is_also_ordinary_text_changes_no_verdict_and_no_saved_scenario(record, tmp_path, monkeypatch):
+    body = """<input data-trace-id=pw type=password oninput="meter.dataset.traceState = value.length > 9 ? 'on' : 'p'">
+        <p id=meter data-trace-id=meter data-trace-state=off>x</p><p id=password123>x</p>"""
+    site = {"password123.html": page("throw new Error('password meter: ' + password123.id)", body)}
+    typing = {"kind": "type", "target": "pw", "text": "password123"}
+    scenario = {
+        "path": "/password123.html",
+        "targets": {"para": "#password123"},
+        "requests": [{"key": "meter", "on": typing, "state": "on"}],
+        "actions": [typing, CLICK],
+        "requirements": [
+            {"kind": "no-errors", "ignore": ["password meter"]},
+            {"kind": "no-errors", "ignore": ["rd123"]},
+            {"kind": "no-errors", "ignore": ["hidden"]},
+            {"kind": "latest-request-wins", "key": "meter"},
+            {"kind": "eventually", "expression": "document.querySelector('input').value === 'password123'"},
+            {"kind": "geometry-fits", "target": "para"},
+        ],
+    }
+    expected = ["held", "held", "broken", "held", "held", "held"]
+    store.save(record(site, scenario), tmp_path / "saved.json")
+    saved = store.load(tmp_path, "saved.json")
+    assert "password123" not in (tmp_path / "saved.json").read_text()
+    assert statuses(saved) == expected
+    assert statuses(with_edits(saved, Scenario.model_validate_json(json.dumps(scenario)))) == expected
+    edited = scenario | {"requirements": [{"kind": "no-errors", "ignore": ["sword met"]}]}
+    with pytest.raises(TraceError, match="secrets were taken out of the errors"):
+        with_edits(saved, Scenario.model_validate_json(json.dumps(edited)))
+    monkeypatch.setenv("TRACE_PASSWORD", "password123")
+    assert statuses(record(site, saved.scenario.as_written())) == expected
+
+
+def test_a_token_in_the_path_is_saved_as_a_variable(record, monkeypatch):
+    site = page(script="note(location.search.length)")
+    saved = record(site, {"path": "?key=PROJ-101&token=a8f3k2m9x7q1z5"}).scenario
+    assert saved.path == "?key=PROJ-101&token=__hidden-env_TRACE_TOKEN-0__"
+    with pytest.raises(ReplayError, match="environment variable TRACE_TOKEN"):
+        record(site, saved.as_written())
+    monkeypatch.setenv("TRACE_TOKEN", "a8f3k2m9x7q1z5")
+    assert notes(record(site, saved.as_written())) == [34]
+
+
 RANDOM = "k3J9x0Qm7Zt2Vb84"
+
+
+def test_a_saved_scenarios_rules_answer_as_they_did(record, monkeypatch):
+    site = page(f"""const get = async (url) => (await fetch(url)).json();
+        const {{accessToken}} = await get('/login?api_key=real-key-77');
+        note([await get('/me?access_token=' + accessToken), await get('/rows?token={RANDOM}')])""")
+    answers = {
+        "/login?api_key=real-key-77": {"accessToken": "made-up-1"},
+        "/me?access_token=made-up-1": 1,
+        f"/rows?token={RANDOM}": 2,
+    }
+    network = [{"url": url, "json": answer} for url, answer in answers.items()]
+    saved = record(site, {"network": network, "actions": [CLICK, wait(100)]}).scenario.as_written()
+    assert "real-key" not in str(saved) and RANDOM in str(saved)
+    monkeypatch.setenv("TRACE_API_KEY", "real-key-77")
+    assert notes(record(site, saved)) == [[1, 2]]
 
 
 @pytest.mark.parametrize(

@@ -53,7 +53,7 @@ def reduce(job: Reduce, progress: Progress) -> Reduction:
     out = Path(job.out) if job.out else None
     with job.batch(progress, processes=True) as batch:
         progress.step("Confirming the failure")
-        search = Search(batch, job.contexts[0].folder)
+        search = Search(batch, job.contexts[0].folder, answers={})
         probes = search.probe([loaded.scenario for loaded in job.contexts])
         place, failure = _choose(job, [trial for trial, _ in probes])
         loaded, (trial, masks) = job.contexts[place], probes[place]

@@ -19,16 +19,18 @@ from trace_ui.replay.capture.pictures import Film
 from trace_ui.replay.clock.stepper import Stepper
 from trace_ui.replay.ending import come_to_rest, run_out
 from trace_ui.replay.network.answers import origin_of
-from trace_ui.replay.network.har import HarLog
+from trace_ui.replay.network.har import write_har
+from trace_ui.replay.network.recorded import Entry
 from trace_ui.replay.network.routing import Gate
-from trace_ui.replay.network.traffic import Traffic, Transfer
+from trace_ui.replay.network.server_log import ServerLog
+from trace_ui.replay.network.traffic import Traffic
 from trace_ui.replay.options import Options
 from trace_ui.replay.recorder import Recorder
-from trace_ui.replay.secrets.finding import Secrets
-from trace_ui.replay.secrets.redaction import Redactor, looks_like_password
+from trace_ui.replay.secrets.redaction import Redactor
+from trace_ui.replay.secrets.scenarios import revealed, secrets_of
 from trace_ui.replay.storage_state import restore_storage
 from trace_ui.replay.targets import Targets
-from trace_ui.scenario.actions import Action, Type
+from trace_ui.scenario.actions import Action
 from trace_ui.scenario.fuzzing import Guard
 from trace_ui.scenario.model import Scenario
 from trace_ui.version import VERSION
@@ -63,11 +65,13 @@ class Session:
         self.guard_was_hit = False
         self.renamed: set[str] = set()
         """Under a wary guard: the targets that lost an element only because its words changed."""
+        self.answers: tuple[Entry, ...] = ()
+        """What the server said, once the session has finished with `Options.keep_answers`."""
         self._browser = browser
         self._scenario = scenario
         self._url = url
         self._options = options
-        self._secrets = Secrets()
+        self._secrets = secrets_of(scenario, url)
         self._exit = contextlib.ExitStack()
 
     def __enter__(self) -> Self:
@@ -116,34 +120,40 @@ class Session:
         self.recording.ending = run_out(self._recorder, self._stepper, self._network)
         self._note_renaming()
         recording = self._recorder.finish()
-        redactor = self._redactor()
+        for cookie in self._driver.cookies():
+            self._secrets.add_cookie(cookie.name, cookie.value)
+        for_har = self._log.for_har() if self._options.record_har else []
+        if self._options.keep_answers:
+            self.answers = self._log.for_replays()
+        redactor = Redactor(
+            recording, self._secrets, self._performer.passwords, self._performer.secret_actions - {LOAD}
+        )
         if film := self._recorder.film:
             recording.pictures, recording.folder = film.pictures, self._options.frames_folder
-        recording = redactor.recording(recording)
+        recording = redactor.recording()
         if film:
             recording.layouts = film.store_layouts(redactor.layout)
         if self._options.record_har:
-            self._har_log.write(self._options.record_har, self._scenario.context.date.isoformat(), VERSION)
+            write_har(self._options.record_har, for_har, self._secrets)
         return recording
 
     def _open(self) -> None:
         scenario, options, secrets = self._scenario, self._options, self._secrets
-        secrets.add_url(self._url)
         headers = basic_credentials(self._url) | {
             name: secrets.resolve(text) for name, text in scenario.headers.items()
         }
         for name, value in headers.items():
             secrets.add_header(name, value)
-        for action in (*scenario.setup, *scenario.actions):
-            if action.typed is not None:
-                secrets.resolve(action.typed)
-        self._gate = Gate(scenario, origin_of(self._url), options, secrets)
         driver = self._driver = self._browser.open(
             Setup(scenario.viewport, scenario.context, options.patience_s, options.hold_time)
         )
         self._exit.callback(driver.close)
+        if scenario.storage_state:
+            restore_storage(driver, (options.scenario_folder / scenario.storage_state).resolve(), self._url, secrets)
+        scenario = self._scenario = revealed(scenario, secrets)
+        self._gate = Gate(scenario, origin_of(self._url), options, secrets)
         driver.on(HeadersSeen, self._note_headers)
-        driver.on(RequestMade, self._note_address)
+        driver.on(RequestMade, self._note_request)
         self._network = Traffic(driver, self._gate, headers, timed=options.hold_time)
         config = {
             "epochMs": scenario.context.date.timestamp() * 1000,
@@ -161,11 +171,8 @@ class Session:
         recording = Recording(scenario=scenario, capture=capture, samples=[], actions=[])
         self._recorder = Recorder(driver, self._stepper, self._network, self._targets, recording)
         self._performer = Performer(driver, self._stepper, self._recorder, self._targets, secrets)
-        self._har_log = HarLog(secrets)
-        if options.record_har:
-            self._network.on_finish.append(self._log_answer)
-        if scenario.storage_state:
-            restore_storage(driver, (options.scenario_folder / scenario.storage_state).resolve(), self._url, secrets)
+        if options.record_har or options.keep_answers:
+            self._log = ServerLog(driver, self._network, self._gate, scenario.context.date.timestamp(), secrets)
         self._define_expressions()
 
     def _define_expressions(self) -> None:
@@ -205,33 +212,13 @@ class Session:
         if self._guard and self._guard.wary:
             self.renamed.update(self.ask("renamedTargets") or ())
 
-    def _log_answer(self, transfer: Transfer) -> None:
-        request = transfer.request
-        if (
-            request.url.startswith("http")
-            and not transfer.route.answer
-            and self._gate.belongs_in_har(request.url, request.kind)
-        ):
-            self._har_log.add(request, self._driver.body(request))
-
-    def _note_address(self, event: RequestMade) -> None:
+    def _note_request(self, event: RequestMade) -> None:
         if event.request.url.startswith("http"):
-            self._secrets.add_url(event.request.url)
+            self._secrets.add_request(event.request.url, event.request.body)
 
     def _note_headers(self, event: HeadersSeen) -> None:
         for name, value in event.headers.items():
             self._secrets.add_header(name, value)
-
-    def _redactor(self) -> Redactor:
-        for cookie in self._driver.cookies():
-            self._secrets.add_cookie(cookie.name, cookie.value)
-        scenario, passwords = self.recording.scenario, self._performer.passwords
-        for action in scenario.actions[max(len(self.recording.actions) - 1, 0) :]:
-            literal = action.text if isinstance(action, Type) and looks_like_password(scenario, action) else None
-            if isinstance(literal, str) and literal not in passwords:
-                passwords.append(literal)
-                self._secrets.add(literal)
-        return Redactor(self._secrets, passwords, self._performer.secret_actions - {LOAD})
 
     @contextlib.contextmanager
     def _hiding_secrets(self) -> Iterator[None]:

@@ -66,6 +66,7 @@ def perform(replay: Replay, browser: Browser) -> Outcome:
         recording=recording,
         policy=policy,
         found=found,
+        answers=session.answers,
         guard_was_hit=session.guard_was_hit,
         renamed=frozenset(session.renamed),
     )

@@ -241,7 +241,7 @@ def vocabulary(scenario: Scenario, hints: Sequence[Action]) -> tuple[str, ...]:
         *(state for spec in specs for state in spec.terminal),
         *(action.typed for action in hints if isinstance(action.typed, str)),
     ]
-    return scenario.fuzz.texts or tuple(dict.fromkeys(word for word in known if word and "[hidden" not in word))
+    return scenario.fuzz.texts or tuple(dict.fromkeys(word for word in known if word and "__hidden-" not in word))
 
 
 def _names(pattern: ActionPattern, name: tuple[str, int]) -> bool:

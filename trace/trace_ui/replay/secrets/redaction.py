@@ -13,16 +13,6 @@ from trace_ui.scenario.requirements import LatestRequestWins, NoErrors, listed
 
 
 class Redactor:
-    def __init__(self, secrets: Secrets, passwords: Collection[str], secret_actions: Collection[int]) -> None:
-        self._given = secrets, passwords, secret_actions
-
-    def recording(self, recording: Recording) -> Recording:
-        redactor = _Redactor(recording, *self._given)
-        self.layout = redactor.layout
-        return redactor.recording()
-
-
-class _Redactor:
     def __init__(
         self, recording: Recording, secrets: Secrets, passwords: Collection[str], secret_actions: Collection[int]
     ) -> None:
