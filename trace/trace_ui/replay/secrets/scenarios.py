@@ -20,7 +20,7 @@ OWN_STATES = {TOGGLE, VALUE, ANY, "text", "value", *(state for pair in OPPOSITES
 # The other fields hold names, which recordings refer to, and files.
 _STATE_FIELDS = {"state", "terminal"}
 _FREE_FIELDS = {"json", "headers"}
-_TEXT_FIELDS = {"description", "url", "body", "text", "texts", "expression", "ignore", "option"}
+_TEXT_FIELDS = {"description", "url", "body", "text", "texts", "expression", "ignore", "option", "allow"}
 _TEXT_FIELDS |= {"css", "testId", "label", "placeholder", "hasText", *_STATE_FIELDS, *_FREE_FIELDS}
 
 
@@ -74,8 +74,9 @@ def disguised(scenario: Scenario, secrets: Secrets, passwords: Collection[str]) 
     for name, value in written.get("headers", {}).items():
         if isinstance(value, str) and (may_name_credential(name) or secrets.disguise(value) != value):
             written["headers"][name] = {"env": "TRACE_" + name.upper().replace("-", "_")}
-    if "path" in written:
-        written["path"] = secrets.disguise(written["path"])
+    for holder in (written, *written.get("setup", ()), *written["actions"]):
+        if "path" in holder:
+            holder["path"] = secrets.disguise(holder["path"])
     for name, target in written.get("targets", {}).items():
         if isinstance(target, str):
             written["targets"][name] = secrets.disguise(target)
