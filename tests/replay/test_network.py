@@ -1,9 +1,7 @@
 import json
-import threading
 from pathlib import Path
 
 import pytest
-from websockets.sync.server import serve as serve_socket
 
 from tests.replay.pages import FRAME, clicked, hashes, notes, page, png, server, times
 from trace_ui.errors import ReplayError
@@ -106,11 +104,11 @@ def endless(kind):
 @pytest.mark.parametrize(
     ("code", "answer", "named"),
     [
-        ("new EventSource('/open').onmessage = () => log('it')", endless("text/event-stream"), "a stream from"),
+        ("new EventSource('/open').onmessage = () => log('it')", endless("text/event-stream"), None),
         (
             "await (await fetch('/open')).body.getReader().read(); log('it')",
             endless("application/x-ndjson"),
-            "a stream from",
+            None,
         ),
         (
             "fetch('/open'); await fetch('/'); log('it')",
@@ -120,12 +118,12 @@ def endless(kind):
     ],
     ids=["events", "stream", "long poll"],
 )
-def test_what_stays_open_does_not_stall_the_run_and_is_named(record, code, answer, named):
+def test_what_stays_open_does_not_stall_the_run(record, code, answer, named):
     with server({"/": page(code), "/open": answer}) as (url, _):
         recording = record(url, clicked(100), patience_s=3)
     assert times(recording) == {"it": FRAME}
     assert recording.ending == "rest"
-    assert len(recording.unheld) == 1 and named in recording.unheld[0]
+    assert [named in source for source in recording.unheld] == [True] * bool(named)
 
 
 def test_an_unread_uncached_answer_is_no_stream(record):
@@ -134,25 +132,6 @@ def test_an_unread_uncached_answer_is_no_stream(record):
         _,
     ):
         assert record(url, clicked(50), patience_s=3).unheld == []
-
-
-def test_a_socket_does_not_stall_the_run_and_its_messages_are_named(record):
-    def echo(socket):
-        for message in socket:
-            socket.send(message)
-
-    with serve_socket(echo, "127.0.0.1", 0) as sockets:
-        threading.Thread(target=sockets.serve_forever, daemon=True).start()
-        address = f"ws://127.0.0.1:{sockets.socket.getsockname()[1]}/"
-        recording = record(
-            page(
-                f"const s = new WebSocket('{address}'); s.onopen = () => log('open') + s.send(1)"
-                "; s.onmessage = () => note('echo')"
-            ),
-            clicked(100),
-        )
-    assert notes(recording)[0] == ["open", 0]
-    assert recording.unheld == [f"WebSocket messages from {address}"]
 
 
 def test_a_har_replays_successive_answers_in_order_without_the_server(record, tmp_path):

@@ -72,8 +72,3 @@ class HeadersSeen(Event):
     """Of a request or a response, cookies included."""
 
     headers: dict[str, str]
-
-
-@dataclass(frozen=True)
-class StreamSpoke(Event):
-    """A socket or an event stream brought the page a message."""

@@ -42,6 +42,9 @@ interface Task {
   nesting?: number;
 }
 
+/** One thing that happens on a socket or a stream. replay/network/scripts.py explains it. */
+interface Signal { kind: "dial" | "open" | "data" | "close"; text?: string; binary?: string; code?: number; failed?: boolean }
+
 interface TaskOptions { signal?: Loose; priority?: string; delay?: number }
 
 /** What some code stems from, through any timers, messages, frames and requests between. */
@@ -62,6 +65,8 @@ interface Host {
 
 declare const config: {
   epochMs: number;
+  /** Unless it is 0, ids differ from those of other replays. */
+  identity: number;
   birth: Birth;
   /** False for the control run of a calibration: time and chance are left alone. */
   holdTime: boolean;

@@ -18,6 +18,7 @@ def come_to_rest(recorder: Recorder, stepper: Stepper, network: Traffic) -> None
         recorder.step()
         # The server's answers take a frame each, so a page that is still fetching its parts only looks at rest.
         fetching = any(not one.route.delay_ms for one in network.waiting)
+        fetching |= network.connections.under_way(stepper.now_ms) or network.live.owes(stepper.now_ms)
         quiet = 0 if fetching or any(status.loading for status in stepper.statuses) else quiet + 1
         if quiet > STILL_FRAMES and at_rest(recorder.recording, recorder.frame):
             return
@@ -51,6 +52,9 @@ def run_out(recorder: Recorder, stepper: Stepper, network: Traffic) -> Ending:
 
 def _busy(recorder: Recorder, stepper: Stepper, network: Traffic, until_ms: float) -> bool:
     """Whether something that may yet change the page is due in time."""
+    live, now_ms = network.live, stepper.now_ms
+    if live.owes(now_ms) or live.is_awaited() or (live.in_use(now_ms) and frame_ms(recorder.frame) < until_ms):
+        return True
     next_ms = min(stepper.next_task_ms, network.next_due_ms)
     if next_ms < math.inf and recorder.since_start_ms(next_ms) <= until_ms:
         return True

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from datetime import datetime
 from pathlib import Path
 
 from trace_ui.driver.protocol import TIMEOUT_SETTING
@@ -35,6 +36,10 @@ class Options:
     """Cancel navigations of the page to other origins, and list them as blocked exchanges."""
     block_writes: bool = False
     """Once recording has begun, fail unscripted requests other than GET, HEAD and OPTIONS, and list them as blocked."""
+    today: datetime | None = None
+    """The date of a run that has a live server, which may hand out tokens that hold only now."""
+    live_server: bool = False
+    """Other replays may be talking to the same one."""
     hold_time: bool = True
     """False lets the page run on real time, as a control."""
     skip_frames: bool = True

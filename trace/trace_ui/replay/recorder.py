@@ -12,8 +12,9 @@ from trace_ui.errors import ReplayError
 from trace_ui.recording.model import FRAME_MS, Exchange, PageError, Pending, Recording, Sample, frames_in
 from trace_ui.recording.rest import same_pose
 from trace_ui.replay.capture.pictures import Film
+from trace_ui.replay.clock.frames import frame_time_ms
 from trace_ui.replay.clock.realms import Realm
-from trace_ui.replay.clock.stepper import Stepper, frame_time_ms
+from trace_ui.replay.clock.stepper import Stepper
 from trace_ui.replay.network.traffic import Traffic, Transfer
 from trace_ui.replay.targets import Targets
 
@@ -95,6 +96,7 @@ class Recorder:
             for action, due_ms in status.timers
         ]
         pending += [Pending(one.cause, "request", self.since_start_ms(one.due_ms)) for one in self._network.waiting]
+        pending += [replace(one, due_ms=self.since_start_ms(one.due_ms)) for one in self._network.connections.pending]
         scrolls = sum(status.scrolls for status in self._stepper.statuses)
         self._scrolled_frames += scrolls > self._scroll_events
         self._scroll_events = scrolls

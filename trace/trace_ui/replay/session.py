@@ -30,6 +30,7 @@ from trace_ui.replay.secrets.redaction import Redactor
 from trace_ui.replay.secrets.scenarios import revealed, secrets_of
 from trace_ui.replay.storage_state import restore_storage
 from trace_ui.replay.targets import Targets
+from trace_ui.replay.waiting import Waiting
 from trace_ui.scenario.actions import Action
 from trace_ui.scenario.fuzzing import Guard
 from trace_ui.scenario.model import Scenario
@@ -101,11 +102,13 @@ class Session:
                 return cast(T, end.value)
             # One that is not the scenario's own next takes its place in the recording's scenario.
             index, planned = len(recording.actions), recording.scenario.actions
-            if planned[index : index + 1] != (action,):
+            own = planned[index : index + 1] == (action,)
+            if not own:
                 recording.scenario = recording.scenario.model_copy(update={"actions": (*planned[:index], action)})
             if action.effect != "watches":
                 self._note_renaming()
-            recording.actions.append(self._performer.perform(action, index))
+            with self._waiting.during(action, planned=own):
+                recording.actions.append(self._performer.perform(action, index))
         return None
 
     def hide(self, text: str) -> str:
@@ -156,7 +159,8 @@ class Session:
         driver.on(RequestMade, self._note_request)
         self._network = Traffic(driver, self._gate, headers, timed=options.hold_time)
         config = {
-            "epochMs": scenario.context.date.timestamp() * 1000,
+            "epochMs": self._gate.now_s * 1000,
+            "identity": self._gate.identity,
             "holdTime": options.hold_time,
             "freeFrames": not driver.controls_frames,
             "workLimitMs": options.patience_s * 500,
@@ -170,9 +174,11 @@ class Session:
         capture = Capture(self._browser.version, f"{platform.system()} {platform.machine()}", VERSION, method)
         recording = Recording(scenario=scenario, capture=capture, samples=[], actions=[])
         self._recorder = Recorder(driver, self._stepper, self._network, self._targets, recording)
+        self._waiting = Waiting(self._recorder, self._network.live)
+        self._network.connections.logged = [] if options.record_har else None
         self._performer = Performer(driver, self._stepper, self._recorder, self._targets, secrets)
         if options.record_har or options.keep_answers:
-            self._log = ServerLog(driver, self._network, self._gate, scenario.context.date.timestamp(), secrets)
+            self._log = ServerLog(driver, self._network, self._gate, self._gate.now_s, secrets)
         self._define_expressions()
 
     def _define_expressions(self) -> None:
@@ -190,12 +196,14 @@ class Session:
         self._targets.check_selectors()
         come_to_rest(self._recorder, self._stepper, self._network)
         for index, action in enumerate(self._scenario.setup):
-            if problem := self._performer.perform(action, LOAD).problem:
-                raise ReplayError(f"setup[{index}] was not done: {problem}")
+            with self._waiting.during(action):
+                if problem := self._performer.perform(action, LOAD).problem:
+                    raise ReplayError(f"setup[{index}] was not done: {problem}")
         if self._scenario.setup:
             come_to_rest(self._recorder, self._stepper, self._network)
         folder, on_picture = self._options.frames_folder, self._options.on_picture
         self._gate.recording = True
+        self._waiting.start_recording()
         self._recorder.start(
             Film(folder, self._scenario, lambda: self.ask("listLayout"), on_picture) if folder else None
         )

@@ -7,6 +7,30 @@ from pydantic import Field, JsonValue, model_validator
 from trace_ui.scenario.base import Duration, Model, Name
 
 
+class Message(Model):
+    """What a scripted server does on a socket or a stream, delayMs after the one before with the same `on`."""
+
+    on: str | dict[str, JsonValue] | None = None
+    """Makes it a reply to what the page sends: a text in which `*` matches anything, or fields of a JSON message."""
+    delay_ms: Duration = 0
+    json_body: JsonValue = Field(default=None, alias="json")
+    body: str | None = None
+    base64: Annotated[str, Field(pattern=r"^([A-Za-z0-9+/]{4})*([A-Za-z0-9+/]{2}==|[A-Za-z0-9+/]{3}=)?$")] | None = None
+    event: Name | None = None
+    """Its type, on an event stream."""
+    close: Annotated[int, Field(ge=1000, le=4999)] | None = None
+    """Close with this code, and with `body` as the reason."""
+    fail: bool = False
+    """Drop the connection."""
+
+    @model_validator(mode="after")
+    def _one_thing(self) -> Self:
+        text = self.body is not None or self.close is not None
+        if ("json_body" in self.model_fields_set) + text + (self.base64 is not None) + self.fail != 1:
+            raise ValueError('give one of "json", "body", "base64", "close" and "fail"')
+        return self
+
+
 class NetworkRule(Model):
     """Answers matching requests after delayMs of virtual time. With only a delay, the real server answers."""
 
@@ -20,11 +44,17 @@ class NetworkRule(Model):
     body: str | None = None
     fail: bool = False
     """Fail as a dropped connection does."""
+    messages: tuple[Message, ...] | None = None
+    """Those of a WebSocket or an event stream, which stays open until one of them closes it."""
+    chunks: tuple[Message, ...] | None = None
+    """The pieces of a body, which ends after the last."""
 
     @model_validator(mode="after")
     def _one_answer(self) -> Self:
-        if self.has_json + (self.body is not None) + self.fail > 1:
-            raise ValueError('give at most one of "json", "body" and "fail"')
+        if self.has_json + self.fail + sum(one is not None for one in (self.body, self.messages, self.chunks)) > 1:
+            raise ValueError('give at most one of "json", "body", "fail", "messages" and "chunks"')
+        if any(chunk.on is not None for chunk in self.chunks or ()):
+            raise ValueError('a chunk has no "on": only the "messages" of a WebSocket can be replies')
         return self
 
     @property
@@ -34,7 +64,8 @@ class NetworkRule(Model):
 
     @property
     def only_delays(self) -> bool:
-        return not (self.fail or self.has_json or self.body is not None or self.status or self.headers)
+        given = any(one is not None for one in (self.body, self.messages, self.chunks))
+        return not (self.fail or self.has_json or given or self.status or self.headers)
 
 
 class Har(Model):
@@ -43,6 +74,6 @@ class Har(Model):
     path: str
     """Relative to the scenario file."""
     url: str | None = None
-    """Which requests it answers. By default, every fetch and XHR, and whatever goes to another origin."""
+    """Which requests it answers. By default, the data, sockets too, and whatever goes to another origin."""
     not_found: Literal["fail", "pass"] = "fail"
     """What happens to such a request when the file has no answer: it fails, or it goes to the server."""

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
 
 from trace_ui.driver.chromium.connection import ProtocolError
-from trace_ui.driver.events import HeadersSeen, RequestEnded, RequestMade, RequestPaused, StreamSpoke
+from trace_ui.driver.events import HeadersSeen, RequestEnded, RequestMade, RequestPaused
 from trace_ui.driver.protocol import Json
 from trace_ui.driver.requests import Answer, Pause, Request, Response, header
 
@@ -38,8 +38,6 @@ class Network:
         driver.hear("Network.responseReceivedExtraInfo", self._heard_from_server)
         driver.hear("Network.loadingFinished", self._ended)
         driver.hear("Network.loadingFailed", self._ended)
-        for method in ("Network.eventSourceMessageReceived", "Network.webSocketFrameReceived"):
-            driver.hear(method, lambda *_: driver.tell(StreamSpoke()))
 
     def watch(self, session: str) -> None:
         self._driver.post("Network.enable", session, maxPostDataSize=1_000_000)

@@ -66,7 +66,7 @@ class Planner:
                 rarity = [1 / self._visits[state] ** 2 for state in self._starts]
                 [start] = random.choices(list(self._starts.values()), rarity)
             inputs = max(inputs - count_inputs(start.path.actions), (most + 3) // 4)
-            rules = (*self._delays(random, start.fetched), *rules)
+            rules = (*self._delays(random, start.fetched), *(self._varied(random, rule) for rule in rules))
         return Plan(
             number=number,
             seed=f"session {self._seed} {number}",
@@ -119,8 +119,23 @@ class Planner:
             # Rules are matched against whole URLs.
             whole = re.sub(r"^(\*\*)?/", "http://build/", urls[place])
             rule = find_rule(self.scenario.network, "GET", whole) or NetworkRule(url=urls[place], method="GET")
-            rules.append(rule.model_copy(update={"url": urls[place], "delay_ms": delay_ms}))
+            rules.append(self._varied(random, rule).model_copy(update={"url": urls[place], "delay_ms": delay_ms}))
         return rules
+
+    def _varied(self, random: Random, rule: NetworkRule) -> NetworkRule:
+        """Other delays for a rule's messages or chunks, so that they overtake other replies, and inputs."""
+        field, messages = ("messages", rule.messages) if rule.messages else ("chunks", rule.chunks)
+        if not messages or random.random() < 0.3:
+            return rule
+        varied = []
+        for message in messages:
+            # Delays with the same `on` add up.
+            longest_ms = self._longest_delay_ms() / sum(other.on == message.on for other in messages)
+            delay_ms = round(longest_ms * random.choice((0, 0.1, 0.25, 0.5, 1)))
+            varied.append(
+                message.model_copy(update={"delay_ms": delay_ms}) if message.delay_ms <= longest_ms else message
+            )
+        return rule.model_copy(update={field: tuple(varied)})
 
     def _longest_delay_ms(self) -> float:
         """A delay of our own making must not be what breaks a requirement's time limit."""

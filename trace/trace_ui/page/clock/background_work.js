@@ -1,9 +1,9 @@
 // What the browser does on other threads takes no virtual time: the clock stands until it is done.
 
-import { beginWork, clock } from "./clock.js";
-import { listen, native, reportEscape, scope, wrap, wrapAfter, wrapClass } from "./natives.js";
+import { beginWork } from "./clock.js";
+import { listen, scope, wrap, wrapAfter } from "./natives.js";
 
-const BODY_READERS = "arrayBuffer blob bytes formData json text";
+export const BODY_READERS = "arrayBuffer blob bytes formData json text";
 
 /** For each class or namespace, the methods whose promise settles without the page's or the network's help. */
 const PROMISED_WORK = {
@@ -28,9 +28,6 @@ const PROMISED_WORK = {
   WebAssembly: "compile instantiate",
 };
 
-// A socket's answer cannot be told from its other traffic, so Trace waits this long for one after each send.
-const SOCKET_REPLY_MS = 150;
-
 /** @param {Promise<unknown>} promise @param {string} label */
 async function asWork(promise, label) {
   const done = beginWork(label);
@@ -51,28 +48,6 @@ function awaitEvents(owner, key, endEvents, label) {
   wrapAfter(owner, key, (result, self) => listen(result ?? self, endEvents, beginWork(label)));
 }
 
-function watchSockets() {
-  wrapClass("WebSocket", (make, args) => {
-    const socket = make(...args);
-    listen(socket, "open close", beginWork("a WebSocket handshake"));
-    listen(socket, "message", () => {
-      // Vite's socket says hello, and then only speaks when a file changes.
-      if (socket.protocol !== "vite-hmr") reportEscape(`WebSocket messages from ${socket.url.split("?")[0]}`);
-      clock.stirred = true;
-    });
-    return socket;
-  });
-  /** @type {WeakSet<WebSocket>} */
-  const silent = new WeakSet();
-  wrap(WebSocket.prototype, "send", (original, socket, args) => {
-    original.apply(socket, args);
-    if (silent.has(socket) || socket.protocol === "vite-hmr") return;
-    const done = beginWork("a WebSocket reply");
-    const timeout = native.setTimeout(() => (silent.add(socket), done()), SOCKET_REPLY_MS);
-    listen(socket, "message", () => (native.clearTimeout(timeout), silent.delete(socket), done()));
-  });
-}
-
 export function awaitBackgroundWork() {
   for (const [owner, keys] of Object.entries(PROMISED_WORK)) {
     for (const key of keys.split(" ")) awaitPromised(scope[owner]?.prototype ?? scope[owner], key, `${owner}.${key}`);
@@ -89,5 +64,4 @@ export function awaitBackgroundWork() {
   for (const key of ["readAsArrayBuffer", "readAsBinaryString", "readAsDataURL", "readAsText"]) {
     awaitEvents(FileReader.prototype, key, "loadend", "FileReader");
   }
-  watchSockets();
 }

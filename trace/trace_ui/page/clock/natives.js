@@ -117,7 +117,7 @@ export function wrapWithCallback(owner, key, apply) {
 /**
  * Replace a global class with one whose objects `construct` makes.
  * @param {string} key
- * @param {(make: (...args: Loose[]) => Loose, args: Loose[]) => object} construct
+ * @param {(make: (...args: Loose[]) => Loose, args: Loose[], subclass: Function) => object} construct
  */
 export function wrapClass(key, construct) {
   const original = scope[key];
@@ -125,7 +125,7 @@ export function wrapClass(key, construct) {
   scope[key] = standIn(original, {
     construct(_, args, subclass) {
       const make = (/** @type {Loose[]} */ ...given) => Reflect.construct(original, given, subclass);
-      return args.length < original.length ? make(...args) : construct(make, args);
+      return args.length < original.length ? make(...args) : construct(make, args, subclass);
     },
   });
   // Audio only borrows the prototype of HTMLAudioElement.

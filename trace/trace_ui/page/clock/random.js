@@ -20,18 +20,22 @@ function seededWords(seed) {
   return () => mix(mix((counter = (counter + 0x9e3779b9) | 0)) ^ key);
 }
 
+// So many random bits make an identity, and not a number to show.
+const IDENTITY_BYTES = 16;
+
 export const nextChildSeed = seededWords(~birth.seed);
 
 export function seedRandomness() {
   const nextWord = seededWords(birth.seed);
+  const nextIdWord = config.identity ? seededWords(birth.seed ^ config.identity) : nextWord;
   wrap(Math, "random", () => ((nextWord() >>> 6) * 2 ** 27 + (nextWord() >>> 5)) / 2 ** 53);
   wrapAfter(Crypto.prototype, "getRandomValues", (array) => {
     const bytes = new Uint8Array(array.buffer, array.byteOffset, array.byteLength);
-    for (let index = 0; index < bytes.length; index++) bytes[index] = nextWord();
+    for (let index = 0; index < bytes.length; index++) bytes[index] = bytes.length < IDENTITY_BYTES ? nextWord() : nextIdWord();
   });
   wrapAfter(Crypto.prototype, "randomUUID", () =>
     "xxxxxxxx-xxxx-4xxx-vxxx-xxxxxxxxxxxx".replace(/[xv]/g, (slot) =>
-      (slot === "v" ? 8 + (nextWord() & 3) : nextWord() & 15).toString(16),
+      (slot === "v" ? 8 + (nextIdWord() & 3) : nextIdWord() & 15).toString(16),
     ),
   );
 }

@@ -1,16 +1,20 @@
 // fetch and XMLHttpRequest. The driver times the answers, and needs to know each request's exact time and its cause.
 
 import { beginWork, clock, schedule } from "./clock.js";
+import { receive } from "./connections.js";
+import { controlEventSources } from "./event_sources.js";
 import { emit, listen, scope, wrap, wrapAfter, wrapProperty } from "./natives.js";
+import { controlSockets } from "./sockets.js";
+import { controlStreams, followBody } from "./streams.js";
 
 function watchFetches() {
-  wrapAfter(scope, "fetch", async (answer) => {
+  wrapAfter(scope, "fetch", async (answer, _, [resource, options]) => {
     const cause = clock.cause;
     clock.interrupted = true;
     const response = await answer;
     clock.cause = cause;
-    // A body that nobody reads never finishes loading, and the driver would wait for it.
-    response.clone().body?.pipeTo(new WritableStream()).catch(() => {});
+    await followBody(response, options?.signal ?? resource?.signal);
+    clock.cause = cause;
     return response;
   });
 }
@@ -71,4 +75,8 @@ function controlXhrs() {
 export function controlRequests() {
   watchFetches();
   controlXhrs();
+  controlStreams();
+  controlEventSources();
+  controlSockets();
+  scope.__trace.receive = receive;
 }

@@ -151,6 +151,7 @@ export function driveFrames() {
     moving: isMoving(),
     freshAnimation: frame.freshAnimation,
     scrolls,
+    treeVersion,
     mutated: frame.paintedVersion !== treeVersion,
     loading: document.readyState !== "complete",
     capturing: needsRealFrames(),

@@ -33,6 +33,7 @@ class Status(Struct, rename="camel"):
     moving: bool = False
     fresh_animation: bool = False
     scrolls: int = 0
+    tree_version: int = 0
     mutated: bool = False
     loading: bool = False
     capturing: bool = False

@@ -11,6 +11,7 @@ from trace_ui.recording.model import FRAME_MS
 from trace_ui.recording.rest import LOAD
 from trace_ui.replay.capture.frame_source import frame_source
 from trace_ui.replay.clock.animated_images import AnimatedImages
+from trace_ui.replay.clock.frames import frame_end_ms, frame_time_ms
 from trace_ui.replay.clock.realms import Realm, Realms, Status
 from trace_ui.replay.network.traffic import Traffic
 from trace_ui.replay.options import Options
@@ -21,16 +22,6 @@ _MAX_DELIVERIES = 100
 _MAIL_LIMIT_S = 2
 _CAPTURE_LIMIT_S = 5
 _MAX_LOADS_PER_FRAME = 20
-
-
-def frame_time_ms(frame: int) -> float:
-    """On a binary grid, so that adding a whole number of milliseconds and taking it away again is exact."""
-    return round(frame * 1024_000 / 60) / 1024
-
-
-def frame_end_ms(now_ms: float) -> float:
-    """The time of the first frame after this moment."""
-    return frame_time_ms(math.floor(now_ms / FRAME_MS + 1e-4) + 1)
 
 
 @dataclass(frozen=True)
@@ -61,7 +52,7 @@ class Stepper:
         self._mail_limit_s: float = _MAIL_LIMIT_S
         self._animated_images = AnimatedImages(driver, network) if options.frames_folder and options.hold_time else None
         self._images_sent: dict[object, int] = {}
-        self.realms = Realms(driver, config, self._birth)
+        self.realms = network.connections.realms = Realms(driver, config, self._birth)
         self.frames = frame_source(driver, self.realms)
         self._shown = self.realms.top
         driver.on(Emitted, self._heard)
@@ -91,6 +82,7 @@ class Stepper:
         self.frame += 1
         self._deliveries = self._loads = 0
         frame_ms = frame_time_ms(self.frame)
+        self._network.pace(self.now_ms, frame_ms)
         if not self._options.hold_time:
             time.sleep(FRAME_MS / 1000)
         elif self._options.skip_frames and self._is_idle_until(frame_ms):

@@ -8,6 +8,7 @@ from urllib.parse import unquote, urlsplit
 
 from trace_ui.driver.requests import Answer, header
 from trace_ui.recording.model import Exchange
+from trace_ui.replay.network.scripts import LateAnswer, RuleScript
 from trace_ui.replay.secrets.hiding import HIDDEN, STAND_IN
 from trace_ui.scenario.network import NetworkRule
 
@@ -67,7 +68,15 @@ def scripted_answer(rule: NetworkRule, url: str) -> Answer | None:
         from mimetypes import MimeTypes
 
         guessed = MimeTypes().guess_type(urlsplit(url).path)[0] or "text/plain"
+        guessed = guessed if rule.messages is None else "text/event-stream"
         headers.append(("Content-Type", "application/json" if rule.has_json else f"{guessed}; charset=utf-8"))
+    if rule.messages is not None or rule.chunks is not None:
+        script = RuleScript(
+            rule.messages or rule.chunks or (), as_events=rule.chunks is None, ends=rule.messages is None
+        )
+        # For what is not read through fetch.
+        whole = b"".join(signal.content for _, signal in script.opening() if signal.kind == "data")
+        return LateAnswer("script", rule.status or 200, headers, whole, script=script)
     body = json.dumps(rule.json_body) if rule.has_json else rule.body or ""
     return Answer("script", rule.status or 200, headers, body.encode())
 

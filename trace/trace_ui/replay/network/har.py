@@ -20,6 +20,7 @@ from trace_ui.builds.urls import without_credentials
 from trace_ui.driver.requests import Request, header
 from trace_ui.errors import ReplayError
 from trace_ui.replay.json_files import read_bytes, read_json_file
+from trace_ui.replay.network.har_messages import SavedEvent, SavedMessage, read_events, read_messages, written_messages
 from trace_ui.replay.network.matching import seconds
 from trace_ui.replay.network.recorded import Entry, entries_of, lines
 from trace_ui.replay.secrets.finding import Secrets
@@ -65,6 +66,10 @@ class _Entry(Struct, rename="camel"):
     request: _Request
     response: _Response = field(default_factory=_Response)
     started_date_time: str = ""
+    messages: list[SavedMessage] | None = field(default=None, name="_webSocketMessages")
+    events: list[SavedEvent] | None = field(default=None, name="_eventSourceMessages")
+    chunks: list[SavedMessage] | None = field(default=None, name="_chunks")
+    wait_ms: float = field(default=0, name="_waitMs")
 
 
 class _Log(Struct):
@@ -124,7 +129,7 @@ class HarLog:
 
 
 def write_har(path: Path, entries: Sequence[Entry], secrets: Secrets) -> None:
-    written = [_written(entry, secrets.disguise) for entry in entries]
+    written = [_written(entry, secrets.disguise) | _written_times(entry, secrets) for entry in entries]
     log = {"version": "1.2", "creator": {"name": "Trace", "version": VERSION}, "entries": written}
     text = msgspec.json.format(json.dumps({"log": log}).encode())
     path.parent.mkdir(parents=True, exist_ok=True)
@@ -151,6 +156,8 @@ def _sent_s(entry: _Entry) -> float:
 def _lack(entry: _Entry) -> str | None:
     """What is wrong with the body that was saved."""
     response, content = entry.response, entry.response.content
+    if entry.events or entry.chunks is not None:
+        return None
     if content.text:
         cut = _FIREFOX_LIMIT in (len(content.text), len(content.text.encode(errors="replace")))
         return (
@@ -201,7 +208,14 @@ def _entry(asked: _Entry, answered: _Entry, file: Path | zipfile.Path) -> Entry:
     for name, value in (("content-type", response.content.mime_type), ("location", response.redirect_url)):
         if value and value != "x-unknown" and header(dict(headers), name) is None:
             headers.append((name, value))
+    saved = asked.chunks if asked.messages is None else asked.messages
+    try:
+        log = None if saved is None else read_messages(saved, _sent_s(asked))
+    except ValueError as error:
+        raise ReplayError(f"{file}: a message of {about} is not base64 ({error}). {_REMEDY}") from error
     return _SavedEntry(
+        log=read_events(asked.events, _sent_s(asked)) if asked.events else log,
+        wait_ms=max(asked.wait_ms, 0),
         method=request.method.upper(),
         url=request.url,
         sent=sent,
@@ -243,3 +257,10 @@ def _written(entry: Entry, disguise: Callable[[str], str]) -> dict[str, Any]:
         "cache": {},
         "timings": {"send": 0, "wait": 0, "receive": 0},
     }
+
+
+def _written_times(entry: Entry, secrets: Secrets) -> dict[str, Any]:
+    if entry.log is None:
+        return {"_waitMs": entry.wait_ms} if entry.wait_ms else {}
+    messages = written_messages(entry.log, entry.sent_s, secrets, socket=entry.is_socket)
+    return {"_resourceType": "websocket", "_webSocketMessages": messages} if entry.is_socket else {"_chunks": messages}

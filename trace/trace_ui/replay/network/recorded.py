@@ -11,6 +11,7 @@ from urllib.parse import urljoin
 from trace_ui.driver.requests import Answer, Request, header
 from trace_ui.replay.network.answers import READS, origin_of
 from trace_ui.replay.network.matching import Question, likeness, question
+from trace_ui.replay.network.scripts import LateAnswer, Logged, RecordedScript, without_made_up
 from trace_ui.replay.secrets.finding import ENV, Secrets
 from trace_ui.replay.secrets.hiding import STAND_IN
 
@@ -33,6 +34,14 @@ class Entry:
     """0 for a request that failed."""
     headers: list[tuple[str, str]] = field(default_factory=list)
     body: bytes = b""
+    log: list[Logged] | None = None
+    """What was said on a socket or a stream."""
+    wait_ms: float = 0
+    """How long a long poll was kept waiting."""
+
+    @property
+    def is_socket(self) -> bool:
+        return self.url.startswith("ws")
 
     def content(self) -> bytes:
         return self.body
@@ -77,6 +86,7 @@ class RecordedAnswers:
         self._follow_writes = follow_writes
         self._served: set[int] = set()
         self._last_write = -1
+        self.has_sockets = any(entry.is_socket for entry in entries)
 
     def take(self, method: str, url: str, body: str | None) -> Answer | None:
         """The next of the answers to this request. The last one repeats."""
@@ -97,6 +107,27 @@ class RecordedAnswers:
             self._secrets.add_exchange(url, body, answer.body.decode(errors="replace"))
         return answer
 
+    def take_socket(self, url: str) -> LateAnswer | None:
+        """The next of the connections to this address. The last one repeats."""
+
+        def address(url: str, sent_s: float) -> Question:
+            return question(without_made_up(url[url.index("/", len("wss://")) :].encode()).decode(), "", sent_s)
+
+        asked, origin = address(url, self._now_s), origin_of(url)
+        found = [
+            index
+            for index, entry in enumerate(self._entries)
+            if entry.is_socket
+            and (origin_of(entry.url) == origin or "http" + origin[2:] == self._origin)
+            and likeness(address(entry.url + "/" * (entry.url.count("/") < 3), entry.sent_s), asked, self._from_server)
+        ]
+        if not found:
+            return None
+        self._served.add(index := next((index for index in found if index not in self._served), found[-1]))
+        entry = self._entries[index]
+        script = RecordedScript(entry.log or [], self._secrets, (entry.url, url))
+        return LateAnswer("har", entry.status, entry.headers, script=script)
+
     def _alike(self, method: str, url: str, body: str | None) -> list[int]:
         asked, origin = question(url, body, self._now_s), origin_of(url)
         scores: dict[int, tuple[bool, int]] = {}
@@ -116,6 +147,8 @@ class RecordedAnswers:
         """A request with something hidden in it is read anew each time, as more credentials come to be known."""
         groups: defaultdict[tuple[str, str | None], list[tuple[int, Question | None]]] = defaultdict(list)
         for index, entry in enumerate(self._entries):
+            if entry.is_socket:
+                continue
             if "hidden" in entry.url or "hidden" in (entry.sent or ""):
                 groups[entry.method, None].append((index, None))
             else:
@@ -136,7 +169,7 @@ class RecordedAnswers:
 
     def _answer(self, entry: Entry, origin: str) -> Answer:
         if entry.status < 200:
-            return Answer("har")
+            return LateAnswer("har", wait_ms=entry.wait_ms)
         reveal, headers = self._secrets.reveal, []
         body = reveal(entry.content().decode(errors="surrogateescape")).encode(errors="surrogateescape")
         for name, value in entry.headers:
@@ -148,4 +181,5 @@ class RecordedAnswers:
                     body = body.decode().encode(charset[1])
             if name.lower() not in _STALE_HEADERS and not name.startswith(":"):
                 headers.append((name, reveal(value)))
-        return Answer("har", entry.status, headers, body)
+        script = None if entry.log is None else RecordedScript(entry.log, self._secrets)
+        return LateAnswer("har", entry.status, headers, body, wait_ms=entry.wait_ms, script=script)

@@ -2,11 +2,13 @@
 
 from dataclasses import dataclass, replace
 from functools import partial
+from secrets import randbits
 
-from trace_ui.driver.requests import Answer
+from trace_ui.driver.requests import Answer, header
 from trace_ui.replay.network.answers import READS, find_rule, origin_of, scripted_answer, url_matches
 from trace_ui.replay.network.har import read_har
 from trace_ui.replay.network.recorded import RecordedAnswers
+from trace_ui.replay.network.scripts import LateAnswer, RuleScript, Script, Signal
 from trace_ui.replay.options import Options
 from trace_ui.replay.secrets.finding import Secrets
 from trace_ui.scenario.model import Scenario
@@ -19,6 +21,14 @@ class Route:
     """None sends the request to its server."""
 
 
+@dataclass(frozen=True)
+class SocketRoute:
+    delay_ms: float
+    first: Signal
+    """It opens, it fails, or it dials its server."""
+    script: Script | None = None
+
+
 class Gate:
     def __init__(self, scenario: Scenario, origin: str, options: Options, secrets: Secrets) -> None:
         self.origin = origin
@@ -27,8 +37,16 @@ class Gate:
         self._scenario = scenario
         self._options = options
         har = scenario.har if options.record_har is None else None
-        recorded = partial(RecordedAnswers, origin=origin, now_s=scenario.context.date.timestamp(), secrets=secrets)
-        self._har = recorded(read_har(options.scenario_folder / har.path)) if har else None
+        entries = read_har(options.scenario_folder / har.path) if har else []
+        given = scenario.context.model_fields_set
+        dated = None if "date" in given else next((one.sent_s for one in entries if one.sent_s), None)
+        today = None if "date" in given or har else options.today
+        self.now_s = dated or (today or scenario.context.date).timestamp()
+        """The page's date when it starts to load: that of the scenario, of its HAR file, or of a live server."""
+        self.identity = randbits(31) + 1 if options.live_server and not scenario.har and "seed" not in given else 0
+        """Makes the page's ids its own, so that a live server does not take two replays for one client."""
+        recorded = partial(RecordedAnswers, origin=origin, now_s=self.now_s, secrets=secrets)
+        self._har = recorded(entries) if har else None
         earlier = options.earlier_answers
         self._earlier = None if earlier is None else recorded(earlier, follow_writes=True)
 
@@ -49,7 +67,26 @@ class Gate:
                 answer = Answer("blocked")
         if answer is None and self.recording and self._options.block_writes and method not in READS:
             answer = Answer("blocked")
-        return Route(self.delay_ms(method, url), answer)
+        return Route(self.delay_ms(method, url) or (answer.wait_ms if isinstance(answer, LateAnswer) else 0), answer)
+
+    def route_socket(self, url: str, protocols: list[str]) -> SocketRoute:
+        """A rule with a body is meant for requests, however wide its pattern."""
+        rules = tuple(one for one in self._scenario.network if one.messages is not None or one.fail or one.only_delays)
+        rule, har = find_rule(rules, "GET", url), self._scenario.har
+        delay_ms, refused = rule.delay_ms if rule else 0, Signal("close", failed=True)
+        if rule and rule.fail:
+            return SocketRoute(delay_ms, refused)
+        if rule and rule.messages is not None:
+            protocol = header(rule.headers, "sec-websocket-protocol") or next(iter(protocols), "")
+            return SocketRoute(delay_ms, Signal("open", protocol), RuleScript(rule.messages))
+        if har and self._har and self._har.has_sockets and self.belongs_in_har(url, "WebSocket"):
+            if answer := self._har.take_socket(url):
+                opened = Signal("open", header(dict(answer.headers), "sec-websocket-protocol"))
+                return SocketRoute(delay_ms, opened if answer.status == 101 else refused, answer.script)
+            # A development server's own socket has another address each time.
+            if har.not_found == "fail" and (har.url or origin_of("http" + url[2:]) != self.origin):
+                return SocketRoute(delay_ms, refused)
+        return SocketRoute(delay_ms, Signal("dial"))
 
     def delay_ms(self, method: str, url: str) -> float:
         rule = find_rule(self._scenario.network, method, url)
@@ -65,4 +102,4 @@ class Gate:
         """The build's own pages and assets are what is under test, so by default they stay out."""
         if self._scenario.har and self._scenario.har.url:
             return url_matches(self._scenario.har.url, url)
-        return kind in ("Fetch", "XHR") or origin_of(url) != self.origin
+        return kind in ("Fetch", "XHR", "WebSocket") or origin_of(url) != self.origin

@@ -1,14 +1,21 @@
 """Keeps every request until its virtual time, then lands the answers one by one, however long the server takes."""
 
 import math
+import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from urllib.parse import urlsplit
 
-from trace_ui.driver.events import RequestEnded, RequestMade, RequestPaused, StreamSpoke
+from trace_ui.driver.events import RequestEnded, RequestMade, RequestPaused
 from trace_ui.driver.protocol import Driver
 from trace_ui.driver.requests import Request, header
-from trace_ui.replay.network.answers import origin_of, preflight_answer, readable_from_anywhere
+from trace_ui.recording.model import FRAME_MS
+from trace_ui.recording.rest import LOAD
+from trace_ui.replay.network.answers import READS, origin_of, preflight_answer, readable_from_anywhere
+from trace_ui.replay.network.connections import Connections
+from trace_ui.replay.network.live import LiveServers, Source
 from trace_ui.replay.network.routing import Gate, Route
+from trace_ui.replay.network.scripts import LateAnswer
 
 _DATA_KINDS = {"Fetch", "XHR", "EventSource"}
 _TIMED_KINDS = _DATA_KINDS | {"Document", "Stylesheet", "Script", "Image", "Font", "TextTrack"}
@@ -18,7 +25,11 @@ _START_LIMIT_S = 2
 _MAX_ROUNDS = 100
 # How long a body of unknown length may stay open before it counts as a stream.
 _STREAM_LIMIT_S = 2
-_EVENT_STREAM_LIMIT_S = 0.1
+_STREAM_TYPE = re.compile(r"event-stream|ndjson|jsonl|json-seq|stream\+json")
+_SCRIPT_HEADER = "X-Trace-Script"
+# For an address that has kept a request open before, or that has been asked again after each of so many answers.
+_POLL_LIMIT_S = 0.25
+_POLL_ROUNDS = 10
 
 
 @dataclass(eq=False)
@@ -35,6 +46,8 @@ class Transfer:
     landed_ms: float | None = None
     started: bool = False
     stalled: bool = False
+    left_open: bool = False
+    """The clock went on without the end of its answer."""
 
 
 class Traffic:
@@ -57,14 +70,31 @@ class Traffic:
         """Something reached the page outside a landing."""
         self.on_finish: list[Callable[[Transfer], None]] = []
         """Hear of each request that the clock waited for, while its body can still be read."""
+        self.live = LiveServers(driver, self.unheld)
+        self.connections = Connections(driver, gate, self.live, self.unheld)
+        self._left_open: dict[Transfer, Source] = {}
+        self._asked_again: dict[str, tuple[float, int]] = {}
+        """By address: when it last answered, and how often in a row it was asked again at once."""
         driver.on(RequestMade, self._made)
         driver.on(RequestPaused, self._paused)
         driver.on(RequestEnded, self._ended)
-        driver.on(StreamSpoke, self._stir)
 
     @property
     def next_due_ms(self) -> float:
-        return min((one.due_ms for one in self.waiting), default=math.inf)
+        return min([self.connections.next_due_ms, *(one.due_ms for one in self.waiting)])
+
+    def pace(self, now_ms: float, frame_ms: float) -> None:
+        """Before each frame: give live servers their time, and take in what they have said."""
+        # The browser hands such an answer over by itself, so the page's clock must not lag behind.
+        self.stirred |= self.live.pace(now_ms) and bool(self._left_open)
+        self.connections.collect(frame_ms)
+        for one in [one for one in self._left_open if one.request.finished]:
+            self.live.remove(source := self._left_open.pop(one))
+            if one.request.response:
+                one.landed_ms = frame_ms
+                self.live.heard(source, now_ms, changed_page=True, on_time=False)
+                for listener in self.on_finish:
+                    listener(one)
 
     def expect_blocking_xhr(self) -> None:
         """The page will not run again until it has the answer, so that can't be kept from it."""
@@ -78,6 +108,10 @@ class Traffic:
         instant = loading and self._rounds < _MAX_ROUNDS
         for one in fresh:
             one.start_ms, one.cause = now_ms, cause
+            if cause > LOAD and one.request.kind in _DATA_KINDS and one.request.method not in READS:
+                self.connections.note_write(now_ms, cause, f"{one.request.method} {urlsplit(one.request.url).path}")
+                if not one.route.answer:
+                    self.live.note_write(now_ms)
             if one.route.delay_ms:
                 one.due_ms = now_ms + one.route.delay_ms
             else:
@@ -103,6 +137,7 @@ class Traffic:
                     settle()
                 else:
                     one.due_ms = next_frame_ms
+        self.connections.land(now_ms, settle)
 
     def _land_one(self, transfer: Transfer, now_ms: float) -> bool:
         """False if the browser has yet to start the request, because it lets others go first."""
@@ -128,30 +163,55 @@ class Traffic:
     def _finish(self, transfer: Transfer) -> None:
         """Wait for the whole answer, unless it proves to be a stream."""
         request, driver = transfer.request, self._driver
-        if request.place in self._streams and request.kind in _DATA_KINDS:
-            driver.until(lambda: request.finished, _EVENT_STREAM_LIMIT_S)
-        elif not driver.until(lambda: request.response or request.finished, driver.patience_s):
-            self._give_up(request, f"a request to {request.place} that had no answer in {driver.patience_s:g} s")
-        elif not driver.until(lambda: request.finished, self._body_limit_s(request)):
-            self._give_up(request, f"a stream from {request.place}")
-        else:
+        limit_s = self._answer_limit_s(transfer)
+        if not driver.until(lambda: request.response or request.finished, limit_s):
+            if limit_s == driver.patience_s:
+                self.unheld.append(f"a request to {request.place} that had no answer in {limit_s:g} s")
+            self._streams.add(request.place)
+            self._leave_open(transfer)
+        elif driver.until(lambda: request.finished, self._body_limit_s(transfer)):
             for listener in self.on_finish:
                 listener(transfer)
+        elif request.kind == "Fetch" and self._body_limit_s(transfer) < driver.patience_s:
+            # The page script makes a connection of it.
+            transfer.left_open = True
+        else:
+            self._streams.add(request.place)
+            self._leave_open(transfer)
 
-    def _body_limit_s(self, request: Request) -> float:
-        response = request.response
-        if response and response.media_type == "text/event-stream":
-            return _EVENT_STREAM_LIMIT_S
-        sized = response and (header(response.headers, "content-length") or response.media_type == "application/json")
-        return self._driver.patience_s if sized or request.kind not in _DATA_KINDS else _STREAM_LIMIT_S
+    def _answer_limit_s(self, transfer: Transfer) -> float:
+        """A long poll is known by being asked again as soon as it has answered."""
+        request = transfer.request
+        if request.kind not in _DATA_KINDS or transfer.route.answer:
+            return self._driver.patience_s
+        answered_ms, rounds = self._asked_again.get(request.place, (-math.inf, 0))
+        rounds = rounds + 1 if 0 <= transfer.start_ms - answered_ms < FRAME_MS / 2 else 0
+        self._asked_again[request.place] = transfer.landed_ms or 0, rounds
+        if request.place in self._streams or rounds >= _POLL_ROUNDS:
+            return _POLL_LIMIT_S
+        return _STREAM_LIMIT_S if rounds else self._driver.patience_s
 
-    def _give_up(self, request: Request, source: str) -> None:
-        self._streams.add(request.place)
-        self.unheld.append(source)
+    def _body_limit_s(self, transfer: Transfer) -> float:
+        request, response = transfer.request, transfer.request.response
+        if transfer.route.answer or request.kind not in _DATA_KINDS or not response:
+            return self._driver.patience_s
+        if _STREAM_TYPE.search(response.media_type):
+            return 0 if request.kind == "Fetch" else _POLL_LIMIT_S
+        sized = header(response.headers, "content-length") or response.media_type == "application/json"
+        return self._driver.patience_s if sized else _STREAM_LIMIT_S
+
+    def _leave_open(self, transfer: Transfer) -> None:
+        transfer.left_open, now_ms = True, transfer.landed_ms or 0
+        source = self._left_open[transfer] = self.live.add(transfer.request.url, now_ms)
+        if transfer.cause > LOAD:
+            self.live.ask(source, now_ms, by_input=True)
+        if transfer.request.response:
+            self.live.heard(source, now_ms, changed_page=True, on_time=False)
 
     def _made(self, event: RequestMade) -> None:
         request = event.request
         remote = request.url.startswith("http")
+        self.live.requests += 1
         blocking = request.kind == "XHR" and self._blocking_xhr_next
         self._blocking_xhr_next &= not blocking
         kinds = {"document": _TIMED_KINDS, "worker": _DATA_KINDS, "browser": set()}[request.maker]
@@ -177,6 +237,8 @@ class Traffic:
             ours = self._gate.answers_itself(
                 header(request.headers, "access-control-request-method") or "", request.url
             )
+            # A browser's own EventSource would not have asked.
+            ours |= header(request.headers, "access-control-request-headers") == "last-event-id"
             answer = readable_from_anywhere(preflight_answer(request.headers), request.headers) if ours else None
             self._driver.release(request, answer, {})
         elif not (transfer := self._open.get(request) or Transfer(request, self._route(request), kept=False)).kept:
@@ -193,9 +255,13 @@ class Traffic:
             # A redirect is judged afresh, but takes no more time.
             route = self._gate.route(pause.method, pause.url, request.kind, None, top_level=request.top_level)
         transfer.started = True
+        answer = route.answer and readable_from_anywhere(route.answer, pause.headers)
+        if isinstance(answer, LateAnswer) and answer.script and request.kind == "Fetch":
+            named = (_SCRIPT_HEADER, self.connections.offer(answer.script))
+            answer = replace(answer, headers=[*answer.headers, named, ("Access-Control-Expose-Headers", named[0])])
         self._driver.release(
             request,
-            route.answer and readable_from_anywhere(route.answer, pause.headers),
+            answer,
             self._headers if origin_of(pause.url) == self._gate.origin else {},
             pause_at_response=pause_at_response,
         )
@@ -204,9 +270,6 @@ class Traffic:
         self.stirred = True
         if (transfer := self._open.pop(event.request, None)) and transfer in self.waiting:
             self.waiting.remove(transfer)
-
-    def _stir(self, _event: StreamSpoke) -> None:
-        self.stirred = True
 
 
 def _landing_order(transfer: Transfer) -> tuple[float, int]:

@@ -15,7 +15,7 @@ from urllib.parse import parse_qsl, unquote, urlsplit
 
 from trace_ui.builds.urls import may_name_credential, names_credential
 from trace_ui.errors import ReplayError
-from trace_ui.replay.secrets.hiding import HIDDEN, SHORT, STAND_IN, finder, forms, restored, stand_ins
+from trace_ui.replay.secrets.hiding import HIDDEN, SHORT, STAND_IN, blot, finder, forms, restored, stand_ins
 from trace_ui.scenario.base import FromEnv
 
 PASSWORD_VARIABLE = "TRACE_PASSWORD"
@@ -161,6 +161,16 @@ class Secrets:
         """For a file that is to be replayed: each credential becomes a stand-in of its own."""
         replacements, pattern, _ = self._patterns()
         return pattern.sub(lambda found: replacements.get(found[0], found[0]), text)
+
+    def blot(self, content: bytes) -> bytes:
+        """As `disguise`, for binary data, in which every length must stay as it is."""
+        replacements, pattern, _ = self._patterns()
+
+        def blotted(found: re.Match[str]) -> str:
+            length = len(found[0].encode(errors="surrogateescape"))
+            return blot(list(replacements).index(found[0]), length) if found[0] in replacements else found[0]
+
+        return pattern.sub(blotted, content.decode(errors="surrogateescape")).encode(errors="surrogateescape")
 
     def reveal(self, text: str) -> str:
         """Turns back the stand-ins whose credentials this replay has."""

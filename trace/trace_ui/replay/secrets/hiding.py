@@ -15,6 +15,8 @@ HIDDEN = "[hidden]"
 STAND_IN = re.compile(r"__hidden-(\w+)-(\d\d?)(?:-(\d+))?__", re.A)
 ANYTHING_HIDDEN = re.compile(r"__hidden-\w+-[\d-]+__|\[hidden(?: \d+)?\]|%5Bhidden%5D", re.A)
 
+BLOT = r"~\*\d+\**~"
+
 # A shorter credential is hidden only as a whole word, or it would be found in any text.
 SHORT = 4
 
@@ -23,6 +25,12 @@ def stand_ins(value: str, label: str, *, beginning: bool = False) -> dict[str, s
     """For each way in which the value may be written."""
     length = f"-{len(value)}" if beginning else ""
     return {form: f"__hidden-{label}-{index}{length}__" for index, form in reversed([*enumerate(forms(value))])}
+
+
+def blot(number: int, length: int) -> str:
+    """A stand-in of exactly this length."""
+    text = f"~*{number}".ljust(length - 1, "*") + "~"
+    return text if len(text) == length else "*" * length
 
 
 def restored(stand_in: re.Match[str], value: str) -> str:

@@ -1,0 +1,277 @@
+"""Sockets, event streams, streamed bodies and long polls: scripted, live and recorded."""
+
+import json
+import threading
+import time
+from contextlib import contextmanager
+
+import pytest
+from playwright.sync_api import sync_playwright
+from websockets.sync.server import serve
+
+from tests.replay.pages import CLICK, FRAME, clicked, hashes, notes, page, server, times, wait
+from trace_ui.driver.chromium.locate import find_browser
+from trace_ui.replay.network.live import LiveServers
+
+DONE = "<p data-trace-id=done hidden>42</p>"
+SHOW = "document.querySelector('p').hidden = false"
+WAIT_FOR_DONE = {"kind": "wait-for", "target": "done"}
+SHOWN = {"kind": "eventually", "expression": "!document.querySelector('p').hidden"}
+
+
+@contextmanager
+def socket_server(talk, **options):
+    with serve(talk, "127.0.0.1", 0, **options) as sockets:
+        threading.Thread(target=sockets.serve_forever, daemon=True).start()
+        yield f"ws://127.0.0.1:{sockets.socket.getsockname()[1]}/chat"
+
+
+def streaming(kind, *pieces, ends=False):
+    """A number among the pieces is a pause in seconds."""
+
+    def answer(handler):
+        handler.send_response(200)
+        handler.send_header("Content-Type", kind)
+        handler.send_header("Connection", "close")
+        handler.end_headers()
+        for piece in pieces:
+            handler.wfile.write(piece.encode()) if isinstance(piece, str) else time.sleep(piece)
+        if not ends:
+            handler.closing.wait()
+
+    return answer
+
+
+@pytest.fixture
+def paced(monkeypatch):
+    """For each frame, whether it kept to real time."""
+    frames, pace = [], LiveServers.pace
+    monkeypatch.setattr(LiveServers, "pace", lambda *args: frames.append(pace(*args)) or frames[-1])
+    return frames
+
+
+PROBES = """async function probe(address) {
+  const seen = [], refusal = (call) => { try { call() } catch (error) { seen.push(error.name) } };
+  const follow = (socket, onOpen) => new Promise((resolve) => {
+    socket.onopen = () => (seen.push(["open", socket.readyState, socket.protocol]), onOpen?.(socket));
+    socket.onerror = () => seen.push(["error", socket.readyState]);
+    socket.onmessage = ({data}) => seen.push(data instanceof ArrayBuffer ? [...new Uint8Array(data)] : data.size ?? data);
+    socket.onclose = ({code, reason, wasClean}) => resolve(seen.push([code, reason, wasClean, socket.readyState]));
+  });
+  for (const given of [["ftp://a"], [address + "#a"], [address, ["a", "a"]], [address, "a b"]]) refusal(() => new WebSocket(...given));
+  class Own extends WebSocket {}
+  let socket = new Own(address.replace("ws", "http"), ["one", "two"]);
+  seen.push(socket instanceof Own, `${socket}`, socket.url == address, socket.readyState, socket.binaryType, socket.onopen);
+  for (const call of [() => socket.send(1), () => socket.close(1), () => socket.close(1000, "a".repeat(124))]) refusal(call);
+  socket.binaryType = "arraybuffer";
+  await follow(socket, () => ["é", new Blob(["ab"]), new Uint8Array([0, 1, 255]).subarray(1), "", "bye"].map((one) => socket.send(one)));
+  socket.send("abc");
+  seen.push(socket.bufferedAmount);
+  await follow(new WebSocket(address), (one) => [new Uint8Array(3), "bye"].map((data) => one.send(data)));
+  await follow(new WebSocket(address), (one) => (one.close(3001, "mine"), seen.push(one.readyState)));
+  await follow(new WebSocket(location.origin + "/none"));
+  socket = new WebSocket(address);
+  socket.close();
+  await follow(socket);
+  for (const path of ["/events", "/none"]) await new Promise((resolve) => {
+    const source = new EventSource(location.origin + path);
+    seen.push(source.readyState);
+    source.onopen = () => seen.push(["open", source.readyState]);
+    source.onerror = () => (seen.push(["error", source.readyState]), source.readyState == 2 && resolve());
+    source.onmessage = ({type, data, lastEventId}) => seen.push([type, data, lastEventId]);
+    source.addEventListener("named", source.onmessage);
+  });
+  const response = await fetch(location.origin + "/lines"), copy = response.clone();
+  seen.push(response.url.endsWith("/lines"), response.bodyUsed, await response.text(), response.bodyUsed, await copy.text());
+  const abort = new AbortController(), reader = (await fetch(location.origin + "/open", {signal: abort.signal})).body.getReader();
+  seen.push((await reader.read()).value.length);
+  abort.abort();
+  seen.push(await reader.read().catch((error) => error.name));
+  return seen;
+}"""
+
+
+def test_a_page_and_a_worker_see_what_they_would_in_a_browser(record):
+    def talk(socket):
+        for message in socket:
+            socket.close(4000, "done") if message == "bye" else socket.send(message)
+
+    def events(handler):
+        if handler.headers.get("Last-Event-ID") == "7":
+            return handler.answer("", 204)
+        text = "\ufeff: hi\r\nretry: 20\r\ndata: a\ndata\ndata:  b\r", "\n\r\nevent: named\nid: 7\ndata:c\n\ndata: cut"
+        return streaming("text/event-stream", text[0], 0.05, text[1], ends=True)(handler)
+
+    routes = {
+        "/events": events,
+        "/lines": streaming("application/x-ndjson", "1\n", 0.3, "2\n", ends=True),
+        "/open": streaming("application/x-ndjson", "1\n"),
+        "/plain": "<!doctype html>",
+    }
+    with socket_server(talk, select_subprotocol=lambda _, offered: offered[-1] if offered else None) as address:
+        routes["/worker.js"] = f"{PROBES}; probe('{address}').then(postMessage)"
+        in_worker = "new Promise((resolve) => new Worker('/worker.js').onmessage = ({data}) => resolve(data))"
+        routes["/"] = page(f"note(await probe('{address}')); note(await {in_worker}); {SHOW}", DONE, PROBES)
+        with server(routes) as (url, _):
+            with sync_playwright() as playwright:
+                plain = playwright.chromium.launch(executable_path=find_browser()).new_page()
+                plain.goto(url + "plain")
+                expected = plain.evaluate(PROBES, address)
+            recording = record(url, {"actions": [CLICK, WAIT_FOR_DONE]})
+    assert notes(recording) == [expected, expected]
+
+
+def test_a_scripted_socket_needs_no_server_and_its_replies_can_overtake(record):
+    html = page(
+        """const s = new WebSocket('/chat', 'v1'); s.binaryType = 'arraybuffer';
+        s.onopen = () => { log(s.protocol); s.send('{"q": "a", "id": 1}'); s.send('find [ab]'); s.send('other') };
+        s.onmessage = ({data}) => log(data.byteLength ?? data);
+        s.onclose = ({code, reason}) => log(code + reason);
+        new WebSocket('/down').onerror = () => log('refused')"""
+    )
+    messages = [
+        {"json": {"hello": 1}},
+        {"delayMs": 10, "base64": "AAEC"},
+        {"on": {"q": "a"}, "delayMs": 300, "body": "slow"},
+        {"on": {"q": "a"}, "delayMs": 20, "close": 4001, "body": "bye"},
+        {"on": "find [*]", "delayMs": 50, "body": "quick"},
+    ]
+    rules = [{"url": "/chat", "delayMs": 100, "messages": messages}, {"url": "/down", "fail": True}]
+    recording = record(html, clicked(100, network=rules))
+    heard = [["refused", FRAME], ["v1", 100], ['{"hello": 1}', 100], [3, 110], ["quick", 150], ["slow", 400]]
+    assert notes(recording) == [*heard, ["4001bye", 420]]
+    assert recording.unheld == []
+
+
+def test_scripted_events_and_chunks_land_at_their_times(record):
+    html = page(
+        """const source = new EventSource('/events');
+        source.addEventListener('tick', ({data}) => log(data));
+        source.onerror = () => log('lost') + source.close();
+        fetch('/text').then(async (response) => log(await response.text()));
+        for await (const piece of (await fetch('/text')).body.pipeThrough(new TextDecoderStream())) log(piece)"""
+    )
+    events = [{"delayMs": 30, "event": "tick", "body": "1\n2"}, {"delayMs": 500, "fail": True}]
+    rules = [
+        {"url": "/events", "delayMs": 100, "messages": events},
+        {"url": "/text", "delayMs": 100, "chunks": [{"body": "a"}, {"delayMs": 200, "body": "b"}]},
+    ]
+    recording = record(html, clicked(100, network=rules))
+    assert times(recording) == {"a": 100, "1\n2": 130, "b": 300, "ab": 300, "lost": 630}
+    assert recording.unheld == []
+
+
+def test_a_prompt_reply_lands_in_the_next_frame_and_is_not_named(record):
+    def echo(socket):
+        for message in socket:
+            socket.send(message)
+
+    with socket_server(echo) as address:
+        code = f"const s = new WebSocket('{address}'); s.onopen = () => log('open') + s.send(1); s.onmessage = () => log('echo')"
+        recording = record(page(code), clicked(100))
+    assert times(recording) == {"open": FRAME, "echo": 33.33}
+    assert recording.unheld == []
+
+
+@pytest.mark.parametrize(
+    ("on_click", "scenario"),
+    [
+        ("s.send('work')", {"actions": [CLICK, wait(2500)]}),
+        ("", {"actions": [WAIT_FOR_DONE]}),
+        ("", {"actions": [{"kind": "click", "target": "done"}]}),
+        ("", {"requirements": [SHOWN]}),
+    ],
+    ids=["a wait", "wait-for", "a target", "the end"],
+)
+def test_a_slow_server_does_not_lose_against_virtual_time(record, on_click, scenario):
+    def talk(socket):
+        socket.send("hello")
+        if on_click:
+            socket.recv()
+            socket.send("started")
+        time.sleep(1.5)
+        socket.send("done")
+        socket.recv()
+
+    with socket_server(talk) as address:
+        script = f"const s = new WebSocket('{address}'); s.onmessage = ({{data}}) => {{ if (data == 'done') {SHOW}, note(1) }}"
+        recording = record(page(on_click, DONE, script), scenario)
+    assert notes(recording) == [1] and not recording.undone
+
+
+def test_a_socket_that_only_idles_costs_no_real_time(record, paced):
+    def talk(socket):
+        socket.send("connected")
+        for _ in socket:
+            socket.send("pong")
+
+    with socket_server(talk) as address:
+        script = f"const s = new WebSocket('{address}'); setInterval(() => s.send('ping'), 3000)"
+        recording = record(page("log('it')", script=script), clicked(20_000))
+    assert len(paced) > 1200 and not any(paced[-1190:])
+    assert recording.unheld == []
+
+
+def test_a_recording_replays_exactly_with_no_server_and_holds_no_credential(record, tmp_path):
+    token = "k8Qz3vXw7Lm2Np5Rt9Yb"
+
+    def talk(socket):
+        asked = json.loads(socket.recv())
+        socket.send(json.dumps({"id": asked["id"]}))
+        time.sleep(0.6)
+        socket.send(b"\x14" + token.encode())
+        socket.close(4000, "done")
+
+    polls = iter([0, 2.4, 60])
+    routes = {
+        "/events": streaming("text/event-stream", "data: first\n\ndata: " + token[:9], 0.5, token[9:] + "\n\n"),
+        "/poll": lambda handler: handler.closing.wait(next(polls)) or "news",
+    }
+    scenario = {"actions": [CLICK, wait(1500)], "har": {"path": "all.har", "url": "**"}}
+    with socket_server(talk) as address:
+        routes["/"] = page(
+            f"""const s = new WebSocket('{address}'), id = crypto.randomUUID();
+            s.onopen = () => s.send(JSON.stringify({{id, accessToken: [...'{token[::-1]}'].reverse().join('')}}));
+            s.onmessage = ({{data}}) => log(data.size ?? JSON.parse(data).id == id);
+            s.onclose = ({{code}}) => log(code);
+            let count = 0; new EventSource('/events').onmessage = () => log('event' + ++count);
+            for (const n of [1, 2, 3]) log(await (await fetch('/poll')).text() + n)"""
+        )
+        with server(routes) as (url, _):
+            live = record(url, scenario, record_har=tmp_path / "all.har")
+    assert set(times(live)) == {True, 21, 4000, "event1", "event2", "news1", "news2"}
+    assert any("--record-har" in source for source in live.unheld)
+    text = (tmp_path / "all.har").read_text()
+    assert "_webSocketMessages" in text and token not in text and token[9:] not in text
+    first, second = (record(url, scenario, scenario_folder=tmp_path, frames=True) for _ in range(2))
+    assert hashes(first) == hashes(second) and first.unheld == []
+    assert times(first) == pytest.approx(times(live), abs=FRAME + 0.1)
+    other_ids = record(url, {**scenario, "context": {"seed": 2}}, scenario_folder=tmp_path)
+    assert times(other_ids) == times(first)
+
+
+def test_a_har_file_from_devtools_answers_a_socket_and_an_event_stream(record, tmp_path):
+    def entry(url, status, **more):
+        content = {"size": 0, "mimeType": "text/event-stream" if status == 200 else "x-unknown"}
+        response = {"status": status, "headers": [], "content": content}
+        request = {"method": "GET", "url": url}
+        return {"startedDateTime": "2026-01-01T00:00:00.000Z", "request": request, "response": response, **more}
+
+    start_s = 1767225600
+    messages = [
+        {"type": "send", "time": start_s + 9, "opcode": 1, "data": "ask"},
+        {"type": "receive", "time": start_s + 9.2, "opcode": 1, "data": "answer"},
+    ]
+    events = [{"time": start_s + 0.1, "eventName": "message", "eventId": "", "data": "event"}]
+    entries = [
+        entry("ws://localhost:3000/chat", 101, _webSocketMessages=messages),
+        entry("http://localhost:3000/events", 200, _eventSourceMessages=events),
+    ]
+    (tmp_path / "a.har").write_text(json.dumps({"log": {"entries": entries}}))
+    html = page(
+        """const s = new WebSocket('/chat'); s.onopen = () => s.send('ask') + s.send('unheard of');
+        s.onmessage = new EventSource('/events').onmessage = ({data}) => log(data); note(['year', new Date().getFullYear()])"""
+    )
+    recording = record(html, clicked(400, har={"path": "a.har"}), scenario_folder=tmp_path)
+    assert times(recording) == {"year": 2026, "event": 116.67, "answer": 216.67}
+    assert len(recording.unheld) == 1 and "has no reply" in recording.unheld[0]

@@ -1,0 +1,58 @@
+"""Whether a replay is waiting for something that the page does not show yet. A live server then gets real time."""
+
+import math
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from trace_ui.recording.model import frames_in
+from trace_ui.replay.network.live import LiveServers
+from trace_ui.replay.recorder import Recorder
+from trace_ui.scenario.actions import Action, WaitFor
+from trace_ui.scenario.requirements import Eventually
+
+# An input takes a frame or two beyond its own duration.
+_INPUT_FRAMES = 3
+
+
+class Waiting:
+    def __init__(self, recorder: Recorder, live: LiveServers) -> None:
+        self._recorder = recorder
+        self._live = live
+        self._overdue_frame = math.inf
+        self._seen = 0
+        scenario = recorder.recording.scenario
+        self._positions = {text: index for index, text in enumerate(scenario.expressions())}
+        self._owed = {spec: not spec.after for spec in scenario.requirements if isinstance(spec, Eventually)}
+        self._recording = False
+        live.awaited = self._awaited
+
+    @contextmanager
+    def during(self, action: Action, *, planned: bool = True) -> Iterator[None]:
+        """An action that takes longer than it says is waiting for its target."""
+        own_frames = 0 if isinstance(action, WaitFor) else frames_in(action.takes_ms) + _INPUT_FRAMES
+        self._overdue_frame = self._recorder.frame + own_frames
+        self._live.scripted &= planned
+        self._live.setting_up = not self._recording
+        yield
+        self._overdue_frame, self._live.setting_up = math.inf, False
+
+    def start_recording(self) -> None:
+        self._recording = True
+
+    def _awaited(self) -> bool:
+        return self._recorder.frame >= self._overdue_frame or (
+            self._recording and self._live.scripted and self._unmet()
+        )
+
+    def _unmet(self) -> bool:
+        """Whether the time of an `eventually` is running out."""
+        recording, positions = self._recorder.recording, self._positions
+        for frame in range(self._seen, len(recording.samples)):
+            now, before = recording.samples[frame].values, recording.samples[frame - 1].values
+            for spec, owed in self._owed.items():
+                after = positions.get(spec.after or "")
+                begins = after is not None and now[after] is True and (frame == 0 or before[after] is not True)
+                self._owed[spec] = (owed or begins) and now[positions[spec.expression]] is not True
+        self._seen = len(recording.samples)
+        inputs_left = any(action.effect != "watches" for action in recording.scenario.actions[len(recording.actions) :])
+        return any(owed and (spec.within_ms is not None or not inputs_left) for spec, owed in self._owed.items())
