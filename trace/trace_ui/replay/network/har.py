@@ -17,12 +17,12 @@ import msgspec
 from msgspec import Struct, field
 
 from trace_ui.builds.urls import without_credentials
-from trace_ui.driver.requests import Request, header
+from trace_ui.driver.requests import header
 from trace_ui.errors import ReplayError
 from trace_ui.replay.json_files import read_bytes, read_json_file
 from trace_ui.replay.network.har_messages import SavedEvent, SavedMessage, read_events, read_messages, written_messages
 from trace_ui.replay.network.matching import seconds
-from trace_ui.replay.network.recorded import Entry, entries_of, lines
+from trace_ui.replay.network.recorded import Entry, lines
 from trace_ui.replay.secrets.finding import Secrets
 from trace_ui.version import VERSION
 
@@ -113,19 +113,6 @@ def read_har(path: Path) -> list[Entry]:
         answered = whole.get(_asked(one), one) if response.status == 304 and _lack(one) else one
         entries.append(_entry(one, answered, file))
     return entries
-
-
-class HarLog:
-    def __init__(self, secrets: Secrets) -> None:
-        self._secrets = secrets
-        self._exchanges: list[tuple[Request, bytes]] = []
-
-    def add(self, request: Request, body: bytes) -> None:
-        self._exchanges.append((request, body))
-        self._secrets.add_exchange(request.url, request.body, body.decode(errors="replace"))
-
-    def write(self, path: Path, date: str, _version: str) -> None:
-        write_har(path, [one for pair in self._exchanges for one in entries_of(*pair, seconds(date))], self._secrets)
 
 
 def write_har(path: Path, entries: Sequence[Entry], secrets: Secrets) -> None:

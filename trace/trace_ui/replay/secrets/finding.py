@@ -38,7 +38,6 @@ class Secrets:
         self._path = unquote(path)
         self._needed = unquote(needed)
         self._spelled = spelled
-        self._asked = False
         self._made_up = made_up
         self._labels: dict[str, str] = {}
         self._doubtful: set[str] = set()
@@ -114,10 +113,6 @@ class Secrets:
             if scheme.lower() == "basic":
                 with contextlib.suppress(ValueError):
                     self._add_proof("password", b64decode(credentials).decode().partition(":")[2])
-
-    def add_url(self, url: str) -> None:
-        self.add_request(url) if self._asked else self.add_address(url)
-        self._asked = True
 
     def add_address(self, url: str) -> None:
         """Of the build, as the user gave it."""
