@@ -10,6 +10,8 @@ BLANK = [
     "<div id=root></div>",
     "<div style='min-height: 100vh; background: linear-gradient(pink, white)'></div>",
     "<p style='opacity: 0'>Hidden until the app starts</p><noscript>Turn on JavaScript</noscript>",
+    "<a href=#main style='position: absolute; left: -9999px'>Skip to the content</a>",
+    "<p style='width: 1px; height: 1px; overflow: hidden'>For screen readers</p>",
     "<p hidden>Hidden</p><input type=hidden>",
 ]
 SHOWING = [

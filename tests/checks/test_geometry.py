@@ -150,6 +150,7 @@ def test_an_absent_name_hides_no_overlap(judged):
     [
         ("", ["held", "held", "held"]),
         ("panel.animate({opacity: [0.5, 1]}, 300)", ["held", "held", "held"]),
+        ("panel.animate({opacity: [0, 1]}, 300)", ["held", "held", "held"]),
         ("panel.style.left = '800px'", ["broken", "broken", "held"]),
         ("panel.animate({translate: ['700px', '0']}, 300)", ["not-exercised"] * 3),
         ("panel.style.left = '800px'; later(() => later(() => (panel.style.left = '')))", ["not-exercised"] * 3),

@@ -122,7 +122,7 @@ def used_in_place(recording: Recording, frames: range, name: str) -> int | None:
         matches = sample.targets.get(name, ())
         earlier = {match.id: match for match in recording.samples[max(frame - 1, 0)].targets.get(name, ())}
         under_way = (
-            sample.awaits_frame
+            (sample.awaits_frame and not same_pose(recording.samples[max(frame - REACTION_FRAMES, 0)], sample, [name]))
             or any(wait.kind == "request" for wait in sample.pending)
             or timer_imminent(recording, frame)
             or resized(sample, recording.samples[max(frame - REACTION_FRAMES, 0)])

@@ -36,8 +36,12 @@ function paints(element, survey) {
     const style = getComputedStyle(element, pseudo);
     return !/^(none|normal)$/.test(style.content) && (!/^" *"$/.test(style.content) || isDecorated(style));
   };
-  if (hasText || placement.style.backgroundImage.includes("url(") || generates("::before") || generates("::after")) return true;
-  return (element.matches(SELF_PAINTING) || (!isGround && isDecorated(placement.style))) && Boolean(placement.shown || placement.inScrollReach);
+  const { box, shown } = placement;
+  const inSight = shown ? Math.min(box.width, box.height) > 1 : placement.inScrollReach;
+  // What is in a box without size overflows it, but a text for screen readers is clipped or off screen.
+  const showsContent = inSight || !(box.width && box.height);
+  if (showsContent && (hasText || placement.style.backgroundImage.includes("url(") || generates("::before") || generates("::after"))) return true;
+  return inSight && (element.matches(SELF_PAINTING) || (!isGround && isDecorated(placement.style)));
 }
 
 /** @param {Survey} survey */

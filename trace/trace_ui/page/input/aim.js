@@ -70,8 +70,10 @@ export function aim(targetName, nth, host, at) {
   const scrolled = reveal(element, config.targets[targetName]?.opens ?? false);
   const measurer = new Measurer(host);
   const whole = measurer.toPage(aimBox(measurer.survey.of(element)));
-  const { id, shown } = measurer.match(element);
-  const part = intersect(whole, shown);
+  const { id, shown, opacity } = measurer.match(element);
+  // Nobody can point at what has only begun to fade in.
+  const unseen = opacity <= 0.01 && lineage(element).some((above) => measurer.survey.of(above).style.opacity <= 0.01 && measurer.animated.finite.get(above)?.includes("opacity"));
+  const part = unseen ? null : intersect(whole, shown);
   return { id, scrolled, point: part && centreOf(contains(part, centreOf(whole)) ? whole : part) };
 }
 
