@@ -202,6 +202,16 @@ def test_the_scenarios_own_press_of_delete_is_made_once_and_never_repeated(serve
     assert (result.passed, result.spared) == (True, ("Delete", "Sign out"))
 
 
+def test_only_the_set_up_may_write_and_what_the_load_sent_hides_no_bug(server):
+    page = f"""<button data-trace-id="in" onclick="fetch('/sign-in', {{method: 'POST'}}); remove()">Sign in</button>
+        <button onclick="panel.hidden = false">Open</button>{PANEL.replace("900px", "316px")}
+        <script>fetch('/read-all', {{method: 'POST'}}).catch(() => {{}});
+          fetch('/graphql', {{method: 'POST', body: JSON.stringify({{query: 'query Me {{ me }}'}})}})</script>"""
+    result = fuzz(server, page, {"setup": [{"kind": "click", "target": "in"}]}, max_candidates=0)
+    assert set(server.heard) == {"GET /", "POST /sign-in", "POST /graphql"}
+    assert ([one.url for one in result.blocked], len(result.failures)) == (["/read-all"], 1)
+
+
 def test_a_search_that_the_time_cut_to_a_few_inputs_does_not_pass(server):
     changes = {"requirements": [{"kind": "no-errors"}], "fuzz": {"maxInputs": 2}}
     thin = fuzz(server, "<button>Hi</button>", changes, sessions=None, seconds=0.01)

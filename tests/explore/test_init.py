@@ -126,7 +126,8 @@ def test_it_sends_no_write_and_presses_nothing_destructive_and_neither_does_the_
       <form action="/erased"><button>Go</button></form> <a href="/erased">Away</a>
       <button onclick="fetch('/seen?at=1', {method: 'POST'}); news.showModal()">News</button>
       <dialog id="news"><button onclick="fetch('/erased')">Close account</button></dialog>
-      <button onclick="confirm('Wirklich?') && fetch('/erased')">Los</button>"""
+      <button onclick="confirm('Wirklich?') && fetch('/erased')">Los</button>
+      <script>fetch("/read-all", {method: "POST"}).catch(() => {})</script>"""
 
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self):
@@ -146,7 +147,8 @@ def test_it_sends_no_write_and_presses_nothing_destructive_and_neither_does_the_
     assert run.returncode == 0, run.stdout
     assert set(heard) <= {"/", "/favicon.ico"}
     assert 'Not pressed, as it may do harm: "Delete all"' in said
-    assert "It sends POST /seen" in said
+    assert "It sends POST /read-all, POST /seen" in said
+    assert 'kept from sending "POST /read-all"' in said
     assert found.keys() == {"news-dialog"}
 
 

@@ -5,7 +5,7 @@ import pytest
 
 from tests.replay.pages import FRAME, clicked, hashes, notes, page, png, server, times
 from trace_ui.errors import ReplayError
-from trace_ui.replay.network.answers import url_matches
+from trace_ui.scenario.network import url_matches
 
 LOADS = """
 fetch('a.json').then((r) => r.json()).then(() => log('fetch'));

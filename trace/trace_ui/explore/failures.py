@@ -11,11 +11,13 @@ from msgspec import Struct
 from trace_ui.checks.judge import judge
 from trace_ui.checks.outcome import Status, Violation
 from trace_ui.explore.scope import Scope
-from trace_ui.recording.model import Recording
+from trace_ui.recording.model import Exchange, Recording
 from trace_ui.recording.rest import last_input
-from trace_ui.replay.network.answers import lacks_answer
 from trace_ui.scenario.model import Scenario
+from trace_ui.scenario.network import url_matches
 from trace_ui.scenario.requirements import NoErrors, Requirement
+
+_NOBODY_THERE = (None, 404, 405, 501, 502)
 
 
 class Failure(Struct, frozen=True):
@@ -113,7 +115,7 @@ def verdicts_of(
 
     With `scope`, what happens outside it is no failure.
     """
-    gaps = [one for one in recording.exchanges if lacks_answer(recording.scenario.network, one)]
+    gaps = [one for one in recording.exchanges if _lacks_answer(recording.scenario, one)]
     new_gaps = (one for one in gaps if own_gaps is not None and portable_url(one.url, url) not in own_gaps)
     gap_frame = min((one.frame for one in new_gaps), default=len(recording.samples))
     blocked = [exchange for exchange in recording.exchanges if exchange.source == "blocked"]
@@ -152,6 +154,17 @@ def blocked_in(recording: Recording, url: str) -> tuple[Blocked, ...]:
         for one in recording.exchanges
         if one.source == "blocked"
     )
+
+
+def _lacks_answer(scenario: Scenario, exchange: Exchange) -> bool:
+    """Whether the scenario stands in for this request's server, but has nothing for this request."""
+    if exchange.source == "har":
+        return exchange.status is None
+    if exchange.source != "server" or exchange.answered_frame is None or exchange.status not in _NOBODY_THERE:
+        return False
+    # A credential is hidden in one way in a rule, and in another in a request.
+    patterns = (re.sub(r"__hidden-[\w-]+?__", "*", rule.url) for rule in scenario.network if not rule.only_delays)
+    return any(url_matches(pattern.partition("?")[0], exchange.url.partition("?")[0]) for pattern in patterns)
 
 
 def needs_answers(failure: Failure, scenario: Scenario) -> bool:

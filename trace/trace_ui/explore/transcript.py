@@ -4,14 +4,13 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby, pairwise
-from typing import Any
+from typing import Any, Protocol
 
 from msgspec import Struct, convert
 
 from trace_ui.explore.naming import Named, TargetNames
 from trace_ui.recording.model import FRAME_MS
-from trace_ui.replay.secrets.finding import PASSWORD_VARIABLE, Secrets
-from trace_ui.scenario.base import MAX_DURATION_MS
+from trace_ui.scenario.base import MAX_DURATION_MS, PASSWORD_VARIABLE
 from trace_ui.scenario.context import Viewport
 from trace_ui.scenario.keys import parse_chord
 from trace_ui.scenario.model import MAX_ACTIONS, Scenario
@@ -24,6 +23,12 @@ _MAX_TEXT = 10_000
 _CLOSING_KEYS = ("Control+w", "Meta+w", "Control+Shift+W", "Meta+q", "Alt+F4")
 
 
+class Secrets(Protocol):
+    def add(self, value: str) -> None: ...
+
+    def hide(self, text: str) -> str: ...
+
+
 class _Target(Named, frozen=True, kw_only=True):
     id: str
     """Different for each element of each document."""
@@ -32,7 +37,7 @@ class _Target(Named, frozen=True, kw_only=True):
 
 
 class _Event(Struct, frozen=True, rename="camel"):
-    """What page/watch.js tells."""
+    """What page/discover/watch.js tells."""
 
     kind: str = ""
     ms: float = 0

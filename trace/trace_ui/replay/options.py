@@ -35,7 +35,7 @@ class Options:
     stay_on_origin: bool = False
     """Cancel navigations of the page to other origins, and list them as blocked exchanges."""
     block_writes: bool = False
-    """Once recording has begun, fail unscripted requests other than GET, HEAD and OPTIONS, and list them as blocked."""
+    """Except during the set-up, fail the unscripted requests that may change data, and list them as blocked."""
     today: datetime | None = None
     """The date of a run that has a live server, which may hand out tokens that hold only now."""
     live_server: bool = False

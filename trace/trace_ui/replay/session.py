@@ -196,13 +196,14 @@ class Session:
         self._targets.check_selectors()
         come_to_rest(self._recorder, self._stepper, self._network)
         for index, action in enumerate(self._scenario.setup):
+            self._gate.stage = "setup"
             with self._waiting.during(action):
                 if problem := self._performer.perform(action, LOAD).problem:
                     raise ReplayError(f"setup[{index}] was not done: {problem}")
         if self._scenario.setup:
             come_to_rest(self._recorder, self._stepper, self._network)
         folder, on_picture = self._options.frames_folder, self._options.on_picture
-        self._gate.recording = True
+        self._gate.stage = "recording"
         self._waiting.start_recording()
         self._recorder.start(
             Film(folder, self._scenario, lambda: self.ask("listLayout"), on_picture) if folder else None

@@ -7,6 +7,7 @@ from pydantic.alias_generators import to_camel
 
 MAX_DURATION_MS = 600_000
 MAX_SIDE_PX = 8192
+PASSWORD_VARIABLE = "TRACE_PASSWORD"
 
 Name = Annotated[str, Field(min_length=1, max_length=200)]
 Duration = Annotated[float, Field(ge=0, le=MAX_DURATION_MS)]

@@ -1,6 +1,9 @@
 """Scripted and recorded answers to the page's requests."""
 
+import re
+from functools import lru_cache
 from typing import Annotated, Literal, Self
+from urllib.parse import unquote
 
 from pydantic import Field, JsonValue, model_validator
 
@@ -77,3 +80,38 @@ class Har(Model):
     """Which requests it answers. By default, the data, sockets too, and whatever goes to another origin."""
     not_found: Literal["fail", "pass"] = "fail"
     """What happens to such a request when the file has no answer: it fails, or it goes to the server."""
+
+
+def url_matches(pattern: str, url: str) -> bool:
+    """A pattern may be written with or without percent escapes, and from the path on if it starts with a slash."""
+    if pattern.startswith("/"):
+        url = "/" + url.split("/", 3)[3] if url.count("/") >= 3 else url
+    return any(_fits(pattern, form) for form in {url, unquote(url), unquote(url.replace("+", " "))})
+
+
+def find_rule(rules: tuple[NetworkRule, ...], method: str, url: str) -> NetworkRule | None:
+    return next(
+        (rule for rule in rules if (rule.method or method).upper() == method and url_matches(rule.url, url)), None
+    )
+
+
+def _fits(pattern: str, text: str) -> bool:
+    """Tracks every place that the pattern can have reached, where a regular expression could backtrack for ever."""
+    places = {0}
+    for piece in _pieces(pattern):
+        if not places:
+            return False
+        if piece == "**":
+            places = set(range(min(places), len(text) + 1))
+        elif piece == "*":
+            for place in range(min(places), len(text)):
+                if place in places and text[place] != "/":
+                    places.add(place + 1)
+        else:
+            places = {place + len(piece) for place in places if text.startswith(piece, place)}
+    return len(text) in places
+
+
+@lru_cache(maxsize=256)
+def _pieces(pattern: str) -> list[str]:
+    return [piece[:2] if piece[0] == "*" else piece for piece in re.findall(r"\*+|[^*]+", pattern)]

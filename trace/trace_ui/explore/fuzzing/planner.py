@@ -8,10 +8,9 @@ from typing import NamedTuple
 
 from trace_ui.explore.policies.fuzzer import Explored, Path, Plan
 from trace_ui.explore.reducing.simpler import count_inputs, merged
-from trace_ui.replay.network.answers import find_rule
 from trace_ui.scenario.actions import Action
 from trace_ui.scenario.model import Scenario
-from trace_ui.scenario.network import NetworkRule
+from trace_ui.scenario.network import NetworkRule, find_rule
 from trace_ui.scenario.requirements import Always, ComesToRest, Eventually
 
 # These keep the memory of a long campaign flat.

@@ -19,7 +19,7 @@ from trace_ui.scenario.actions import MODELS, Action
 from trace_ui.scenario.base import MAX_SIDE_PX
 from trace_ui.scenario.model import Scenario
 from trace_ui.scenario.requests import ActionPattern
-from trace_ui.scenario.requirements import LatestRequestWins
+from trace_ui.scenario.requirements import FocusTrapped, LatestRequestWins
 
 _KEY_WEIGHTS = {"Escape": 6, "Tab": 4, "Shift+Tab": 2, "Enter": 3, "Space": 1, "ArrowDown": 1, "ArrowUp": 0.5}
 _KEY_WEIGHTS |= {"ArrowRight": 0.3, "ArrowLeft": 0.3}
@@ -57,6 +57,8 @@ class Chooser:
             # A rule that only releases its key after every action of a kind says nothing about what is worth doing.
             if rule.on.kind != "leave" and (rule.state != "$any" or rule.on.target or rule.on.key)
         ]
+        if any(isinstance(spec, FocusTrapped) for spec in scenario.requirements):
+            self._patterns += [ActionPattern(key="Tab"), ActionPattern(key="Shift+Tab")]
         self._rule_chance = random.choice((0.1, 0.35, 0.7))
         self._tastes: dict[object, float] = {}
         self._uses: Counter[object] = Counter()
@@ -138,7 +140,9 @@ class Chooser:
         # The model's own `kind` is a literal, so the type check names a kind that has no case.
         match MODELS[kind].model_construct(**aim).kind:
             case "press":
-                return [kinds.Press(key=random.choices(list(self._key_weights), list(self._key_weights.values()))[0])]
+                [key] = random.choices(list(self._key_weights), list(self._key_weights.values()))
+                # The end of a dialog's tab order is several presses away.
+                return [kinds.Press(key=key)] * (random.choice((1, 1, 2, 4)) if key.endswith("Tab") else 1)
             case "resize":
                 return [self._resize(recording.samples[-1])]
             case "move":

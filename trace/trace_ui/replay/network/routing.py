@@ -1,17 +1,24 @@
 """Decides who answers a request: the scenario's rules, its HAR file, the real server, or nobody."""
 
+import json
+import re
 from dataclasses import dataclass, replace
 from functools import partial
 from secrets import randbits
+from typing import Literal
 
 from trace_ui.driver.requests import Answer, header
-from trace_ui.replay.network.answers import READS, find_rule, origin_of, scripted_answer, url_matches
+from trace_ui.replay.network.answers import READS, origin_of, scripted_answer
 from trace_ui.replay.network.har import read_har
 from trace_ui.replay.network.recorded import RecordedAnswers
 from trace_ui.replay.network.scripts import LateAnswer, RuleScript, Script, Signal
 from trace_ui.replay.options import Options
 from trace_ui.replay.secrets.finding import Secrets
 from trace_ui.scenario.model import Scenario
+from trace_ui.scenario.network import find_rule, url_matches
+
+_GRAPHQL_FIELDS = {"query", "variables", "operationName", "extensions"}
+_ONLY_QUERY = re.compile(r"(?!.*\bmutation\b)\s*((query|fragment)\b[^{]*)?\{\s*\w", re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -32,8 +39,8 @@ class SocketRoute:
 class Gate:
     def __init__(self, scenario: Scenario, origin: str, options: Options, secrets: Secrets) -> None:
         self.origin = origin
-        self.recording = False
-        """Set-up may write and leave the origin: signing in often does both."""
+        self.stage: Literal["load", "setup", "recording"] = "load"
+        """The user's own set-up may write and leave the origin: signing in often does both."""
         self._scenario = scenario
         self._options = options
         har = scenario.har if options.record_har is None else None
@@ -52,7 +59,7 @@ class Gate:
 
     def route(self, method: str, url: str, kind: str, body: str | None, *, top_level: bool) -> Route:
         """`kind` is the browser's resource type."""
-        if top_level and self.recording and self._options.stay_on_origin and origin_of(url) != self.origin:
+        if top_level and self.stage == "recording" and self._options.stay_on_origin and origin_of(url) != self.origin:
             return Route(answer=Answer("blocked"))
         rule = find_rule(self._scenario.network, method, url)
         answer = scripted_answer(rule, url) if rule else None
@@ -65,7 +72,7 @@ class Gate:
                 answer = replace(earlier, source="script")
             elif method not in READS:
                 answer = Answer("blocked")
-        if answer is None and self.recording and self._options.block_writes and method not in READS:
+        if answer is None and self.stage != "setup" and self._options.block_writes and _writes(method, body):
             answer = Answer("blocked")
         return Route(self.delay_ms(method, url) or (answer.wait_ms if isinstance(answer, LateAnswer) else 0), answer)
 
@@ -103,3 +110,18 @@ class Gate:
         if self._scenario.har and self._scenario.har.url:
             return url_matches(self._scenario.har.url, url)
         return kind in ("Fetch", "XHR", "WebSocket") or origin_of(url) != self.origin
+
+
+def _writes(method: str, body: str | None) -> bool:
+    """A GraphQL query is sent by POST, but only reads. Without it, such an app would not even load."""
+    if method in READS:
+        return False
+    try:
+        sent = json.loads(body or "")
+    except (ValueError, RecursionError):
+        return True
+    return not (method == "POST" and sent and all(map(_is_query, sent if isinstance(sent, list) else [sent])))
+
+
+def _is_query(sent: object) -> bool:
+    return isinstance(sent, dict) and sent.keys() <= _GRAPHQL_FIELDS and bool(_ONLY_QUERY.match(str(sent.get("query"))))

@@ -16,9 +16,8 @@ from urllib.parse import parse_qsl, unquote, urlsplit
 from trace_ui.builds.urls import may_name_credential, names_credential
 from trace_ui.errors import ReplayError
 from trace_ui.replay.secrets.hiding import HIDDEN, SHORT, STAND_IN, blot, finder, forms, restored, stand_ins
-from trace_ui.scenario.base import FromEnv
+from trace_ui.scenario.base import PASSWORD_VARIABLE, FromEnv
 
-PASSWORD_VARIABLE = "TRACE_PASSWORD"
 ENV = "env_"
 """Begins the label of a credential that a replay reads from the environment."""
 

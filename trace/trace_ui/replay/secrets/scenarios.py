@@ -6,10 +6,10 @@ from typing import Any, TypeVar
 
 from trace_ui.builds.urls import may_name_credential
 from trace_ui.recording.requests import ANY, OPPOSITES, TOGGLE, VALUE
-from trace_ui.replay.secrets.finding import ENV, PASSWORD_VARIABLE, Secrets
+from trace_ui.replay.secrets.finding import ENV, Secrets
 from trace_ui.replay.secrets.hiding import STAND_IN
 from trace_ui.scenario.actions import Action
-from trace_ui.scenario.base import FromEnv, Model
+from trace_ui.scenario.base import PASSWORD_VARIABLE, FromEnv, Model
 from trace_ui.scenario.model import Scenario
 
 M = TypeVar("M", bound=Model)
