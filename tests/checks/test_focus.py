@@ -34,6 +34,13 @@ def test_each_way_to_strand_the_focus(judged, fault, reason):
     assert [v.reason for v in judged(page(f"show = () => {{ {fault} }}"), VALID, click()).violations] == [reason]
 
 
+@pytest.mark.parametrize(("text", "status"), [("", "held"), ("Item", "broken")])
+def test_tab_onto_an_end_marker_that_then_goes_loses_nothing(judged, text, status):
+    marker = f'<span tabindex="0" aria-hidden="true" onfocus="setTimeout(() => this.remove(), 50)">{text}</span>'
+    opens = page(f"show = () => trigger.insertAdjacentHTML('afterend', `{marker}`)")
+    assert judged(opens, VALID, click(), TAB, 400).status == status
+
+
 def test_a_transparent_or_clipped_control_may_have_the_focus(judged):
     hides = page("show = () => (trigger.style.cssText = 'opacity: 0; clip-path: inset(50%)')")
     assert judged(hides, VALID, click(), 400).status == "held"

@@ -5,6 +5,8 @@ import { rounded, Survey } from "./boxes.js";
 import { popupsAround } from "./popups.js";
 import { describe, idOf, inAllRoots, innermost, lineage, watchRoots } from "./tree.js";
 
+const END_MARKERS = ':is(span, div)[tabindex="0"][aria-hidden=true]:empty';
+
 /** The element that last had the focus, until the page or the user lets go of it. @type {Element | null} */
 let lastFocused = null;
 /** @type {{element: string, problem: string, dropped: true} | null} */
@@ -47,7 +49,8 @@ function focusProblem(element, survey = new Survey()) {
 /** The browser moves the focus to the body when its element can no longer have it. Tell that from a plain blur. */
 function explainBlur() {
   if (!lastFocused || focusedElement()) return;
-  const problem = focusProblem(lastFocused);
+  // Tab onto a popup's empty end marker is Tab past the popup. When that goes, the user has lost no place.
+  const problem = lastFocused.matches(END_MARKERS) ? null : focusProblem(lastFocused);
   // aria-hidden never takes the focus away.
   if (problem && problem !== "aria-hidden") droppedFocus = { element: describe(lastFocused), problem, dropped: true };
   lastFocused = null;
