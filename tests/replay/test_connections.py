@@ -11,7 +11,9 @@ from websockets.sync.server import serve
 
 from tests.replay.pages import CLICK, FRAME, clicked, hashes, notes, page, server, times, wait
 from trace_ui.driver.chromium.locate import find_browser
+from trace_ui.explore.fuzzing.planner import Planner
 from trace_ui.replay.network.live import LiveServers
+from trace_ui.scenario.model import Scenario
 
 DONE = "<p data-trace-id=done hidden>42</p>"
 SHOW = "document.querySelector('p').hidden = false"
@@ -199,6 +201,13 @@ def test_a_slow_server_does_not_lose_against_virtual_time(record, on_click, scen
     assert notes(recording) == [1] and not recording.undone
 
 
+def test_the_load_waits_for_content_that_a_live_server_pushes(record):
+    html = "<body><script>new EventSource('/events').onmessage = () => document.body.innerHTML = '<p>42'</script>"
+    with server({"/": html, "/events": streaming("text/event-stream", 1.0, "data: 1\n\n")}) as (url, _):
+        recording = record(url, {"targets": {"answer": "p"}})
+    assert len(recording.samples[0].targets["answer"]) == 1
+
+
 def test_a_socket_that_only_idles_costs_no_real_time(record, paced):
     def talk(socket):
         socket.send("connected")
@@ -225,6 +234,7 @@ def test_a_recording_replays_exactly_with_no_server_and_holds_no_credential(reco
     polls = iter([0, 2.4, 60])
     routes = {
         "/events": streaming("text/event-stream", "data: first\n\ndata: " + token[:9], 0.5, token[9:] + "\n\n"),
+        "/worker.js": "postMessage('worker')",
         "/poll": lambda handler: handler.closing.wait(next(polls)) or "news",
     }
     scenario = {"actions": [CLICK, wait(1500)], "har": {"path": "all.har", "url": "**"}}
@@ -234,12 +244,13 @@ def test_a_recording_replays_exactly_with_no_server_and_holds_no_credential(reco
             s.onopen = () => s.send(JSON.stringify({{id, accessToken: [...'{token[::-1]}'].reverse().join('')}}));
             s.onmessage = ({{data}}) => log(data.size ?? JSON.parse(data).id == id);
             s.onclose = ({{code}}) => log(code);
+            new Worker('/worker.js').onmessage = ({{data}}) => log(data);
             let count = 0; new EventSource('/events').onmessage = () => log('event' + ++count);
             for (const n of [1, 2, 3]) log(await (await fetch('/poll')).text() + n)"""
         )
         with server(routes) as (url, _):
             live = record(url, scenario, record_har=tmp_path / "all.har")
-    assert set(times(live)) == {True, 21, 4000, "event1", "event2", "news1", "news2"}
+    assert set(times(live)) == {True, 21, 4000, "event1", "event2", "news1", "news2", "worker"}
     assert any("--record-har" in source for source in live.unheld)
     text = (tmp_path / "all.har").read_text()
     assert "_webSocketMessages" in text and token not in text and token[9:] not in text
@@ -275,3 +286,13 @@ def test_a_har_file_from_devtools_answers_a_socket_and_an_event_stream(record, t
     recording = record(html, clicked(400, har={"path": "a.har"}), scenario_folder=tmp_path)
     assert times(recording) == {"year": 2026, "event": 116.67, "answer": 216.67}
     assert len(recording.unheld) == 1 and "has no reply" in recording.unheld[0]
+    assert [one.kind for one in recording.exchanges if (one.source, one.status) == ("har", None)] == ["WebSocket"]
+
+
+def test_the_fuzzer_varies_the_delays_of_replies():
+    messages = [{"on": "a", "body": "1"}, {"on": "b", "body": "2"}]
+    given = {"actions": [], "requirements": [], "network": [{"url": "**/chat", "messages": messages}]}
+    planner = Planner(Scenario.model_validate(given), seed=1)
+    rules = [planner.plan(number).scenario.network[0] for number in range(30)]
+    gaps_ms = [rule.messages[0].delay_ms - rule.messages[1].delay_ms for rule in rules]
+    assert min(gaps_ms) < 0 < max(gaps_ms)

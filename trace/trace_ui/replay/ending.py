@@ -10,6 +10,7 @@ from trace_ui.recording.span import PATIENCE_FRAMES, last_input_ms
 from trace_ui.replay.clock.stepper import Stepper
 from trace_ui.replay.network.traffic import Traffic
 from trace_ui.replay.recorder import Recorder
+from trace_ui.replay.waiting import has_no_target
 
 
 def come_to_rest(recorder: Recorder, stepper: Stepper, network: Traffic) -> None:
@@ -18,7 +19,7 @@ def come_to_rest(recorder: Recorder, stepper: Stepper, network: Traffic) -> None
         recorder.step()
         # The server's answers take a frame each, so a page that is still fetching its parts only looks at rest.
         fetching = any(not one.route.delay_ms for one in network.waiting)
-        fetching |= network.connections.under_way(stepper.now_ms) or network.live.owes(stepper.now_ms)
+        fetching |= network.connections.under_way(stepper.now_ms, awaited=has_no_target(recorder.recording))
         quiet = 0 if fetching or any(status.loading for status in stepper.statuses) else quiet + 1
         if quiet > STILL_FRAMES and at_rest(recorder.recording, recorder.frame):
             return

@@ -15,6 +15,7 @@ from trace_ui.replay.capture.pictures import Film
 from trace_ui.replay.clock.frames import frame_time_ms
 from trace_ui.replay.clock.realms import Realm
 from trace_ui.replay.clock.stepper import Stepper
+from trace_ui.replay.network.identity import ShownIds
 from trace_ui.replay.network.traffic import Traffic, Transfer
 from trace_ui.replay.targets import Targets
 
@@ -39,6 +40,7 @@ class Recorder:
         self._started = False
         self._scroll_events = self._scrolled_frames = 0
         self._errors: dict[object, PageError] = {}
+        self._shown_ids = ShownIds(driver)
         driver.on(Thrown, self._thrown)
 
     @property
@@ -85,8 +87,12 @@ class Recorder:
         # A CORS preflight is the browser's own request, and its place among the page's is chance.
         exchanges = map(self._exchange, transfers)
         self.recording.exchanges = [one for one in exchanges if (one.method, one.kind) != ("OPTIONS", "Other")]
+        self.recording.exchanges += [
+            Exchange(method="SEND", kind="WebSocket", url=url[:_MAX_MESSAGE], frame=self._frame_at(at_ms), source="har")
+            for url, at_ms in self._network.connections.unanswered
+        ]
         self.recording.errors = list(self._errors.values())
-        self.recording.unheld = sorted({*self._stepper.unheld, *self._network.unheld})
+        self.recording.unheld = sorted({*self._stepper.unheld, *self._network.unheld, *self._shown_ids.unheld})
         return self.recording
 
     def _sample(self, fresh: dict[Realm, str]) -> Sample:
@@ -109,13 +115,16 @@ class Recorder:
             pointer=self.pointer,
         )
 
+    def _frame_at(self, page_ms: float) -> int:
+        return math.floor(self.since_start_ms(page_ms) / FRAME_MS + 0.01)
+
     def _exchange(self, transfer: Transfer) -> Exchange:
         request, answer, landed_ms = transfer.request, transfer.route.answer, transfer.landed_ms
         return Exchange(
             method=request.method,
             kind=request.kind,
             url=request.url[:_MAX_MESSAGE],
-            frame=math.floor(self.since_start_ms(transfer.start_ms) / FRAME_MS + 0.01),
+            frame=self._frame_at(transfer.start_ms),
             answered_frame=None if landed_ms is None else math.ceil(self.since_start_ms(landed_ms) / FRAME_MS - 0.01),
             status=request.response.status if request.response else None,
             source=answer.source if answer else "server",

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from trace_ui.recording.model import frames_in
+from trace_ui.recording.model import Recording, frames_in
 from trace_ui.replay.network.live import LiveServers
 from trace_ui.replay.recorder import Recorder
 from trace_ui.scenario.actions import Action, WaitFor
@@ -12,6 +12,12 @@ from trace_ui.scenario.requirements import Eventually
 
 # An input takes a frame or two beyond its own duration.
 _INPUT_FRAMES = 3
+
+
+def has_no_target(recording: Recording) -> bool:
+    """A page that has none of the scenario's targets has yet to get its content."""
+    targets = recording.samples[-1].targets if recording.samples else {}
+    return bool(targets) and not any(targets.values())
 
 
 class Waiting:
@@ -40,9 +46,9 @@ class Waiting:
         self._recording = True
 
     def _awaited(self) -> bool:
-        return self._recorder.frame >= self._overdue_frame or (
-            self._recording and self._live.scripted and self._unmet()
-        )
+        if self._recorder.frame >= self._overdue_frame:
+            return True
+        return self._live.scripted and self._unmet() if self._recording else has_no_target(self._recorder.recording)
 
     def _unmet(self) -> bool:
         """Whether the time of an `eventually` is running out."""

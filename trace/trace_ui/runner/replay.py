@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from copy import deepcopy
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
@@ -12,6 +12,7 @@ from trace_ui.driver.protocol import Browser
 from trace_ui.errors import BrowserGoneError, ReplayError
 from trace_ui.explore.session import Playing
 from trace_ui.recording.model import Recording
+from trace_ui.replay.network.identity import NEEDLESS_IDS
 from trace_ui.replay.network.recorded import Entry
 from trace_ui.replay.options import Options
 from trace_ui.replay.session import Session, script
@@ -61,6 +62,8 @@ def perform(replay: Replay, browser: Browser) -> Outcome:
     except ReplayError as error:
         crashed = isinstance(error, BrowserGoneError)
         return Outcome(url=url, error=without_credentials(str(error)), crashed=crashed, policy=policy)
+    if replay.options.live_server and NEEDLESS_IDS in recording.unheld:
+        return perform(replace(replay, options=replace(replay.options, live_server=False), on_action=None), browser)
     return Outcome(
         url=url,
         recording=recording,

@@ -1,7 +1,7 @@
 // Math.random and crypto, from the scenario's seed.
 
 import { birth } from "./clock.js";
-import { wrap, wrapAfter } from "./natives.js";
+import { emit, inWindow, wrap, wrapAfter } from "./natives.js";
 
 /**
  * A counter passed through a 32-bit mixing function.
@@ -25,6 +25,19 @@ const IDENTITY_BYTES = 16;
 
 export const nextChildSeed = seededWords(~birth.seed);
 
+/** The first eight digits of each id that is this replay's own. @type {Set<string>} */
+const ownIds = new Set();
+
+/** Tell the driver if the page shows this id. @param {string} digits */
+function watchForId(digits) {
+  if (!config.identity || !inWindow || ownIds.add(digits).size > 1) return;
+  new MutationObserver((changes) => {
+    for (const node of changes.flatMap((change) => (change.type === "childList" ? [...change.addedNodes] : [change.target]))) {
+      for (const word of node.textContent?.toLowerCase().match(/[\da-f]{8}/g) ?? []) if (ownIds.has(word)) emit({ showsId: word });
+    }
+  }).observe(document, { subtree: true, childList: true, characterData: true });
+}
+
 export function seedRandomness() {
   const nextWord = seededWords(birth.seed);
   const nextIdWord = config.identity ? seededWords(birth.seed ^ config.identity) : nextWord;
@@ -32,10 +45,13 @@ export function seedRandomness() {
   wrapAfter(Crypto.prototype, "getRandomValues", (array) => {
     const bytes = new Uint8Array(array.buffer, array.byteOffset, array.byteLength);
     for (let index = 0; index < bytes.length; index++) bytes[index] = bytes.length < IDENTITY_BYTES ? nextWord() : nextIdWord();
+    if (bytes.length >= IDENTITY_BYTES) watchForId(new DataView(bytes.buffer, bytes.byteOffset).getUint32(0).toString(16).padStart(8, "0"));
   });
-  wrapAfter(Crypto.prototype, "randomUUID", () =>
-    "xxxxxxxx-xxxx-4xxx-vxxx-xxxxxxxxxxxx".replace(/[xv]/g, (slot) =>
+  wrapAfter(Crypto.prototype, "randomUUID", () => {
+    const id = "xxxxxxxx-xxxx-4xxx-vxxx-xxxxxxxxxxxx".replace(/[xv]/g, (slot) =>
       (slot === "v" ? 8 + (nextIdWord() & 3) : nextIdWord() & 15).toString(16),
-    ),
-  );
+    );
+    watchForId(id.slice(0, 8));
+    return id;
+  });
 }

@@ -90,6 +90,8 @@ class Connections:
         self._unheld = unheld
         self._open: dict[tuple[str, int], Connection] = {}
         self._offered: dict[str, Script] = {}
+        self.unanswered: list[tuple[str, float]] = []
+        """Where and when an input made the page send what the HAR file has no reply to."""
         self.logged: list[Connection] | None = None
         """If it is a list, the live ones go in it, with all that was said on them."""
         driver.on(Emitted, self._heard)
@@ -104,9 +106,14 @@ class Connections:
         """With times on the page's clock."""
         return [Pending(one.cause, "request", one.next_ms) for one in self._open.values() if one.next_ms < math.inf]
 
-    def under_way(self, now_ms: float) -> bool:
-        """Whether one is opening, or is about to answer."""
-        return any(one.next_ms <= frame_end_ms(now_ms) or (one.asked and one.due) for one in self._open.values())
+    def under_way(self, now_ms: float, *, awaited: bool) -> bool:
+        """Whether one is opening or is about to answer, or, for a page that is `awaited`, has anything more to say."""
+        return self._live.owes(now_ms) or any(
+            one.next_ms <= frame_end_ms(now_ms)
+            or (one.asked and one.due)
+            or (awaited and (one.source or (one.due and one.script and one.script.in_order)))
+            for one in self._open.values()
+        )
 
     def offer(self, script: Script) -> str:
         """The name by which a response is to ask for this script."""
@@ -245,6 +252,8 @@ class Connections:
             self._cue(one, news.at, cues)
         else:
             self._unheld.append(f"a message to {one.url.partition('?')[0]} that the HAR file has no reply to")
+            if news.cause > LOAD:
+                self.unanswered.append((one.url, news.at))
 
     def _cue(self, one: Connection, now_ms: float, cues: list[Cue], earliest_ms: float | None = None) -> None:
         assert one.script

@@ -72,7 +72,7 @@ class LiveServers:
         if changed_page:
             source.in_use_until_ms = now_ms + self._patience_ms
             if not on_time:
-                self._unheld.append(f"when the live server at {source.place} speaks (record it with --record-har)")
+                self._unheld.append(f"the timing of live messages from {source.place} (--record-har makes it exact)")
 
     def owes(self, now_ms: float) -> bool:
         return any(now_ms < source.owes_until_ms for source in self._sources)

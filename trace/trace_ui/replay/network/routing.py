@@ -46,7 +46,7 @@ class Gate:
         har = scenario.har if options.record_har is None else None
         entries = read_har(options.scenario_folder / har.path) if har else []
         given = scenario.context.model_fields_set
-        dated = None if "date" in given else next((one.sent_s for one in entries if one.sent_s), None)
+        dated = None if "date" in given else next((int(one.sent_s) for one in entries if one.sent_s), None)
         today = None if "date" in given or har else options.today
         self.now_s = dated or (today or scenario.context.date).timestamp()
         """The page's date when it starts to load: that of the scenario, of its HAR file, or of a live server."""

@@ -34,6 +34,9 @@ class ServerLog:
         streams = [one for one in connections if not one.is_socket]
         for one in self._traffic.log:
             request = one.request
+            # The clock waits for a worker's start, and not for its script.
+            if request.maker == "browser" and request.kind == "Script":
+                self._finished(one)
             if (request in self._bodies or one.left_open) and self._gate.belongs_in_har(request.url, request.kind):
                 entries += self._entries([request])
                 self._add_times(entries[-1], one, streams)
