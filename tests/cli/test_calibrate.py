@@ -1,8 +1,12 @@
 import itertools
 import json
+import secrets
+from datetime import datetime
+
+import pytest
 
 from tests.cli.process import ROOT, one_message, trace, write_project, write_scenario
-from tests.replay.pages import server
+from tests.replay.pages import png, server
 
 PAGES = ROOT / "corpus/calibration"
 
@@ -40,7 +44,30 @@ def test_one_level_in_one_pixel_is_reported_with_its_place_time_and_cause(tmp_pa
     assert (repeat["changedPixels"], repeat["maxChannelDifference"]) == (len(repeat["frames"]), 1)
     assert 0 < repeat["meanChannelDifference"] < repeat["changedRatio"] < 1 / (320 * 200)
     assert repeat["firstDifference"]["frame"] == 1
-    assert "in 1 x 1 px at 30,20. Likely cause: p#dot differs after the server answered" in done.stdout
+    assert "in 1 x 1 px at 30,20. Likely cause: p#dot differs after the server answered GET" in done.stdout
+
+
+@pytest.mark.parametrize("change", ["{count} books", "<hr style='width:{count}px'>"])
+def test_the_answer_that_shows_is_blamed_and_not_a_token_a_date_or_an_icon(tmp_path, change):
+    def page(_):
+        return f"""<input type=hidden name=csrf value={secrets.token_hex(4)}><!-- {datetime.now()} --><p id=list></p>
+        <button data-trace-id=trigger onclick="fetch('/session').then(() => fetch('/books')).then((r) => r.text())
+          .then((html) => list.innerHTML = html + '<img src=icon.png>')">Go</button>"""
+
+    counts = itertools.count(60)
+    routes = {
+        "/": page,
+        "/session": lambda _: json.dumps({"id": secrets.token_hex(16)}),
+        "/books": lambda _: change.format(count=next(counts)),
+        "/icon.png": png("red"),
+    }
+    with server(routes) as (url, _):
+        arguments = "calibrate", write_scenario(tmp_path, "books", requirements=[]), "--build", url, "--repeat", 2
+        assert trace(tmp_path, *arguments).returncode == 1
+        cause = observations(tmp_path)["contexts"][0]["replays"][1]["againstFirst"]["firstDifference"]["cause"]
+        assert f"the server answered GET {url}books differently" in cause
+        routes["/books"] = "60 books"
+        assert trace(tmp_path, *arguments).returncode == 0
 
 
 def test_a_scenario_that_cannot_be_done_is_not_called_stable(tmp_path):

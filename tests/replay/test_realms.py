@@ -111,12 +111,6 @@ def test_a_link_is_followed_and_the_next_page_takes_input(record):
     assert [action.frame for action in recording.actions] == [0, 1]
 
 
-def test_service_workers_are_blocked_without_an_error(record):
-    code = "navigator.serviceWorker.register('sw.js').then(() => note('ran')); note(await navigator.serviceWorker.getRegistrations())"
-    recording = record({"index.html": page(code), "sw.js": ""}, clicked(100))
-    assert (notes(recording), recording.errors) == ([[]], [])
-
-
 def test_uncaught_errors_are_recorded_at_their_frame(record):
     code = """setTimeout(() => { throw new TypeError('late') }, 100); Promise.reject(new Error('refused'));
     const handled = Promise.reject(new Error('caught later')); setTimeout(() => handled.catch(() => {}), 50)"""

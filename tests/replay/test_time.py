@@ -158,7 +158,6 @@ def test_a_strict_content_security_policy_stays_on_and_stops_nothing(record):
 @pytest.mark.parametrize(
     ("code", "body", "source"),
     [
-        ("new SharedWorker('data:text/javascript,')", "", "SharedWorker"),
         ("new AudioContext().currentTime", "", "Web Audio's clock"),
         ("new PerformanceObserver(() => {}).observe({type: 'longtask'})", "", "PerformanceObserver"),
         ("performance.getEntriesByType('navigation')[0].responseEnd", "", "the browser's performance entries"),

@@ -43,6 +43,34 @@ Object.assign(probes, {
       cancelAnimationFrame(`${requestAnimationFrame(() => note("frame"))}`);
       requestAnimationFrame(() => setTimeout(note, 0, "none ran"));
     }),
+  "a broadcast reaches the other open channels of its name, oldest first": () =>
+    collect(2, (note) => {
+      const channels = ["a", "a", "b", "a", "a"].map((name) => new BroadcastChannel(name));
+      channels.forEach((channel, index) => (channel.onmessage = (event) => note([index, ...describeMessage(event).with(1, event.origin === origin)])));
+      channels[1].postMessage(undefined);
+      channels[3].close();
+    }),
+  "a closed broadcast channel refuses": () => {
+    const channel = new BroadcastChannel("closed");
+    channel.close();
+    return failure((async () => channel.postMessage(1))());
+  },
+  "locks are granted in turn, withheld, given up and stolen": async () => {
+    const [notes, { locks }, controller] = [[], navigator, new AbortController()];
+    const first = locks.request("a", async (lock) => (notes.push(lock.mode), await sleep(20), "result"));
+    const second = locks.request("a", { mode: "shared" }, (lock) => Promise.reject(lock.mode));
+    const [abandoned, withheld] = [locks.request("a", { signal: controller.signal }, () => {}), locks.request("a", { ifAvailable: true }, String)];
+    controller.abort();
+    const outcomes = [failure(second), failure(abandoned), first, withheld];
+    notes.push(await Promise.all(outcomes));
+    const robbed = failure(locks.request("b", () => locks.request("b", { steal: true }, () => sleep(5))));
+    return [...notes, await robbed];
+  },
+  "a cache is filled with all or nothing": async () => {
+    const cache = await caches.open("filling");
+    const refused = await cache.addAll(["/empty", "/missing"]).catch(({ name }) => name);
+    return [refused, (await cache.keys()).length, await cache.add("/empty"), (await cache.keys()).length];
+  },
   "tasks run by priority": () =>
     collect(3, (note) => ["background", "user-visible", "user-blocking"].forEach((priority) => scheduler.postTask(() => note(priority), { priority }))),
   "a change of priority moves waiting tasks, in their order": () =>

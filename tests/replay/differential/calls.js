@@ -40,12 +40,14 @@ const RECEIVERS = {
   DateTimeFormat: () => new Intl.DateTimeFormat(),
   IntersectionObserver: () => new IntersectionObserver(nothing),
   IntersectionObserverEntry: () => new Promise((resolve) => new IntersectionObserver(([entry]) => resolve(entry)).observe(attached("p"))),
+  LockManager: () => navigator.locks,
   MediaDevices: () => navigator.mediaDevices,
   MessagePort: () => {
     const { port1, port2 } = new MessageChannel();
     port2.start();
     return port1;
   },
+  Navigator: () => navigator,
   NavigatorUAData: () => navigator.userAgentData,
   OffscreenCanvas: () => new OffscreenCanvas(0, 0),
   Performance: () => performance,
@@ -70,7 +72,7 @@ const RECEIVERS = {
 
 /** These are only called wrongly. A right call leaves the page, needs a device or a server, or is in behaviour.js. */
 const ONLY_WRONGLY =
-  /^(Clipboard|Geolocation|History|ImageDecoder|ServiceWorkerContainer|SpeechSynthesis|ViewTransition|WebSocket|WebSocketStream|SharedWorker|Worker$|Worklet|close|postMessage)\b|\.(captureStream|getUserMedia|startViewTransition|persist|terminate)$/;
+  /^(Clipboard|Geolocation|History|ImageDecoder|PushManager|ServiceWorker\w*|SpeechSynthesis|ViewTransition|WebSocket|WebSocketStream|SharedWorker|Worker$|Worklet|close|postMessage)\b|\.(captureStream|getUserMedia|startViewTransition|persist|terminate)$/;
 
 /** Right arguments, of which each in turn is replaced. Without an entry, only the first argument is tried. */
 const ARGUMENTS = {
@@ -89,6 +91,7 @@ const ARGUMENTS = {
   "HTMLCanvasElement.toBlob": () => [nothing, "image/png", 1],
   "HTMLVideoElement.requestVideoFrameCallback": () => [nothing],
   "IntersectionObserver.observe": () => [make("p")],
+  "LockManager.request": () => ["calls", {}, nothing],
   "MessagePort.postMessage": () => [1, []],
   "Performance.mark": () => ["name", {}],
   "Performance.measure": () => ["name", undefined, undefined],

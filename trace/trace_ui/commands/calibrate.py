@@ -32,7 +32,9 @@ def calibrate(
         progress.expect(repeat * sum(len(loaded.scenario.actions) + 1 for loaded in scenarios))
         started, frames_folder, contexts = batch.builds[0], folder / store.FRAMES_FOLDER, []
         for number, loaded in enumerate(scenarios, 1):
-            options = Options(frames_folder=frames_folder, scenario_folder=loaded.folder, hold_time=hold_time)
+            options = Options(
+                frames_folder=frames_folder, scenario_folder=loaded.folder, hold_time=hold_time, keep_served=True
+            )
             replay = Replay(scenario=loaded.scenario, build=started, options=options)
             outcomes = results_of([batch.submit(progress.play, batch, replay) for _ in range(repeat)])
             contexts.append(add_context([Replayed.of(started, one).required() for one in outcomes], folder, number))

@@ -3,6 +3,10 @@
 A realm is a document or a worker, known by an id of the driver's choosing. Ahead of the scripts that it is given, a
 driver puts two functions into each: `__traceEmit(json)`, which raises `Emitted`, and, if a document can ask before its
 first script, `__traceBirth()`, which returns the answer of `Scripts.birth`.
+
+A service worker emits `{took: id, method, url}` for each request that it will answer, and `{answered: id}` when it can.
+It keeps the answer until the driver dispatches `__traceRelease` in it, with `{id, urgent, streams}` as its detail:
+`urgent` if the page can't be stepped until it has the answer, and `streams` if fetch asked for it.
 """
 
 from __future__ import annotations
@@ -100,6 +104,9 @@ class Driver(Protocol):
 
     def await_navigation(self) -> bool:
         """Wait until no navigation is half begun. True if there was one."""
+
+    def await_fetch_events(self) -> bool:
+        """Wait until each request has reached a service worker or passed it. True if any came to one."""
 
     def release(
         self, request: Request, answer: Answer | None, headers: dict[str, str], *, pause_at_response: bool = False

@@ -22,6 +22,8 @@ class Pause:
     url: str
     headers: dict[str, str]
     at_response: bool = False
+    at_worker: bool = False
+    """A service worker has taken it, and keeps its answer back."""
 
 
 @dataclass(eq=False, kw_only=True)
@@ -42,7 +44,15 @@ class Request:
     """The browser's own, such as a preflight or a worker's script, may have no end that the driver hears of."""
     top_level: bool = False
     """It is for a window's next document."""
+    urgent: bool = False
+    """A service worker made it while a page waits for that worker, and can't be stepped."""
+    passes_on: "Request | None" = None
+    """The page's request that a service worker repeats with this one."""
     pause: Pause | None = None
+    by_worker: bool = False
+    """A service worker answers it."""
+    worker_busy: bool = False
+    """That worker has no answer yet."""
     response: Response | None = None
     from_server: list[tuple[int, dict[str, str]]] = field(default_factory=list)
     """The status and all the headers of each answer on the wire: the redirects, and then the response."""
@@ -57,7 +67,7 @@ class Request:
 class Answer:
     """Given in place of the server's."""
 
-    source: Literal["script", "har", "blocked"]
+    source: Literal["script", "har", "blocked", "worker"]
     status: int | None = None
     """None for a request that fails."""
     headers: list[tuple[str, str]] = field(default_factory=list)

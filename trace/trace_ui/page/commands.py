@@ -2,8 +2,11 @@
 
 from typing import Literal
 
-RealmCommand = Literal["advance", "beginInput", "conclude", "status"]
+RealmCommand = Literal["advance", "beginInput", "catchUp", "conclude", "keepUp", "status"]
 """Documents and workers answer these."""
+
+ServiceWorkerCommand = Literal["awaitActivation", "keepsWaiting", "waiting"]
+"""Only service workers answer these."""
 
 FrameCommand = Literal["addReel", "endFrame", "frameBegun", "realFrames", "size"]
 MeasureCommand = Literal["define", "hostFor", "iframe", "invalidSelectors", "listLayout", "matches", "ownFocus"]

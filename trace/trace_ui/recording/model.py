@@ -192,7 +192,20 @@ class Exchange(Record, frozen=True):
     """The browser's resource type, such as Fetch, Script or Ping."""
     answered_frame: int | None = None
     status: int | None = None
-    source: Literal["server", "script", "har", "blocked"] = "server"
+    source: Literal["server", "script", "har", "blocked", "worker"] = "server"
+
+
+class Served(Record, frozen=True):
+    """What a real server answered. It may hold secrets, so it is never saved."""
+
+    method: str
+    url: str
+    frame: int
+    """In which it landed. Below 0 for the load and the set-up."""
+    status: int
+    digest: bytes
+    text: str
+    """Empty for a body that is not text, or is very long."""
 
 
 class PageError(Record, frozen=True):
@@ -250,6 +263,8 @@ class Recording(Struct, kw_only=True):
     """By frame, the name of a layout in `folder`: where the picture starts or stops changing, and at times between."""
     folder: Path | None = None
     exchanges: list[Exchange] = field(default_factory=list)
+    served: list[Served] = field(default_factory=list)
+    """Only with `Options.keep_served`."""
     errors: list[PageError] = field(default_factory=list)
     unheld: list[str] = field(default_factory=list)
     """Sources of time that escaped the clock."""

@@ -32,6 +32,8 @@ class Options:
     """Keep what the server said in `Session.answers`, credentials and all, to be another replay's `earlier_answers`."""
     earlier_answers: tuple[Entry, ...] | None = None
     """Answer from these what the scenario does not. A write that they lack is blocked, during the set-up too."""
+    keep_served: bool = False
+    """Fill `Recording.served`, to compare it with another replay's."""
     stay_on_origin: bool = False
     """Cancel navigations of the page to other origins, and list them as blocked exchanges."""
     block_writes: bool = False

@@ -1,5 +1,7 @@
 """Turns stepped frames into a recording."""
 
+import dataclasses
+import hashlib
 import math
 
 from msgspec import convert
@@ -9,19 +11,21 @@ from trace_ui.driver.events import Thrown
 from trace_ui.driver.json_text import decode
 from trace_ui.driver.protocol import Driver
 from trace_ui.errors import ReplayError
-from trace_ui.recording.model import FRAME_MS, Exchange, PageError, Pending, Recording, Sample, frames_in
+from trace_ui.recording.model import FRAME_MS, Exchange, PageError, Pending, Recording, Sample, Served, frames_in
 from trace_ui.recording.rest import same_pose
 from trace_ui.replay.capture.pictures import Film
 from trace_ui.replay.clock.frames import frame_time_ms
 from trace_ui.replay.clock.realms import Realm
 from trace_ui.replay.clock.stepper import Stepper
 from trace_ui.replay.network.identity import ShownIds
+from trace_ui.replay.network.recorded import entries_of
 from trace_ui.replay.network.traffic import Traffic, Transfer
 from trace_ui.replay.targets import Targets
 
 MAX_FRAMES = frames_in(3_600_000)
 MAX_ERRORS = 1000
 _MAX_MESSAGE = 2000
+_MAX_TEXT_BYTES = 1_000_000
 
 
 class Recorder:
@@ -41,6 +45,8 @@ class Recorder:
         self._scroll_events = self._scrolled_frames = 0
         self._errors: dict[object, PageError] = {}
         self._shown_ids = ShownIds(driver)
+        self._driver = driver
+        self._served: list[tuple[Transfer, Served]] = []
         driver.on(Thrown, self._thrown)
 
     @property
@@ -50,6 +56,10 @@ class Recorder:
 
     def since_start_ms(self, page_ms: float) -> float:
         return round(page_ms - frame_time_ms(self._first_frame), 2)
+
+    def keep_served(self) -> None:
+        self._driver.keep_bodies()
+        self._network.on_finish.append(self._keep_served)
 
     def start(self, film: Film | None) -> None:
         """Make the next frame frame 0."""
@@ -81,7 +91,7 @@ class Recorder:
         # Of the load's requests only the blocked are listed. Their frames are below 0.
         transfers = (
             one
-            for one in self._network.log
+            for one in _listed_once(self._network.log)
             if one.start_ms >= began_ms or (one.route.answer and one.route.answer.source == "blocked")
         )
         # A CORS preflight is the browser's own request, and its place among the page's is chance.
@@ -90,6 +100,9 @@ class Recorder:
         self.recording.exchanges += [
             Exchange(method="SEND", kind="WebSocket", url=url[:_MAX_MESSAGE], frame=self._frame_at(at_ms), source="har")
             for url, at_ms in self._network.connections.unanswered
+        ]
+        self.recording.served = [
+            replace(served, frame=self._exchange(one).answered_frame or 0) for one, served in self._served
         ]
         self.recording.errors = list(self._errors.values())
         self.recording.unheld = sorted({*self._stepper.unheld, *self._network.unheld, *self._shown_ids.unheld})
@@ -130,9 +143,23 @@ class Recorder:
             source=answer.source if answer else "server",
         )
 
+    def _keep_served(self, transfer: Transfer) -> None:
+        if transfer.request.url.startswith("http") and not transfer.route.answer:
+            last = entries_of(transfer.request, self._driver.body(transfer.request), 0)[-1]
+            readable = len(last.body) < _MAX_TEXT_BYTES and b"\0" not in last.body
+            text, digest = last.body.decode(errors="replace") if readable else "", hashlib.sha256(last.body).digest()
+            self._served.append((transfer, Served(last.method, last.url[:_MAX_MESSAGE], 0, last.status, digest, text)))
+
     def _thrown(self, event: Thrown) -> None:
         if event.text is None:
             self._errors.pop(event.key, None)
         elif len(self._errors) < MAX_ERRORS:
             frame = len(self.recording.samples) if self._started else 0
             self._errors[event.key] = PageError(frame, event.text[:_MAX_MESSAGE])
+
+
+def _listed_once(log: list[Transfer]) -> list[Transfer]:
+    """A request that a service worker passes on is the page's, with whoever answered the worker."""
+    routes = {one.request.passes_on: one.route for one in log}
+    own = (one for one in log if not one.request.passes_on)
+    return [dataclasses.replace(one, route=routes.get(one.request, one.route)) for one in own]

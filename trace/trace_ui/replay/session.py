@@ -176,6 +176,8 @@ class Session:
         self._recorder = Recorder(driver, self._stepper, self._network, self._targets, recording)
         self._waiting = Waiting(self._recorder, self._network.live)
         self._network.connections.logged = [] if options.record_har else None
+        if options.keep_served:
+            self._recorder.keep_served()
         self._performer = Performer(driver, self._stepper, self._recorder, self._targets, secrets)
         if options.record_har or options.keep_answers:
             self._log = ServerLog(driver, self._network, self._gate, self._gate.now_s, secrets)

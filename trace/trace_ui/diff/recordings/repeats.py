@@ -6,6 +6,7 @@ from itertools import zip_longest
 import numpy as np
 from numpy.typing import NDArray
 
+from trace_ui.diff.recordings.server_answers import first_differing_answer
 from trace_ui.geometry import Rect
 from trace_ui.recording import store
 from trace_ui.recording.model import Record, Recording, Sample, frame_ms
@@ -112,25 +113,19 @@ def _first_difference(first: Recording, other: Recording, differences: list[Fram
 def _likely_cause(first: Recording, other: Recording, difference: FrameDifference) -> str:
     if escaped := sorted({*first.unheld, *other.unheld}):
         return f"the clock does not control {'; '.join(escaped)}"
+    what = ", ".join(difference.targets) or _element_at(first, difference) or "the picture"
+    if answer := first_differing_answer(first, other, difference.frame):
+        return (
+            f"{what} differs after the server answered {answer.method} {answer.url} differently. "
+            'Give the build a "reset", or fix that answer with "network" or "har"'
+        )
     for one, two in zip_longest(first.exchanges, other.exchanges):
         if min(exchange.frame for exchange in (one, two) if exchange) > difference.frame:
             break
         if one is None or two is None or (one.url, one.status) != (two.url, two.status):
             return f"the replays' requests or their statuses differ, first at {(one or two).url}"
-    what = ", ".join(difference.targets) or _element_at(first, difference) or "the picture"
-    answered = [
-        exchange.url
-        for exchange in first.exchanges
-        if exchange.source == "server"
-        and exchange.answered_frame is not None
-        and exchange.answered_frame <= difference.frame
-    ]
-    if answered:
-        return f'{what} differs after the server answered {answered[-1]}. Fix its answer with "network" or "har"'
     if not difference.targets and difference.max_channel <= 2:
         return f"{what} was drawn slightly differently, as anti-aliasing or a layer's rounding may be"
-    if difference.frame == 0:
-        return f'{what} differs as loaded, so the server may send something else each time. Use "har" or "mask"'
     return f"{what} differs with no request to explain it, so it may follow a source that Trace does not detect"
 
 

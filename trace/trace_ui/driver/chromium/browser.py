@@ -85,8 +85,8 @@ class Browser:
     def version(self) -> str:
         """Reading it connects, so it comes before any other use."""
         try:
-            # Each window waits at its start, so that the clock gets in first.
-            kinds = [{"type": "page"}]
+            # Each of these waits at its start, so that the clock gets in first.
+            kinds = [{"type": kind} for kind in ("page", "service_worker", "shared_worker")]
             self.call("Target.setAutoAttach", autoAttach=True, waitForDebuggerOnStart=True, flatten=True, filter=kinds)
             return str(self.call("Browser.getVersion")["product"])
         except BrowserGoneError:

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 import msgspec
 
 from trace_ui.driver.chromium.connection import ProtocolError
+from trace_ui.driver.chromium.fetch_events import FetchEvents
 from trace_ui.driver.chromium.navigation import Navigations
 from trace_ui.driver.chromium.network import Network
 from trace_ui.driver.chromium.realms import Realms
@@ -42,11 +43,11 @@ class ChromiumDriver:
         self._listeners: defaultdict[type, list[Callable[[Any], object]]] = defaultdict(list)
         self._context = {"browserContextId": browser.call("Target.createBrowserContext")["browserContextId"]}
         self.realms, self.network = Realms(self), Network(self)
-        self.navigations = Navigations(self)
+        self.navigations, self.fetch_events = Navigations(self), FetchEvents(self)
         self.install, self.syntax_error = self.realms.install, self.realms.syntax_error
         self.evaluate, self.realm_inside = self.realms.evaluate, self.realms.inside
         self.release, self.body, self.keep_bodies = self.network.release, self.network.body, self.network.keep_bodies
-        self.await_navigation = self.navigations.wait
+        self.await_navigation, self.await_fetch_events = self.navigations.wait, self.fetch_events.wait
         self.hear("Inspector.targetCrashed", self._crashed)
         self.connection.on_event = self._dispatch
         self.connection.post("Browser.setDownloadBehavior", {"behavior": "deny", **self._context})
@@ -114,8 +115,9 @@ class ChromiumDriver:
     # The rest is for the other files of this folder.
 
     def tell(self, event: Event) -> None:
-        for listener in self._listeners[type(event)]:
-            listener(event)
+        for due in self.fetch_events.in_order(event):
+            for listener in self._listeners[type(due)]:
+                listener(due)
 
     def hear(self, method: str, handler: Handler) -> None:
         self._handlers[method].append(handler)
@@ -153,7 +155,11 @@ class ChromiumDriver:
             self.post("Fetch.fulfillRequest", session, requestId=params["requestId"], **_BLANK)
         if session is not None and session not in self.sessions:
             return
-        if method == "Target.attachedToTarget":
+        if method == "Target.attachedToTarget" and session and params["targetInfo"]["type"] == "service_worker":
+            # It is attached to the browser too. Only a window's claim on it keeps its script's request back till now.
+            self.post("Runtime.runIfWaitingForDebugger", params["sessionId"])
+            self.post("Target.detachFromTarget", session, sessionId=params["sessionId"])
+        elif method == "Target.attachedToTarget":
             self._attached(params["targetInfo"], params["sessionId"])
         elif method == "Target.detachedFromTarget":
             self._detached(params["sessionId"])
@@ -162,7 +168,11 @@ class ChromiumDriver:
                 handler(params, session)
 
     def _attached(self, target: Json, session: str) -> None:
-        if target["type"] != "page":
+        if target["type"] in ("service_worker", "shared_worker"):
+            # One of an earlier replay's may still be starting.
+            if target.get("browserContextId") == self._context["browserContextId"]:
+                self.realms.adopt(target["type"], session)
+        elif target["type"] != "page":
             self.realms.adopt(target["type"], session)
         elif self._aside == "" and target.get("browserContextId") == self._context["browserContextId"]:
             self._aside = session
@@ -175,6 +185,7 @@ class ChromiumDriver:
 
     def _detached(self, session: str) -> None:
         self.sessions.discard(session)
+        self.fetch_events.workers.discard(session)
         if window := self.window_of(session):
             self.windows.remove(window)
         self.realms.forget(session)
@@ -184,3 +195,6 @@ class ChromiumDriver:
     def _crashed(self, _params: Json, session: str) -> None:
         if self.window_of(session):
             self.fail(BrowserGoneError("The page's process crashed or was killed, perhaps for lack of memory."))
+        else:
+            # A worker has stopped for good, but stays attached.
+            self.connection.post("Target.detachFromTarget", {"sessionId": session})

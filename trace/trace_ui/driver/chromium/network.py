@@ -54,6 +54,8 @@ class Network:
         self, request: Request, answer: Answer | None, headers: dict[str, str], *, pause_at_response: bool = False
     ) -> None:
         assert isinstance(request, _Request) and request.pause
+        if self._driver.fetch_events.release(request):
+            return
         pause, request.pause = request.pause, None
         params: Json = {"interceptResponse": True} if pause_at_response else {}
         method = "Fetch.continueRequest"
@@ -93,18 +95,23 @@ class Network:
     def _requested(self, params: Json, session: str) -> None:
         details, kind = params["request"], params.get("type", "Other")
         self._driver.tell(HeadersSeen(details["headers"]))
-        if params["requestId"] in self._open or kind == "Preflight":
+        if redirected := self._open.get(params["requestId"]):
+            self._driver.fetch_events.sent(redirected, session, details, redirected=True)
+            self._driver.fetch_events.match()
+        if redirected or kind == "Preflight":
             return
         window = self._driver.window_of(session)
         maker: Literal["document", "worker", "browser"] = "document" if window else "worker"
         # A worker's script is fetched by the browser process.
-        if window and kind == "Script" and not params.get("loaderId"):
+        if kind == "Script" and not params.get("loaderId") if window else not self._driver.realms.has_begun(session):
             maker = "browser"
         request = self._open[params["requestId"]] = _request(details, kind, params["requestId"], session, maker)
         if window and kind == "Document" and params.get("frameId") == window.frame:
             request.top_level = True
             window.document_request = window.document_request or request
+        self._driver.fetch_events.sent(request, session, details)
         self._driver.tell(RequestMade(request))
+        self._driver.fetch_events.match()
         if early := self._early_pauses.pop(request.id, None):
             self._paused(*early)
 

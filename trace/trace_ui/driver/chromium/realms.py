@@ -53,10 +53,15 @@ class Realms:
     def adopt(self, kind: str, session: str) -> None:
         """Something other than a window is about to start."""
         driver = self._driver
-        if kind == "worker" and self._scripts.worker:
+        if kind.endswith("worker") and self._scripts.worker:
             driver.sessions.add(session)
             self._listen(session)
-            driver.post("Network.enable", session)
+            if kind == "worker":
+                driver.post("Network.enable", session)
+            else:
+                driver.network.watch(session)
+            if kind == "service_worker" and driver.setup.frozen:
+                driver.fetch_events.workers.add(session)
             driver.post("Debugger.enable", session)
             # A worker has no setTimeout yet when it is attached, so the clock goes in just before its first script.
             driver.post("Debugger.setInstrumentationBreakpoint", session, instrumentation="beforeScriptExecution")
@@ -65,6 +70,9 @@ class Realms:
 
     def forget(self, session: str) -> None:
         self._end(lambda realm: realm.session == session)
+
+    def has_begun(self, worker_session: str) -> bool:
+        return worker_session in self._realms
 
     def in_frame(self, frame: str | None) -> str | None:
         return next((name for name, realm in self._realms.items() if frame and realm.frame == frame), None)

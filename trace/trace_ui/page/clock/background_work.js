@@ -19,9 +19,11 @@ const PROMISED_WORK = {
   NavigatorUAData: "getHighEntropyValues",
   OffscreenCanvas: "convertToBlob",
   Permissions: "query",
+  PushManager: "getSubscription permissionState",
   Request: BODY_READERS,
   Response: BODY_READERS,
   ServiceWorkerContainer: "getRegistration getRegistrations",
+  ServiceWorkerRegistration: "getNotifications",
   StorageManager: "estimate getDirectory persist persisted",
   SubtleCrypto:
     "decrypt deriveBits deriveKey digest encrypt exportKey generateKey importKey sign unwrapKey verify wrapKey",

@@ -16,7 +16,7 @@ const ESCAPING_CALLS = {
   "SubtleCrypto.generateKey": "crypto.subtle.generateKey",
   "Worklet.addModule": "worklets",
 };
-const ESCAPING_CLASSES = ["SharedWorker", "RTCPeerConnection", "WebTransport", "WebSocketStream", "MediaSource"];
+const ESCAPING_CLASSES = ["RTCPeerConnection", "WebTransport", "WebSocketStream", "MediaSource"];
 // Painted by the browser itself, on real time.
 export const ESCAPING_ELEMENTS = { marquee: "<marquee>", "progress:indeterminate": "an indeterminate <progress>" };
 
@@ -61,6 +61,4 @@ export function watchEscapes() {
       return document.timeline;
     });
   }
-  // A service worker would answer requests on real time. A refusal would be an error in the page, so it just waits.
-  wrap(scope.ServiceWorkerContainer?.prototype, "register", () => new Promise(() => {}));
 }

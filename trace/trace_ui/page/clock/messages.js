@@ -1,7 +1,7 @@
 // Messages between ports, windows and workers become virtual tasks. React's scheduler runs on them.
 
-import { beginWork, birth, clock, schedule } from "./clock.js";
-import { emit, inWindow, listen, native, reportEscape, scope, wrap, wrapAfter, wrapClass, wrapProperty } from "./natives.js";
+import { beginWork, clock, schedule } from "./clock.js";
+import { emit, inWindow, listen, native, scope, wrap, wrapAfter, wrapClass, wrapProperty } from "./natives.js";
 
 const HELLO = "__traceHello";
 
@@ -11,6 +11,8 @@ export const mail = {
   /** From other documents and workers. They wait until the driver has brought every clock to the same time.
    * @type {(() => void)[]} */
   inbox: [],
+  /** How many of this document's workers have yet to run their script. */
+  startingWorkers: 0,
 };
 
 /** The other end of each channel made here. @type {WeakMap<MessagePort, MessagePort>} */
@@ -23,7 +25,7 @@ const underway = new WeakMap();
 const closed = new WeakSet();
 
 /** @param {EventTarget} target @param {Loose} message */
-function dispatchMessage(target, { data, origin = "", source = null, ports = [] }) {
+export function dispatchMessage(target, { data, origin = "", source = null, ports = [] }) {
   if (closed.has(target)) return;
   const event = new MessageEvent("message", { data, origin, source, ports: [...ports] });
   // The constructor turns it into null.
@@ -63,7 +65,7 @@ function forgetTransferred(options) {
 }
 
 /** @param {Function} original @param {Loose} self @param {Loose[]} args */
-function sendCounted(original, self, args) {
+export function sendCounted(original, self, args) {
   Reflect.apply(original, self, args);
   forgetTransferred(args[1]);
   const peer = peers.get(self);
@@ -118,7 +120,9 @@ function controlWorkers() {
     emit({ now: clock.now });
     const worker = make(...args);
     // A worker takes its first message only after its script has run.
-    const started = beginWork("a worker's start");
+    const done = beginWork("a worker's start");
+    const started = () => ((mail.startingWorkers -= Number(starting.delete(worker))), done());
+    mail.startingWorkers++;
     starting.set(worker, started);
     intercept(worker, true, started);
     listen(worker, "error", started);
@@ -139,39 +143,10 @@ export function controlMessages() {
   if (inWindow) {
     // Windows of one process post straight to each other's task queue, so there is nothing to count.
     intercept(scope, false);
-  } else {
+  } else if (scope.DedicatedWorkerGlobalScope) {
     const post = scope.postMessage.bind(scope);
     intercept(scope, true, () => post(HELLO));
     wrap(scope, "postMessage", (original, _, args) => sendCounted(original, scope, args));
     wrap(scope, "close", (original) => (post(HELLO), original.call(scope)));
   }
-  controlBroadcasts();
-}
-
-function controlBroadcasts() {
-  /** @type {Set<BroadcastChannel>} */
-  const channels = new Set();
-  wrapClass("BroadcastChannel", (make, args) => {
-    const channel = make(...args);
-    channels.add(channel);
-    listen(channel, "message", (event) => {
-      if (!event.isTrusted) return;
-      if (event.data?.[HELLO] === birth.seed) return event.stopImmediatePropagation();
-      event.stopImmediatePropagation();
-      reportEscape("BroadcastChannel messages between documents");
-      const data = event.data?.[HELLO] === undefined ? event.data : event.data.data;
-      mail.inbox.push(() => native.dispatch.call(channel, new MessageEvent("message", { data, origin: event.origin })));
-    });
-    return channel;
-  });
-  wrap(BroadcastChannel.prototype, "close", (original, channel) => (channels.delete(channel), original.call(channel)));
-  wrap(BroadcastChannel.prototype, "postMessage", (original, sender, [data]) => {
-    // Channels of this document get it as a virtual task, and know the browser's copy by the sender's seed.
-    original.call(sender, { [HELLO]: birth.seed, data });
-    for (const channel of channels) {
-      if (channel === sender || channel.name !== sender.name) continue;
-      const event = new MessageEvent("message", { data: native.structuredClone(data), origin: location.origin });
-      schedule(() => channels.has(channel) && native.dispatch.call(channel, event));
-    }
-  });
 }

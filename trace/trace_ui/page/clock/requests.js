@@ -74,7 +74,7 @@ function controlXhrs() {
 
 export function controlRequests() {
   watchFetches();
-  controlXhrs();
+  if (scope.XMLHttpRequest) controlXhrs();
   controlStreams();
   controlEventSources();
   controlSockets();

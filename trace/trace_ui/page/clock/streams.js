@@ -6,7 +6,7 @@ import { bytesOf, connect, dataSignal } from "./connections.js";
 import { native, wrap, wrapProperty } from "./natives.js";
 
 // replay/network/traffic.py has the same three.
-const SCRIPT_HEADER = "x-trace-script";
+export const SCRIPT_HEADER = "x-trace-script";
 const STREAM_TYPE = /event-stream|ndjson|jsonl|json-seq|stream\+json/i;
 const STREAM_LIMIT_MS = 2000;
 

@@ -4,6 +4,9 @@ import { controlHistory } from "../clock/history.js";
 import { listen, scope } from "../clock/natives.js";
 import { stamp, tickDate } from "../clock/readings.js";
 import { openRealm, realmCommands } from "../clock/realm.js";
+import { controlChannels } from "../clock/sharing/channels.js";
+import { sharingCommands } from "../clock/sharing/news.js";
+import { controlServiceClients } from "../clock/sharing/service_clients.js";
 import { controlCommands } from "../discover/controls.js";
 import { probeCommands } from "../discover/panels.js";
 import { focusedElement, focusState, steadyCaret, watchFocus } from "../dom/focus.js";
@@ -33,6 +36,7 @@ const findIframe = (selector) => selectAll(selector).find((element) => "contentW
 
 const commands = {
   ...realmCommands,
+  ...sharingCommands,
   ...frameCommands,
   ...controlCommands,
   ...probeCommands,
@@ -93,4 +97,6 @@ if (config.holdTime) {
   controlIntersectionObservers();
   controlViewTransitions();
   controlHistory();
+  controlChannels();
+  controlServiceClients();
 }

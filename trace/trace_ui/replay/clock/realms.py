@@ -11,7 +11,7 @@ from trace_ui.driver.events import Emitted, RealmBegan, RealmEnded
 from trace_ui.driver.json_text import decode
 from trace_ui.driver.protocol import Driver, Json, Scripts, Window
 from trace_ui.errors import ReplayError
-from trace_ui.page.commands import Command
+from trace_ui.page.commands import Command, ServiceWorkerCommand
 from trace_ui.page.scripts import program
 
 MAX_REALMS = 200
@@ -101,7 +101,7 @@ class Realms:
     def bring_to_front(self, window: Window) -> None:
         self._stack = [*(other for other in self._stack if other is not window), window]
 
-    def ask(self, realm: Realm, command: Command, *args: object) -> Any:
+    def ask(self, realm: Realm, command: Command | ServiceWorkerCommand, *args: object) -> Any:
         """Run one of the page script's commands. The answer is None if the realm is gone."""
         text = self._driver.evaluate(realm.id, _expression("call", command, args))
         return None if text is None else decode(text)
@@ -144,5 +144,5 @@ class Realms:
             self._driver.fail(ReplayError(event.message["refusal"]))
 
 
-def _expression(entry: str, command: Command, args: tuple[object, ...]) -> str:
+def _expression(entry: str, command: str, args: tuple[object, ...]) -> str:
     return f"globalThis.__trace?.{entry}({json.dumps(command)}, {json.dumps(args)})"

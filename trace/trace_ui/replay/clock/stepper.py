@@ -13,6 +13,7 @@ from trace_ui.replay.capture.frame_source import frame_source
 from trace_ui.replay.clock.animated_images import AnimatedImages
 from trace_ui.replay.clock.frames import frame_end_ms, frame_time_ms
 from trace_ui.replay.clock.realms import Realm, Realms, Status
+from trace_ui.replay.clock.sharing import Sharing
 from trace_ui.replay.network.traffic import Traffic
 from trace_ui.replay.options import Options
 
@@ -53,6 +54,7 @@ class Stepper:
         self._animated_images = AnimatedImages(driver, network) if options.frames_folder and options.hold_time else None
         self._images_sent: dict[object, int] = {}
         self.realms = network.connections.realms = Realms(driver, config, self._birth)
+        self._sharing = Sharing(driver, self.realms)
         self.frames = frame_source(driver, self.realms)
         self._shown = self.realms.top
         driver.on(Emitted, self._heard)
@@ -114,6 +116,8 @@ class Stepper:
     def _run_to_frame(self, frame_ms: float) -> None:
         """Run the tasks and land the answers that come before the frame, and leave the top document ready for it."""
         self.frames.begin()
+        if self._sharing.in_use:
+            self.settle()
         while True:
             self._unseen &= self._network.next_due_ms > frame_ms
             self._network.land(self.now_ms, frame_end_ms(self.now_ms), self.settle)
@@ -124,6 +128,8 @@ class Stepper:
             # With several realms, none may run ahead of a task in another that could send it a message.
             until_ms = min(frame_ms, self._network.next_due_ms, math.inf if alone else self.next_task_ms)
             last = until_ms == frame_ms and self._network.next_due_ms > frame_ms
+            if self.next_task_ms <= until_ms:
+                self._sharing.keep_up(until_ms)
             quiet = self._turn(max(until_ms, self.now_ms), paint=last and alone)
             if self.realms.top.status.painted:
                 return
@@ -150,6 +156,9 @@ class Stepper:
         self.targets_changed = False
         from_ms, answered = self.now_ms, False
         for realm in self.realms.all:
+            if self._sharing.in_use and self.realms.mail > 0:
+                self._await_mail()
+                answered = True
             status = self.realms.run(realm, "advance", from_ms, until_ms, options)
             if realm.gone:
                 continue
@@ -167,7 +176,7 @@ class Stepper:
         return not mail and not any(status.interrupted for status in self.statuses)
 
     def _admit(self, cause: int) -> bool:
-        return self._network.admit(
+        return self._sharing.catch_up() | self._network.admit(
             self.now_ms,
             cause,
             frame_end_ms,

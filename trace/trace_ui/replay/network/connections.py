@@ -2,6 +2,7 @@
 
 import math
 from bisect import insort
+from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
@@ -45,6 +46,14 @@ class _News(Struct):
     about: _About | None = None
     page: Signal | None = None
     server: Signal | None = None
+
+
+class _Piece(Struct):
+    """Of a body that a service worker writes. page/clock/sharing/own_bodies.js sends these."""
+
+    name: str
+    at: float
+    signal: Signal
 
 
 @dataclass(eq=False)
@@ -92,6 +101,8 @@ class Connections:
         self._offered: dict[str, Script] = {}
         self.unanswered: list[tuple[str, float]] = []
         """Where and when an input made the page send what the HAR file has no reply to."""
+        self._pieces: defaultdict[str, list[tuple[float, Signal]]] = defaultdict(list)
+        """By name, the `due` of each connection that a service worker feeds."""
         self.logged: list[Connection] | None = None
         """If it is a list, the live ones go in it, with all that was said on them."""
         driver.on(Emitted, self._heard)
@@ -196,6 +207,9 @@ class Connections:
         return signs
 
     def _heard(self, event: Emitted) -> None:
+        if "piece" in event.message:
+            piece = msgspec.convert(event.message["piece"], _Piece)
+            self._pieces[piece.name].append((piece.at, piece.signal))
         if "connection" not in event.message or event.realm is None:
             return
         news = msgspec.convert(event.message["connection"], _News)
@@ -211,6 +225,9 @@ class Connections:
         one = Connection(realm, news.id, about.url, about.protocols is not None, news.at, news.cause)
         self._open[realm, news.id] = one
         opens_ms = news.at
+        if about.script and about.script.startswith("worker"):
+            one.due = self._pieces[about.script]
+            return
         if about.protocols is None:
             one.script = self._offered.get(about.script or "")
         else:

@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 
 from trace_ui.driver.events import RequestEnded, RequestMade, RequestPaused
 from trace_ui.driver.protocol import Driver
-from trace_ui.driver.requests import Request, header
+from trace_ui.driver.requests import Answer, Request, header
 from trace_ui.recording.model import FRAME_MS
 from trace_ui.recording.rest import LOAD
 from trace_ui.replay.network.answers import READS, origin_of, preflight_answer, readable_from_anywhere
@@ -81,7 +81,7 @@ class Traffic:
 
     @property
     def next_due_ms(self) -> float:
-        return min([self.connections.next_due_ms, *(one.due_ms for one in self.waiting)])
+        return min([self.connections.next_due_ms, *(one.due_ms for one in self.waiting if not one.request.worker_busy)])
 
     def pace(self, now_ms: float, frame_ms: float) -> None:
         """Before each frame: give live servers their time, and take in what they have said."""
@@ -127,7 +127,9 @@ class Traffic:
     def land(self, now_ms: float, next_frame_ms: float, settle: Callable[[], None]) -> None:
         """Let through what is due. `settle` lets the page take each answer in before the next comes."""
         self._rounds = 0
-        while due := sorted((one for one in self.waiting if one.due_ms <= now_ms), key=_landing_order):
+        while due := sorted(
+            (one for one in self.waiting if one.due_ms <= now_ms and not one.request.worker_busy), key=_landing_order
+        ):
             self._rounds += 1
             for index, one in enumerate(due):
                 if one.request.finished:
@@ -193,7 +195,8 @@ class Traffic:
 
     def _body_limit_s(self, transfer: Transfer) -> float:
         request, response = transfer.request, transfer.request.response
-        if transfer.route.answer or request.kind not in _DATA_KINDS or not response:
+        # A service worker may be passing on a server's stream.
+        if (transfer.route.answer and not request.by_worker) or request.kind not in _DATA_KINDS or not response:
             return self._driver.patience_s
         if _STREAM_TYPE.search(response.media_type):
             return 0 if request.kind == "Fetch" else _POLL_LIMIT_S
@@ -216,7 +219,9 @@ class Traffic:
         self._blocking_xhr_next &= not blocking
         kinds = {"document": _TIMED_KINDS, "worker": _DATA_KINDS, "browser": set()}[request.maker]
         # The browser passes on no message to a page whose navigation is under way, so that can't wait either.
-        kept = self._timed and remote and request.kind in kinds and not (request.top_level or blocking)
+        kept = (
+            self._timed and remote and request.kind in kinds and not (request.top_level or request.urgent or blocking)
+        )
         transfer = self._open[request] = Transfer(request, self._route(request) if remote else Route(), kept)
         # For a worker's script, the page waits for the worker's start instead.
         if request.maker != "browser":
@@ -225,13 +230,15 @@ class Traffic:
             self.log.append(transfer)
 
     def _route(self, request: Request) -> Route:
+        if request.by_worker:
+            return Route(answer=Answer("worker"))
         if request.body_follows and not request.pause:
             return Route(self._gate.delay_ms(request.method, request.url))
         return self._gate.route(request.method, request.url, request.kind, request.body, top_level=request.top_level)
 
     def _paused(self, event: RequestPaused) -> None:
         request = event.request
-        if request.body_follows and (waiting := self._open.get(request)) and not waiting.started:
+        if (request.body_follows or request.by_worker) and (waiting := self._open.get(request)) and not waiting.started:
             waiting.route = self._route(request)
         if request.kind == "Preflight":
             ours = self._gate.answers_itself(

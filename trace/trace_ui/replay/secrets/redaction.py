@@ -48,6 +48,7 @@ class Redactor:
             exchanges=[
                 replace(one, url=STAND_IN.sub(HIDDEN, self._secrets.disguise(one.url))) for one in recording.exchanges
             ],
+            served=[replace(one, url=self._secrets.hide(one.url)) for one in recording.served],
             errors=[self._error(error) for error in recording.errors],
             unheld=[self._secrets.hide(source) for source in recording.unheld],
         )
