@@ -216,8 +216,8 @@ def test_a_socket_that_only_idles_costs_no_real_time(record, paced):
 
     with socket_server(talk) as address:
         script = f"const s = new WebSocket('{address}'); setInterval(() => s.send('ping'), 3000)"
-        recording = record(page("log('it')", script=script), clicked(20_000))
-    assert len(paced) > 1200 and not any(paced[-1190:])
+        recording = record(page(script=script), {"targets": {"absent": "p"}, "actions": [wait(20_000)]})
+    assert len(paced) > 1200 and not any(paced[20:])
     assert recording.unheld == []
 
 
@@ -259,6 +259,15 @@ def test_a_recording_replays_exactly_with_no_server_and_holds_no_credential(reco
     assert times(first) == pytest.approx(times(live), abs=FRAME + 0.1)
     other_ids = record(url, {**scenario, "context": {"seed": 2}}, scenario_folder=tmp_path)
     assert times(other_ids) == times(first)
+
+
+def test_a_body_of_any_type_that_stays_open_is_a_stream(record, tmp_path):
+    html = page("for await (const text of (await fetch('/text')).body.pipeThrough(new TextDecoderStream())) log(text)")
+    scenario = clicked(3000, har={"path": "a.har"})
+    with server({"/": html, "/text": streaming("text/plain", "a", 3.5, "b", ends=True)}) as (url, _):
+        live = record(url, scenario, record_har=tmp_path / "a.har")
+    assert times(live)["a"] == FRAME < times(live)["b"]
+    assert notes(record(html, scenario, scenario_folder=tmp_path)) == notes(live)
 
 
 def test_a_har_file_from_devtools_answers_a_socket_and_an_event_stream(record, tmp_path):

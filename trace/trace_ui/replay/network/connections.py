@@ -122,7 +122,8 @@ class Connections:
         return self._live.owes(now_ms) or any(
             one.next_ms <= frame_end_ms(now_ms)
             or (one.asked and one.due)
-            or (awaited and (one.source or (one.due and one.script and one.script.in_order)))
+            or (awaited and one.source and not one.source.idles(now_ms))
+            or (awaited and one.due and one.script and one.script.in_order)
             for one in self._open.values()
         )
 

@@ -30,6 +30,9 @@ class Source:
     owes_until_ms: float = -math.inf
     """It has not answered what it was last asked."""
 
+    def idles(self, now_ms: float) -> bool:
+        return self.spoken and now_ms >= self.in_use_until_ms
+
 
 class LiveServers:
     def __init__(self, driver: Driver, unheld: list[str]) -> None:
