@@ -61,6 +61,13 @@ def test_correct_pages_pass(tmp_path, extra):
     assert result.passed, result
 
 
+def test_a_menu_need_not_hear_escape_once_the_user_has_taken_the_focus_away(tmp_path):
+    page = MENUS.replace("EXTRA", "<input>").replace("  onkeydown =", "  const hear =")
+    page = page.replace("menu.focus();", "menu.focus(); menu.onkeydown = a.onkeydown = hear;")
+    result = fuzz(tmp_path, page)
+    assert result.passed, result
+
+
 def test_a_tooltip_is_not_blamed_for_its_neighbour(tmp_path):
     page = """<!doctype html><button id="a">Bold</button><button style="margin-left: 300px">Italic</button>
       <div id="tip" hidden style="position: absolute; top: 34px; pointer-events: none">Tip</div>

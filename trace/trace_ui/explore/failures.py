@@ -128,7 +128,11 @@ def verdicts_of(
     for index, requirement in enumerate(recording.scenario.requirements):
         outcome = judge(requirement, recording)
         violations = [one for one in outcome.violations if scope is None or scope.covers(requirement, one.frame)]
-        statuses.append("not-exercised" if outcome.violations and not violations else outcome.status)
+        status = outcome.status
+        if scope and outcome.violations and not violations:
+            reached = judge(requirement, scope.beginning(requirement)).status != "not-exercised"
+            status = "held" if reached else "not-exercised"
+        statuses.append(status)
         for violation in violations:
             failure = _identity(index, requirement, violation)
             action = -1 if violation.action is None else violation.action

@@ -3,6 +3,8 @@
 import math
 from collections.abc import Collection, Iterator
 
+from msgspec.structs import replace
+
 from trace_ui.checks.anchors import openers
 from trace_ui.explore.policies.spots import contains
 from trace_ui.recording.model import Match, Recording, Sample
@@ -29,6 +31,7 @@ class Scope:
         self._triggers = {trigger for _, trigger in owned if trigger}
         popups = dict.fromkeys(popup for popup, trigger in owned if trigger and popup not in self._triggers)
         self._foreign = [frames for popup in popups for frames in self._foreign_popups(popup)]
+        self._foreign += [frames for popup in popups for frames in self._unheard_keys(popup)]
 
     def covers(self, requirement: Requirement, frame: int) -> bool:
         """Whether what the requirement says must be true in this frame."""
@@ -39,6 +42,14 @@ class Scope:
         return isinstance(requirement, FocusValid) or not (
             frame >= self._renaming_frame() or any(frame in frames for frames in self._foreign)
         )
+
+    def beginning(self, requirement: Requirement) -> Recording:
+        """The recording, up to the first frame of which the requirement does not speak."""
+        recording = self._recording
+        ends = (self._leaving_frame(requirement), self._renaming_frame(), *(frames.start for frames in self._foreign))
+        end = int(max(min(len(recording.samples), *ends), 1))
+        actions = [record for record in recording.actions if record.end_frame < end]
+        return replace(recording, samples=recording.samples[:end], actions=actions, quiet_frame=None)
 
     def _leaving_frame(self, requirement: Requirement) -> float:
         """A route that keeps the targets, as a tab's or a dialog's own address does, is still their page."""
@@ -79,6 +90,18 @@ class Scope:
                     if self._at_pointer(match, sample, popup) or any(self._strays(one, popup) for one in causes):
                         yield range(frames.start, self._back_frame(frames.start, popup))
             before = now
+
+    def _unheard_keys(self, popup: str) -> Iterator[range]:
+        """From a key that a rule names, if the user had taken the focus away. Many popups hear only their own keys."""
+        recording, known = self._recording, {*self._triggers, popup}
+        keys = {rule.on.key for rule in recording.scenario.requests if rule.key == popup}
+        had_focus = False
+        for action, record in zip(recording.scenario.actions, recording.actions, strict=False):
+            sample = recording.samples[record.frame]
+            has_focus = _has_focus(sample, known)
+            had_focus = bool(_visible(sample, popup)) and (had_focus or has_focus)
+            if had_focus and not has_focus and action.kind == "press" and action.key in keys:
+                yield range(record.frame + 1, self._back_frame(record.frame, popup))
 
     def _back_frame(self, since: int, popup: str) -> int:
         recording = self._recording
