@@ -1,9 +1,11 @@
 """Replays of a live server are told apart and are on today's date, and still compare equal."""
 
 import time
+from datetime import UTC, datetime, timedelta
 
 import trace_ui
 from tests.replay.pages import server
+from trace_ui.runner.dates import Dates
 
 PAGE = """<!doctype html><p data-trace-id=shown></p><script>
 const words = crypto.getRandomValues(new Uint32Array(5)), number = crypto.getRandomValues(new Uint32Array(1));
@@ -36,3 +38,10 @@ def test_a_page_that_only_shows_its_id_compares_equal(tmp_path):
     with server({"/": html}) as (old, _), server({"/": html}) as (new, _):
         result = trace_ui.run(file, baseline=old, candidate=new, out=tmp_path / "out", jobs=1)
     assert result.verdict == "pass" and "made up" not in (tmp_path / "out/report.json").read_text()
+
+
+def test_the_date_keeps_up_with_a_long_job_but_not_within_a_scenario():
+    dates, now = Dates(), datetime(2030, 1, 1, tzinfo=UTC)
+    first, later = dates.of("a", now), now + timedelta(hours=1)
+    assert dates.of("b", now + timedelta(seconds=5)) == first == dates.of("a", later)
+    assert later < dates.of("c", later) == dates.of(None, later)

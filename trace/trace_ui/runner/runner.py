@@ -7,11 +7,12 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_EXCEPTION, CancelledError, Future, ThreadPoolExecutor, wait
 from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import replace
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 from functools import cache, partial
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 from trace_ui.errors import BrowserGoneError, TraceError
+from trace_ui.runner.dates import Dates
 from trace_ui.runner.worker import Answer, Conclude, LocalWorker, Worker
 from trace_ui.runner.worker_process import WorkerProcess
 
@@ -23,9 +24,6 @@ if TYPE_CHECKING:
     from trace_ui.runner.running_builds import RunningBuilds
 
 T = TypeVar("T")
-
-# A page's date starts a little ahead, so that a token which is issued while it loads is not from the future.
-_LEAD = timedelta(seconds=30)
 
 
 class Runner:
@@ -123,8 +121,7 @@ class Batch:
         self._threads = ThreadPoolExecutor(count, thread_name_prefix="trace-replay")
         self._lock = threading.Lock()
         self._closed = False
-        live = any(one.served is None for one in builds)
-        self._today = datetime.now(UTC).replace(microsecond=0) + _LEAD if live else None
+        self._dates = Dates() if any(one.served is None for one in builds) else None
 
     def submit(self, work: Callable[..., T], /, *arguments: Any) -> Future[T]:
         """Call `work` when a browser is free. It makes its replays one after another, with `play` or `conclude`."""
@@ -135,7 +132,8 @@ class Batch:
 
     def conclude(self, replay: "Replay", conclude: Callable[["Outcome"], T]) -> T:
         """What `conclude`, which must pickle, makes of the outcome. After a crash, a fresh browser tries once more."""
-        options = replace(replay.options, today=self._today, live_server=replay.build.served is None)
+        today = self._dates and self._dates.of(None if replay.policy else repr(replay.scenario), datetime.now(UTC))
+        options = replace(replay.options, today=today, live_server=replay.build.served is None)
         replay = replace(replay, options=options)
         attempt, answer = partial(self._attempt, replay, conclude), None
         with suppress(BrowserGoneError):
