@@ -100,11 +100,17 @@ MOCKER = """self.onfetch = (event) => event.request.mode === 'navigate' || event
   const {port1, port2} = new MessageChannel();
   (await clients.get(event.clientId)).postMessage(event.request.url, [port2]);
   const body = await new Promise((done) => (port1.onmessage = ({data}) => done(data)));
-  return body ? new Response(body) : fetch(event.request);
+  const response = typeof body === 'string' ? Response.redirect(body) : body ? new Response(body) : await fetch(event.request);
+  return response.clone(), response;
 })());
 self.onmessage = ({data, source}) => setTimeout(() => source.postMessage(data), 40);"""
 HANDLERS = """navigator.serviceWorker.onmessage = ({data, ports: [port]}) => {
   if (!port) return log(data);
+  if (data.endsWith('/moved')) return port.postMessage('/api');
+  if (data.endsWith('/stream')) {
+    const body = new ReadableStream({start: (body) => void (setTimeout(() => body.enqueue(Uint8Array.of(7)), 90), setTimeout(() => body.close(), 130))});
+    return port.postMessage(body, [body]);
+  }
   if (!data.endsWith('/api')) return port.postMessage(null);
   const {body} = new Response('mocked');
   setTimeout(() => port.postMessage(body, [body]), 200);
@@ -113,11 +119,21 @@ HANDLERS = """navigator.serviceWorker.onmessage = ({data, ports: [port]}) => {
 
 def test_a_worker_that_asks_the_page_for_its_answers(play):
     code = """text('api').then(log); import('./chunk.js').then(() => log('chunk'));
+    text('moved').then(() => log('moved'));
+    fetch('stream').then(async ({body}) => { for await (const _ of body) log('piece'); log('end') });
     navigator.serviceWorker.controller.postMessage('echo');
     setTimeout(() => new Worker('w.js').onmessage = ({data}) => log(data), 60)"""
     files = site(CLAIM + MOCKER, code, REGISTER + HANDLERS, **{"chunk.js": "", "w.js": "postMessage('worker')"})
     recording = play(files, clicked(250))
-    assert times(recording) == {"chunk": FRAME, "echo": 40, "worker": 60, "mocked": 200}
+    assert times(recording) == {
+        "chunk": FRAME,
+        "echo": 40,
+        "worker": 60,
+        "piece": 90,
+        "end": 130,
+        "mocked": 200,
+        "moved": 216.67,
+    }
     assert (recording.unheld, recording.errors) == ([], [])
 
 

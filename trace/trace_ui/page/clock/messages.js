@@ -21,6 +21,9 @@ const peers = new WeakMap();
 const startedPorts = new WeakSet();
 /** How many messages to each port are going through the browser. No later one may overtake them. @type {WeakMap<object, number>} */
 const underway = new WeakMap();
+/** For each port that is here and has never listened, how many messages wait for it. They are no mail until it does,
+ * or is handed on. @type {WeakMap<object, number>} */
+const unheard = new WeakMap();
 /** Closed ports and terminated workers, which deliver nothing more. @type {WeakSet<object>} */
 const closed = new WeakSet();
 
@@ -59,9 +62,16 @@ function intercept(target, counted, onHello) {
   });
 }
 
+/** @param {object} port */
+function countUnheard(port) {
+  mail.balance += unheard.get(port) ?? 0;
+  clock.interrupted ||= Boolean(unheard.get(port));
+  unheard.delete(port);
+}
+
 /** A port that was handed on no longer listens here. @param {Loose} options Or the list itself. */
 function forgetTransferred(options) {
-  for (const port of options?.transfer ?? (options?.[Symbol.iterator] ? options : [])) startedPorts.delete(port);
+  for (const port of options?.transfer ?? (options?.[Symbol.iterator] ? options : [])) (startedPorts.delete(port), countUnheard(port));
 }
 
 /** @param {Function} original @param {Loose} self @param {Loose[]} args */
@@ -71,6 +81,7 @@ export function sendCounted(original, self, args) {
   const peer = peers.get(self);
   if (closed.has(self) || (peer && closed.has(peer))) return;
   if (peer) underway.set(peer, (underway.get(peer) ?? 0) + 1);
+  if (peer && unheard.has(peer)) return void unheard.set(peer, (unheard.get(peer) ?? 0) + 1);
   mail.balance++;
   clock.interrupted = true;
 }
@@ -85,12 +96,13 @@ function controlPorts() {
     intercepted.add(port);
   };
   /** @param {MessagePort} port */
-  const start = (port) => (watch(port), startedPorts.add(port));
+  const start = (port) => (watch(port), startedPorts.add(port), countUnheard(port));
   // The method is looked up at each call, since Zone.js and error trackers replace it later.
   wrap(ports, "addEventListener", (_, port, args) => (watch(port), Reflect.apply(EventTarget.prototype.addEventListener, port, args)));
   wrapClass("MessageChannel", (make) => {
     const channel = make();
     peers.set(channel.port1, channel.port2).set(channel.port2, channel.port1);
+    unheard.set(channel.port1, 0).set(channel.port2, 0);
     return channel;
   });
   wrapProperty(ports, "onmessage", { set: (port, handler, write) => (start(port), write(handler)) });

@@ -59,6 +59,7 @@ class Traffic:
         self._open: dict[Request, Transfer] = {}
         self._fresh: list[Transfer] = []
         self._streams: set[str] = set()
+        self._landing: Transfer | None = None
         self._blocking_xhr_next = False
         self._loading = True
         self._rounds = 0
@@ -152,7 +153,9 @@ class Traffic:
             self.waiting.remove(transfer)
         transfer.landed_ms, transfer.kept = now_ms, False
         self._release(transfer)
+        self._landing = transfer
         self._finish(transfer)
+        self._landing = None
         return True
 
     def _fetch_ahead(self, queue: list[Transfer]) -> None:
@@ -166,11 +169,13 @@ class Traffic:
         """Wait for the whole answer, unless it proves to be a stream."""
         request, driver = transfer.request, self._driver
         limit_s = self._answer_limit_s(transfer)
-        if not driver.until(lambda: request.response or request.finished, limit_s):
+        if not driver.until(lambda: request.response or request.finished or transfer.kept, limit_s):
             if limit_s == driver.patience_s:
                 self.unheld.append(f"a request to {request.place} that had no answer in {limit_s:g} s")
             self._streams.add(request.place)
             self._leave_open(transfer)
+        elif transfer.kept:
+            self.waiting.append(transfer)
         elif driver.until(lambda: request.finished, self._body_limit_s(transfer)):
             for listener in self.on_finish:
                 listener(transfer)
@@ -240,6 +245,9 @@ class Traffic:
         request = event.request
         if (request.body_follows or request.by_worker) and (waiting := self._open.get(request)) and not waiting.started:
             waiting.route = self._route(request)
+        if request.worker_busy and self._landing and self._landing.request is request:
+            # It was redirected to a service worker, whose answer may take virtual time.
+            self._landing.kept = True
         if request.kind == "Preflight":
             ours = self._gate.answers_itself(
                 header(request.headers, "access-control-request-method") or "", request.url

@@ -2,7 +2,7 @@
 
 import { birth, clock } from "../clock.js";
 import { dataSignal } from "../connections.js";
-import { emit, wrapAfter, wrapClass, wrapProperty } from "../natives.js";
+import { emit, wrap, wrapAfter, wrapClass, wrapProperty } from "../natives.js";
 import { SCRIPT_HEADER } from "../streams.js";
 
 /** Those that this worker's own code feeds. The rest follow the browser, and end without the clock. @type {WeakSet<object>} */
@@ -64,5 +64,10 @@ export function watchOwnStreams() {
   wrapClass("ReadableStream", (make, args) => own(make(...args)));
   wrapProperty(TransformStream.prototype, "readable", { get: (_, read) => own(read()) });
   wrapAfter(ReadableStream.prototype, "pipeThrough", (piped, source) => (ownStreams.has(source) ? own(piped) : piped));
+  wrap(Response.prototype, "clone", (original, response) => {
+    const [wasOwn, copy] = [ownStreams.has(response.body), original.call(response)];
+    if (wasOwn) [response.body, copy.body].forEach(own);
+    return copy;
+  });
   wrapAfter(ReadableStream.prototype, "tee", (branches, source) => void (ownStreams.has(source) && branches.forEach(own)));
 }

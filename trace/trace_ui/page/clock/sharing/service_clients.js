@@ -3,6 +3,7 @@
 import { clock } from "../clock.js";
 import { dispatchMessage, mail, sendCounted } from "../messages.js";
 import { emit, inWindow, listen, scope, wrap, wrapAfter, wrapProperty } from "../natives.js";
+import { sendStreamsAsMessages, workerPorts } from "./handed_streams.js";
 import { asNews, roundTrips } from "./news.js";
 
 /** The browser keeps a worker's messages until the document is parsed, or asks for them. They must be counted sooner. */
@@ -24,12 +25,14 @@ function controlContainer() {
       if (!event.isTrusted) return;
       event.stopImmediatePropagation();
       mail.balance--;
+      for (const port of event.ports) workerPorts.add(port);
       const wanted = started || document.readyState !== "loading" || container.onmessage;
       // A worker that is starting stops the clock, and its script may be what the service worker asks about.
       if (mail.startingWorkers) dispatchMessage(container, event);
       else (wanted ? mail.inbox : early).push(() => dispatchMessage(container, event));
     });
     startMessages.call(container);
+    sendStreamsAsMessages();
   };
   const { get } = wrapProperty(Navigator.prototype, "serviceWorker", { get: (_, read) => (watch(read()), read()) });
   wrapAfter(containers, "startMessages", start);

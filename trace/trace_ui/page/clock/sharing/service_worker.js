@@ -3,6 +3,7 @@
 import { beginWork, clock, runTasks } from "../clock.js";
 import { deliverMail, mail, sendCounted } from "../messages.js";
 import { emit, listen, native, realDelay, scope, wrap, wrapAfter, wrapProperty } from "../natives.js";
+import { receiveStreamsAsMessages } from "./handed_streams.js";
 import { announce, asNews, roundTrips } from "./news.js";
 import { OwnBody, watchOwnStreams } from "./own_bodies.js";
 
@@ -191,6 +192,7 @@ export function controlServiceWorker() {
   controlClientMessages(events.waitUntil);
   controlFetchEvents();
   watchOwnStreams();
+  receiveStreamsAsMessages();
   wrap(events, "waitUntil", (original, event, [promise]) => {
     const promises = extensions.get(event);
     if (!promises) return original.call(event, whileOpen(promise));
