@@ -72,7 +72,7 @@ const RECEIVERS = {
 
 /** These are only called wrongly. A right call leaves the page, needs a device or a server, or is in behaviour.js. */
 const ONLY_WRONGLY =
-  /^(Clipboard|Geolocation|History|ImageDecoder|PushManager|ServiceWorker\w*|SpeechSynthesis|ViewTransition|WebSocket|WebSocketStream|SharedWorker|Worker$|Worklet|close|postMessage)\b|\.(captureStream|getUserMedia|startViewTransition|persist|terminate)$/;
+  /^(Clipboard|EventSource|Geolocation|History|ImageDecoder|PushManager|ServiceWorker\w*|SpeechSynthesis|ViewTransition|WebSocket|WebSocketStream|SharedWorker|Worker$|Worklet|close|postMessage)\b|\.(captureStream|getUserMedia|startViewTransition|persist|terminate)$/;
 
 /** Right arguments, of which each in turn is replaced. Without an entry, only the first argument is tried. */
 const ARGUMENTS = {

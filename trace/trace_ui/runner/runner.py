@@ -132,7 +132,8 @@ class Batch:
 
     def conclude(self, replay: "Replay", conclude: Callable[["Outcome"], T]) -> T:
         """What `conclude`, which must pickle, makes of the outcome. After a crash, a fresh browser tries once more."""
-        today = self._dates and self._dates.of(None if replay.policy else repr(replay.scenario), datetime.now(UTC))
+        compared = None if replay.policy else repr(replay.scenario)
+        today = self._dates.of(compared, datetime.now(UTC)) if self._dates else None
         options = replace(replay.options, today=today, live_server=replay.build.served is None)
         replay = replace(replay, options=options)
         attempt, answer = partial(self._attempt, replay, conclude), None
