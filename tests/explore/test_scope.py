@@ -95,3 +95,12 @@ def test_a_tooltip_is_not_blamed_for_its_neighbour(tmp_path):
 def test_a_bug_of_its_own_popup_is_found_beside_another(tmp_path):
     page = MENUS.replace("EXTRA", RIVAL).replace("${owner.offsetLeft}", "${owner.offsetLeft + 200}")
     assert [one.kind for one in fuzz(tmp_path, page).failures] == ["geometry-anchored"]
+
+
+def test_what_another_control_brings_up_is_still_judged_under_its_own_name(tmp_path):
+    page = MENUS.replace("EXTRA", RIVAL).replace("${owner.offsetLeft}", "${owner.offsetLeft * 2}")
+    scenario = SCENARIO | {
+        "targets": SCENARIO["targets"] | {"any": "[role=menu]"},
+        "requirements": [{"kind": "geometry-fits", "target": "any"}],
+    }
+    assert [one.kind for one in fuzz(tmp_path, page, scenario).failures] == ["geometry-fits"]

@@ -10,7 +10,15 @@ from trace_ui.explore.policies.spots import contains
 from trace_ui.recording.model import Match, Recording, Sample
 from trace_ui.recording.motion import runs, view_moved
 from trace_ui.recording.rest import LOAD, last_input
-from trace_ui.scenario.requirements import FocusReturns, FocusValid, NoErrors, OnAnchoredTarget, Requirement, listed
+from trace_ui.scenario.requirements import (
+    FocusReturns,
+    FocusValid,
+    NoErrors,
+    OnAnchoredTarget,
+    Operable,
+    Requirement,
+    listed,
+)
 
 # What the pointer brings up is no further from it than this.
 _BESIDE_POINTER_PX = 48
@@ -30,8 +38,7 @@ class Scope:
             owned += [(spec.targets()[0], owner) for owner in listed(owners)]
         self._triggers = {trigger for _, trigger in owned if trigger}
         popups = dict.fromkeys(popup for popup, trigger in owned if trigger and popup not in self._triggers)
-        self._foreign = [frames for popup in popups for frames in self._foreign_popups(popup)]
-        self._foreign += [frames for popup in popups for frames in self._unheard_keys(popup)]
+        self._foreign = {one: [*self._foreign_popups(one), *self._unheard_keys(one)] for one in popups}
 
     def covers(self, requirement: Requirement, frame: int) -> bool:
         """Whether what the requirement says must be true in this frame."""
@@ -40,16 +47,27 @@ class Scope:
         if frame >= self._leaving_frame(requirement):
             return False
         return isinstance(requirement, FocusValid) or not (
-            frame >= self._renaming_frame() or any(frame in frames for frames in self._foreign)
+            frame >= self._renaming_frame() or any(frame in frames for frames in self._elsewhere(requirement))
         )
 
     def beginning(self, requirement: Requirement) -> Recording:
         """The recording, up to the first frame of which the requirement does not speak."""
         recording = self._recording
-        ends = (self._leaving_frame(requirement), self._renaming_frame(), *(frames.start for frames in self._foreign))
+        ends = (
+            self._leaving_frame(requirement),
+            self._renaming_frame(),
+            *(frames.start for frames in self._elsewhere(requirement)),
+        )
         end = int(max(min(len(recording.samples), *ends), 1))
         actions = [record for record in recording.actions if record.end_frame < end]
         return replace(recording, samples=recording.samples[:end], actions=actions, quiet_frame=None)
+
+    def _elsewhere(self, requirement: Requirement) -> Iterator[range]:
+        """Any popup may cover a control, and an expression may be about any."""
+        names = () if isinstance(requirement, Operable) else requirement.targets()
+        for popup, stretches in self._foreign.items():
+            if popup in names or not names:
+                yield from stretches
 
     def _leaving_frame(self, requirement: Requirement) -> float:
         """A route that keeps the targets, as a tab's or a dialog's own address does, is still their page."""
