@@ -47,17 +47,17 @@ def test_one_level_in_one_pixel_is_reported_with_its_place_time_and_cause(tmp_pa
     assert "in 1 x 1 px at 30,20. Likely cause: p#dot differs after the server answered GET" in done.stdout
 
 
-@pytest.mark.parametrize("change", ["{count} books", "<hr style='width:{count}px'>"])
-def test_the_answer_that_shows_is_blamed_and_not_a_token_a_date_or_an_icon(tmp_path, change):
+@pytest.mark.parametrize(("change", "unseen"), [("{count} books", "took {} ms"), ("<hr style='width:{count}px'>", "")])
+def test_the_answer_that_shows_is_blamed_and_not_a_token_a_date_or_an_icon(tmp_path, change, unseen):
     def page(_):
         return f"""<input type=hidden name=csrf value={secrets.token_hex(4)}><!-- {datetime.now()} --><p id=list></p>
         <button data-trace-id=trigger onclick="fetch('/session').then(() => fetch('/books')).then((r) => r.text())
           .then((html) => list.innerHTML = html + '<img src=icon.png>')">Go</button>"""
 
-    counts = itertools.count(60)
+    counts, durations = itertools.count(60), itertools.count(1)
     routes = {
         "/": page,
-        "/session": lambda _: json.dumps({"id": secrets.token_hex(16)}),
+        "/session": lambda _: json.dumps({"id": secrets.token_hex(16), "note": unseen.format(next(durations))}),
         "/books": lambda _: change.format(count=next(counts)),
         "/icon.png": png("red"),
     }

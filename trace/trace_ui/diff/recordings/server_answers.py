@@ -8,10 +8,10 @@ from trace_ui.recording import store
 from trace_ui.recording.model import Recording, Served
 
 _WORD = re.compile(r"\w+(?:[-:.+/]\w+)*")
-# What a server makes anew for each answer: a token by its name, a time, a long number, or a long random word.
+# What a server makes anew for each answer: a token by its name, a long random word, a time or a long number.
 _FRESH = re.compile(
     r"""(?:csrf|xsrf|nonce|token)[\w-]*["']?\s*(?:[:=]|value=|content=)\s*["']?[\w+/=-]+"""
-    r"""|\d\d:\d\d:\d\d[\d.]*|\d{9,}[\d.]*|(?<![\w-])(?=[\w-]*\d)[\w-]{20,}""",
+    r"""|(?<![\w-])(?=[\w-]*\d)[\w-]{20,}|\d\d:\d\d:\d\d[\d.]*|\d{9,}[\d.]*""",
     re.IGNORECASE,
 )
 
@@ -39,8 +39,9 @@ def _pairs(first: Recording, other: Recording) -> Iterator[tuple[Served, Served]
 
 
 def _text_at(recording: Recording, frame: int) -> str:
-    latest = max(one for one in recording.layouts if one <= frame)
-    return " ".join(element.text for element in store.read_layout(recording, recording.layouts[latest]))
+    # Not every frame has a layout, and the one before may not have the text yet.
+    nearest = min((one for one in recording.layouts if one >= frame), default=max(recording.layouts))
+    return " ".join(element.text for element in store.read_layout(recording, recording.layouts[nearest]))
 
 
 def _changed_words(one: str, two: str) -> set[str]:
