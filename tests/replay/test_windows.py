@@ -5,7 +5,7 @@ import pytest
 from tests.replay.pages import CLICK, clicked, hashes, match, notes, page, picture, server, times, wait
 
 FORM = """<!doctype html><body style="background:rgb(0,0,255)"><input data-trace-id="name">
-<button data-trace-id="save" onclick="opener.saved(document.querySelector('input').value); close()">Save</button>
+<button data-trace-id="save" onclick="opener.saved(document.querySelector('input').value); window.close()">Save</button>
 <p data-trace-id="late" hidden>Late</p>
 <div data-trace-id="bar" style="width:10px;height:10px;transition:width 200ms linear"></div>
 <script>setTimeout(() => { document.querySelector("p").hidden = false; document.querySelector("div").style.width = "130px" }, 300)</script>"""
@@ -76,3 +76,18 @@ def test_a_link_to_a_new_tab_opens_it_with_the_requests_scripted(record):
         recording = record(url, scenario)
     assert [(error.frame, error.message) for error in recording.errors] == [(6, "Error: scripted")]
     assert "/api" not in [path for _, path, _ in seen]
+
+
+@pytest.mark.parametrize(
+    "on_click",
+    [
+        "open('adds.html')",
+        "const other = open(); other.document.write(await (await fetch('adds.html')).text()); other.document.close()",
+    ],
+)
+def test_what_a_new_window_adds_later_is_seen(record, on_click):
+    adds = """<body><script>setTimeout(() => document.body.innerHTML = '<input data-trace-id="added">', 100)</script>"""
+    scenario = {"actions": [CLICK, {"kind": "click", "target": "added"}]}
+    recording = record({"index.html": page(on_click), "adds.html": adds}, scenario)
+    assert not recording.undone
+    assert match(recording, "added").has_focus

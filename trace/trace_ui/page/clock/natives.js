@@ -181,7 +181,41 @@ export function amended(options, changes) {
  * @param {(event: Loose) => void} listener
  */
 export function listen(target, types, listener) {
+  if (inWindow && (target === scope || target === document)) {
+    const onWindow = target === scope;
+    withEachDocument(() => addListeners(onWindow ? scope : document, types, listener));
+  } else {
+    addListeners(target, types, listener);
+  }
+}
+
+/** @type {typeof listen} */
+function addListeners(target, types, listener) {
   for (const type of types.split(" ")) native.addListener.call(target, type, listener, { capture: true, passive: true });
+}
+
+/** @type {(() => void)[]} */
+const documentSetUps = [];
+
+/**
+ * Do this now, and again whenever the realm starts over: the first page of a new window or iframe takes over the realm
+ * of its blank document, and document.open() removes every listener.
+ * @param {() => void} setUp
+ */
+export function withEachDocument(setUp) {
+  documentSetUps.push(setUp);
+  setUp();
+}
+
+export function startOver() {
+  for (const setUp of documentSetUps) setUp();
+}
+
+let knownDocument = scope.document;
+
+export function followDocument() {
+  if (knownDocument !== scope.document) startOver();
+  knownDocument = scope.document;
 }
 
 /** Call the page's code as the browser would: an exception is reported, not thrown. @param {() => unknown} callback */

@@ -4,7 +4,7 @@ import { awaitBackgroundWork } from "./background_work.js";
 import { clock, joinClock, nativeTasksDone, runTasks } from "./clock.js";
 import { watchEscapes } from "./escapes.js";
 import { controlMessages, deliverMail, mail } from "./messages.js";
-import { native, replacedGlobals, scope, showNativeSources, toJson } from "./natives.js";
+import { followDocument, native, replacedGlobals, scope, showNativeSources, toJson } from "./natives.js";
 import { nextChildSeed, seedRandomness } from "./random.js";
 import { controlTimeReadings } from "./readings.js";
 import { controlRequests } from "./requests.js";
@@ -99,7 +99,7 @@ export function openRealm(commands) {
       replacedGlobals,
       commands: Object.keys(commands),
       /** @param {string} command @param {unknown[]} args */
-      call: async (command, args) => toJson(await commands[command](...args)),
+      call: async (command, args) => (followDocument(), toJson(await commands[command](...args))),
       /** @returns {Birth} */
       child: () => ({ now: clock.now, seed: nextChildSeed(), cause: clock.cause.action }),
       /** Elements go back as handles, not as JSON. @param {string} command @param {unknown[]} args */

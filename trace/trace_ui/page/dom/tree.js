@@ -1,7 +1,7 @@
 // The document as it is painted: across shadow roots, closed ones included, and through slots.
 
 import { clock } from "../clock/clock.js";
-import { listen, wrap, wrapProperty } from "../clock/natives.js";
+import { listen, startOver, withEachDocument, wrap, wrapAfter, wrapProperty } from "../clock/natives.js";
 
 const MUTATIONS = { subtree: true, childList: true, attributes: true, characterData: true };
 
@@ -152,7 +152,11 @@ export function squeeze(text) {
 }
 
 export function watchTree() {
-  mutations.observe(document, MUTATIONS);
+  withEachDocument(() => {
+    mutations.observe(document, MUTATIONS);
+    noteMutation();
+  });
+  for (const key of ["open", "write", "writeln"]) wrapAfter(Document.prototype, key, startOver);
   wrap(Element.prototype, "attachShadow", (original, host, args) => {
     const root = original.apply(host, args);
     addRoot(root);

@@ -1,7 +1,7 @@
 // What runs first in every document of a replay.
 
 import { controlHistory } from "../clock/history.js";
-import { listen, scope } from "../clock/natives.js";
+import { listen, scope, withEachDocument } from "../clock/natives.js";
 import { stamp, tickDate } from "../clock/readings.js";
 import { openRealm, realmCommands } from "../clock/realm.js";
 import { controlChannels } from "../clock/sharing/channels.js";
@@ -88,7 +88,7 @@ driveFrames();
 if (config.holdTime) {
   listen(window, INPUT_EVENTS, stamp);
   listen(window, "pointerdown pointerup keydown keyup", tickDate);
-  steadyCaret(document);
+  withEachDocument(() => steadyCaret(document));
   controlAnimations();
   controlScrolling();
   controlMedia();
