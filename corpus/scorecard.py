@@ -15,7 +15,7 @@ from trace_ui.runner.runner import Runner
 
 PARTS = ("seeded", "real", "stock")
 BUILDERS = {"real": build_real, "stock": build_stock}
-PAGE = CORPUS.parent / "docs" / "scorecard.md"
+PAGE = CORPUS.parent / "docs" / "figures.md"
 JUDGES = "Trace's requirements | Last screenshot | Whole recording"
 
 
@@ -55,10 +55,9 @@ def _count(votes: Sequence[bool | None]) -> str:
 
 def _write(part: str, scores: Sequence[Score]) -> None:
     """Replace what stands between the part's two markers in the docs."""
-    lines = [*summary(scores), "", "<details><summary>Each case</summary>", "", *details(scores), "", "</details>"]
     marker = f"<!-- {part} -->"
     between = re.compile(f"{re.escape(marker)}.*{re.escape(marker)}", re.S)
-    page, found = between.subn(lambda _: "\n".join([marker, *lines, "", marker]), PAGE.read_text(encoding="utf-8"))
+    page, found = between.subn(lambda _: "\n".join([marker, *summary(scores), "", marker]), PAGE.read_text(encoding="utf-8"))
     if not found:
         raise TraceError(f"{PAGE} has no place for these figures. Put two lines of {marker} where they belong.")
     PAGE.write_text(page, encoding="utf-8")
@@ -68,7 +67,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(prog="python -m corpus.scorecard", description=__doc__)
     parser.add_argument("parts", nargs="*", default=PARTS, metavar="PART", help="a folder in corpus/ with a cases.json")
     parser.add_argument("--no-frames", action="store_true", help="quicker, but only the requirements judge")
-    parser.add_argument("--write", action="store_true", help="put the figures into docs/scorecard.md")
+    parser.add_argument("--write", action="store_true", help="put the figures into docs/figures.md")
     parser.add_argument("--jobs", type=int, help="how many browsers to use (one for each core)")
     options = parser.parse_args()
     if options.write and options.no_frames:
