@@ -174,7 +174,7 @@ class Traffic:
                 self.unheld.append(f"a request to {request.place} that had no answer in {limit_s:g} s")
             self._streams.add(request.place)
             self._leave_open(transfer)
-        elif transfer.kept:
+        elif transfer.kept and not request.finished:
             self.waiting.append(transfer)
         elif driver.until(lambda: request.finished, self._body_limit_s(transfer)):
             for listener in self.on_finish:
