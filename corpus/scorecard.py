@@ -57,7 +57,9 @@ def _write(part: str, scores: Sequence[Score]) -> None:
     """Replace what stands between the part's two markers in the docs."""
     marker = f"<!-- {part} -->"
     between = re.compile(f"{re.escape(marker)}.*{re.escape(marker)}", re.S)
-    page, found = between.subn(lambda _: "\n".join([marker, *summary(scores), "", marker]), PAGE.read_text(encoding="utf-8"))
+    page, found = between.subn(
+        lambda _: "\n".join([marker, *summary(scores), "", marker]), PAGE.read_text(encoding="utf-8")
+    )
     if not found:
         raise TraceError(f"{PAGE} has no place for these figures. Put two lines of {marker} where they belong.")
     PAGE.write_text(page, encoding="utf-8")

@@ -148,8 +148,54 @@ def test_closing_the_window_saves(tmp_path, display):
         desk.do("key", "ctrl+w")
         said = process.communicate(timeout=60)[0]
     assert process.returncode == 0, said
-    assert json.loads((tmp_path / "mine.json").read_bytes())["actions"][0] == {"kind": "click", "target": "reveal"}
-    assert "the browser's own controls" in said
+    assert inputs(tmp_path / "mine.json") == [{"kind": "click", "target": "reveal"}, {"kind": "reload"}]
+
+
+def inputs(file):
+    return [
+        action for action in json.loads(file.read_bytes())["actions"] if action["kind"] not in ("wait", "hover", "move")
+    ]
+
+
+OFFICE = f"""<!doctype html>{STYLE}
+<button id="row" style="top: 0" oncontextmenu="return false" onclick="history.pushState(0, '', '#two')">Row</button>
+<input id="due" type="date" value="2024-03-01" style="top: 50px; width: 200px">
+<input id="note" value="abc" style="top: 100px">
+<button id="home" style="top: 150px" onclick="history.back()">Home</button>
+<button id="add" style="top: 200px"
+  onclick="open('form.html', '', 'left=1000,top=700,width=300,height=200')">Add</button>"""
+
+
+def test_buttons_pickers_windows_and_the_browsers_controls_are_recorded(tmp_path, display):
+    (tmp_path / "index.html").write_text(OFFICE)
+    (tmp_path / "form.html").write_text('<input id="author" autofocus>')
+    with recording(tmp_path, display, ".", "--out", "mine.json") as (process, desk):
+        desk.at(50, 15, "click", 3)
+        desk.do("keydown", "shift", "click", 1, "keyup", "shift")
+        desk.do("key", "alt+Left", pause=1)
+        desk.do("key", "alt+Right", pause=1)
+        desk.at(50, 165, "click", 1, pause=1)
+        desk.at(10, 65, "click", 1, "key", "Up", "Up")
+        desk.at(90, 115, "click", 1, "key", "ctrl+a", "ctrl+x", "ctrl+v")
+        desk.at(50, 215, "click", 1, pause=3)
+        desk.do("mousemove", 1150, 850, "type", "A")
+        desk.do("key", "ctrl+w", pause=1.5)
+        process.send_signal(signal.SIGINT)
+        said = process.communicate(timeout=60)[0]
+    assert "Not recorded" not in said
+    assert [action for action in inputs(tmp_path / "mine.json") if action["kind"] != "press"] == [
+        {"kind": "click", "target": "row", "button": "right"},
+        {"kind": "click", "target": "row", "modifiers": ["Shift"]},
+        {"kind": "back"},
+        {"kind": "forward"},
+        {"kind": "click", "target": "home"},
+        {"kind": "fill", "target": "due", "text": "2024-05-01"},
+        {"kind": "click", "target": "note"},
+        {"kind": "paste", "target": "note", "text": "abc"},
+        {"kind": "click", "target": "add"},
+        {"kind": "type", "target": "author", "text": "A"},
+        {"kind": "close"},
+    ]
 
 
 def test_it_refuses_before_a_session_is_spent(tmp_path):

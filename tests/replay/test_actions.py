@@ -156,7 +156,9 @@ def test_a_missing_target_stops_the_session_after_five_seconds(record):
 
 def test_a_covered_target_is_not_done_unless_it_may_miss(record):
     site = page(body=PAD + "<div class=veil style='position:fixed;inset:0' onclick='note(1)'></div>")
-    assert record(site, on_pad("click")).undone.problem == '"pad" was covered, so the input landed on div.veil.'
+    assert record(site, on_pad("click")).undone.problem.startswith(
+        '"pad" was covered, so the input landed on div.veil. If'
+    )
     missed = record(site, on_pad("click", mayMiss=True))
     assert (missed.undone, missed.actions[0].outcome, notes(missed)) == (None, "covered", [1])
 

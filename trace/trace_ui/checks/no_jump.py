@@ -120,11 +120,13 @@ def _user_moves_view(recording: Recording, frame: int, name: str) -> bool:
     if index == LOAD:
         return False
     action, record = recording.scenario.actions[index], recording.actions[index]
-    if action.kind == "drag" and frame <= record.end_frame:
+    if action.kind in ("drag", "swipe") and frame <= record.end_frame:
         return True
     keyed = action.key.endswith(SCROLLING_KEYS) if action.kind == "press" else action.device == "keyboard"
     arrived = recording.samples[record.frame].page != now.page
-    return scrolled and (record.effect == "moves-view" or keyed or arrived)
+    return scrolled and (
+        record.effect == "moves-view" or action.kind in ("swipe", "back", "forward") or keyed or arrived
+    )
 
 
 def _gliding(recording: Recording, frame: int, name: str) -> bool:

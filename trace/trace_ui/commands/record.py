@@ -35,7 +35,7 @@ def record(job: Record, say: Callable[[str], None]) -> Path:
         window = WatchedWindow(browser, batch.builds[0].url, job.blank, job.folder.resolve(), secrets)
         say("Recording. Use the page, then close the window or press Ctrl-C here to save.")
         window.watch()
-        transcript = transcribe(window.events, job.blank, window.size, secrets)
+        transcript = transcribe(window.events, job.blank, window.size, secrets, batch.builds[0].url)
         if not transcript.scenario.actions:
             raise TraceError("Nothing was done in the window, so no scenario was written.")
         path = _save(transcript.scenario, job)

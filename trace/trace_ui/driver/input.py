@@ -1,12 +1,14 @@
 """Single events of the mouse, the touch screen and the keyboard. Places are in CSS pixels of the viewport."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Literal
 
+from trace_ui.scenario.actions import Button
 from trace_ui.scenario.keys import Key
 
 Point = tuple[float, float]
-Button = Literal["left", "middle", "right"]
 
 
 @dataclass(frozen=True)
@@ -24,6 +26,7 @@ class Wheel:
     point: Point
     dx: float
     dy: float
+    modifiers: frozenset[str] = frozenset()
 
 
 @dataclass(frozen=True)
@@ -32,6 +35,7 @@ class Touch:
     point: Point
     at_ms: float
     """In virtual time, by which the browser tells a double tap or a fling."""
+    modifiers: frozenset[str] = frozenset()
 
 
 @dataclass(frozen=True)
@@ -50,3 +54,11 @@ class Insertion:
 
 
 Input = Mouse | Wheel | Touch | KeyPress | Insertion
+
+
+@dataclass(frozen=True)
+class Chooser:
+    """A file input that waits for its files."""
+
+    multiple: bool
+    choose: Callable[[Sequence[Path]], object]

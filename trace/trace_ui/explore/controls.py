@@ -3,6 +3,7 @@
 from typing import Literal
 
 from msgspec import Struct, convert
+from msgspec.structs import replace
 
 from trace_ui.explore.naming import Named
 from trace_ui.explore.session import Session
@@ -24,6 +25,8 @@ class Control(Struct, frozen=True, kw_only=True):
     editable: bool = False
     picker: bool = False
     """A click would open one of the browser's own pop-ups."""
+    options: tuple[str, ...] = ()
+    """Of a <select>, the labels of some that could be chosen instead."""
     navigates: bool = False
     """A click on it, or Enter in it, follows a link or sends a form."""
     refusal: Literal["excluded", "harmful", "leaves"] | None = None
@@ -49,7 +52,11 @@ class Description(Named, frozen=True, kw_only=True):
 
 def list_controls(session: Session, *, reachable_only: bool) -> list[Control]:
     """Those of the top document and its shadow roots."""
-    return convert(session.ask("listControls", reachable_only) or [], list[Control])
+    controls = convert(session.ask("listControls", reachable_only) or [], list[Control])
+    return [
+        replace(one, options=tuple(text for text in one.options if session.hide(text) == text)) if one.options else one
+        for one in controls
+    ]
 
 
 def describe(session: Session, control: Control) -> Description | None:

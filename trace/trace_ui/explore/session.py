@@ -19,6 +19,7 @@ Question = Literal[
     "nameTarget",
     "quietPoint",
     "refusesKey",
+    "surroundings",
     "whereabouts",
 ]
 

@@ -5,9 +5,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby, pairwise
 from typing import Any, Protocol
+from urllib.parse import urlsplit
 
 from msgspec import Struct, convert
 
+from trace_ui.builds.urls import join
 from trace_ui.explore.naming import Named, TargetNames
 from trace_ui.recording.model import FRAME_MS
 from trace_ui.scenario.base import MAX_DURATION_MS, PASSWORD_VARIABLE
@@ -18,13 +20,20 @@ from trace_ui.scenario.model import MAX_ACTIONS, Scenario
 # A press that moves less than this is a click with an unsteady hand.
 _DRAG_PX = 5
 # Events of one kind that are closer than this are one action. A longer pause in typing can fire a debounced handler.
-_JOIN_MS = {"text": 300, "wheel": 150, "resize": 300, "secret": math.inf}
+_JOIN_MS = {"text": 300, "wheel": 150, "resize": 300, "secret": math.inf, "fill": math.inf}
 _MAX_TEXT = 10_000
+# A navigation that begins this soon after the page has asked for one is the page's.
+_LED_MS = 1000
+_ARRIVALS = ("address", "traverse", "reload", "closed")
+# In a replay these do nothing, and what they did in the window is recorded by itself.
+_BROWSER_KEYS = ("F5", "Control+r", "Meta+r", "Control+l", "Meta+l", "Alt+ArrowLeft", "Alt+ArrowRight")
 _CLOSING_KEYS = ("Control+w", "Meta+w", "Control+Shift+W", "Meta+q", "Alt+F4")
 
 
 class Secrets(Protocol):
     def add(self, value: str) -> None: ...
+
+    def add_address(self, url: str) -> None: ...
 
     def hide(self, text: str) -> str: ...
 
@@ -51,6 +60,11 @@ class _Event(Struct, frozen=True, rename="camel"):
     central: bool = True
     on_button: bool = False
     answered: bool = False
+    button: str = "left"
+    modifiers: tuple[str, ...] = ()
+    touch: bool = False
+    files: tuple[str, ...] = ()
+    in_place: bool = False
 
     @property
     def element(self) -> object:
@@ -72,15 +86,16 @@ class Transcript:
     """What the person did that a scenario cannot hold."""
 
 
-def transcribe(told: Sequence[Any], blank: Scenario, size: tuple[int, int], secrets: Secrets) -> Transcript:
-    """`size` is the page's at the start."""
+def transcribe(told: Sequence[Any], blank: Scenario, size: tuple[int, int], secrets: Secrets, url: str) -> Transcript:
+    """`size` is the page's at the start, and `url` the build's."""
     events = sorted((event for event in convert(told, list[_Event]) if event.kind), key=lambda event: event.ms)
+    events = list(_persons_own(events))
     while events and (events[0].kind == "resize" or events[-1].text in _CLOSING_KEYS):
         if events[0].kind == "resize":
             size = round(events[0].x), round(events.pop(0).y)
         else:
             events.pop()
-    writer = _Writer(secrets, events, size)
+    writer = _Writer(secrets, events, size, url)
     actions = list(_paced(writer.steps))
     if len(actions) > MAX_ACTIONS:
         writer.left_out.append(f"everything after the first {MAX_ACTIONS} actions")
@@ -93,6 +108,21 @@ def transcribe(told: Sequence[Any], blank: Scenario, size: tuple[int, int], secr
     }
     variables = list(writer.variables.values())
     return Transcript(Scenario.model_validate(written), variables, list(dict.fromkeys(writer.left_out)))
+
+
+def _persons_own(events: Sequence[_Event]) -> Iterator[_Event]:
+    """Without the first load, the navigations that the page led to, and the keys that worked the browser."""
+    led_ms, begun = -math.inf, False
+    for event, following in pairwise([*events, _Event()]):
+        if event.kind == "led":
+            led_ms = event.ms
+        elif event.kind in _ARRIVALS:
+            if begun and (event.in_place or event.ms - led_ms > _LED_MS):
+                yield event
+            led_ms, begun = -math.inf, True
+        elif not (event.kind == "key" and following.kind in _ARRIVALS and event.text in _BROWSER_KEYS + _CLOSING_KEYS):
+            begun |= event.kind != "resize"
+            yield event
 
 
 def _runs(events: Sequence[_Event]) -> Iterator[list[_Event]]:
@@ -143,13 +173,14 @@ def _paced(steps: Sequence[_Step]) -> Iterator[dict[str, Any]]:
 
 
 class _Writer:
-    def __init__(self, secrets: Secrets, events: Sequence[_Event], size: tuple[int, int]) -> None:
+    def __init__(self, secrets: Secrets, events: Sequence[_Event], size: tuple[int, int], url: str) -> None:
         self.names = TargetNames()
         self.steps: list[_Step] = []
         self.variables: dict[str, str] = {}
         self.left_out: list[str] = []
         self._secrets = secrets
         self._size = size
+        self._url = url
         self._down: _Event | None = None
         self._clicked: _Event | None = None
         self._filled: set[str] = set()
@@ -165,7 +196,7 @@ class _Writer:
 
     def _with_strays_hidden(self, runs: list[list[_Event]]) -> Iterator[list[_Event]]:
         """A password that also went into a plain field, as by a slip, is a password there too."""
-        for (kind, _), group in groupby(runs, key=lambda run: (run[0].kind, run[0].element)):
+        for (kind, _), group in groupby(runs, key=lambda run: (run[0].kind.replace("paste", "text"), run[0].element)):
             parts = list(group)
             whole = "".join(event.text for run in parts for event in run)
             if kind == "text" and self._secrets.hide(whole) != whole:
@@ -192,27 +223,73 @@ class _Writer:
                 self._type(run)
             case "secret":
                 self._type_secret(event, last.text)
-            case "choose":
+            case "select":
+                self._add(event, "select", **self._aim(event), option=self._secrets.hide(event.text))
+            case "fill":
+                self._add(last, "fill", **self._aim(event), text=last.text)
+            case "paste":
+                for start in range(0, len(event.text), _MAX_TEXT):
+                    self._add(event, "paste", **self._aim(event), text=event.text[start : start + _MAX_TEXT])
+            case "focus":
                 self._add(event, "focus", **self._aim(event))
-                for _ in range(abs(round(event.dy))):
-                    self._add(event, "press", key="ArrowDown" if event.dy > 0 else "ArrowUp")
+            case "upload" if event.files:
+                self._upload(event)
             case "wheel":
                 sums = {"dy": round(sum(one.dy for one in run)), "dx": round(sum(one.dx for one in run))}
                 self._add(event, "scroll", **self._aim(event), **{axis: px for axis, px in sums.items() if px})
             case "resize" if (size := (round(last.x), round(last.y))) != self._size and min(size) > 0:
                 self._size = size
                 self._add(last, "resize", width=size[0], height=size[1])
-            case "unsupported":
-                self.left_out.append(event.text)
+            case "reload":
+                self._add(event, "reload")
+            case "traverse" if event.dy:
+                for _ in range(abs(round(event.dy))):
+                    self._add(event, "back" if event.dy < 0 else "forward")
+            case "traverse":
+                self.left_out.append("going back or forward from another site")
+            case "address":
+                self._goto(event)
+            case "closed":
+                self._add(event, "close")
 
     def _release(self, down: _Event, up: _Event) -> None:
         dx, dy = round(up.x - down.x), round(up.y - down.y)
         self._down, self._clicked = None, down
+        held = {"modifiers": down.modifiers} if down.modifiers else {}
+        how = {**self._aim(down), **held, **({} if down.button == "left" else {"button": down.button})}
+        ms = min(round(up.ms - down.ms, -1), MAX_DURATION_MS)
         if math.hypot(dx, dy) < _DRAG_PX:
-            self._add(down, "click", **self._aim(down), **self._place(down))
+            self._add(down, "tap" if down.touch else "click", **how, **self._place(down))
+        elif zone := self._aim(up):
+            to = {"to": zone["target"], **({"toNth": zone["nth"]} if "nth" in zone else {})}
+            self._add(down, "drag", **how, at=down.at, **to, dx=round(up.dx), dy=round(up.dy), ms=ms)
         else:
-            ms = min(round(up.ms - down.ms, -1), MAX_DURATION_MS)
-            self._add(down, "drag", **self._aim(down), at=down.at, dx=dx, dy=dy, ms=ms)
+            self._add(down, "swipe" if down.touch else "drag", **how, at=down.at, dx=dx, dy=dy, ms=ms)
+
+    def _upload(self, event: _Event) -> None:
+        """The click that opened the chooser becomes the upload. A page learns only the names of the files."""
+        aim = {}
+        clicks = [step for step in self.steps if step.action["kind"] not in ("hover", "move")][-1:]
+        if clicks and clicks[0].action["kind"] == "click":
+            self.steps.remove(clicks[0])
+            aim = {field: value for field, value in clicks[0].action.items() if field in ("target", "nth")}
+        if aim := aim or self._aim(event):
+            self._add(event, "upload", **aim, files=event.files)
+            self.left_out.append(f"the folder of {', '.join(event.files)}. Put a copy beside the scenario")
+        else:
+            self.left_out.append(f"the choice of {', '.join(event.files)}")
+
+    def _goto(self, event: _Event) -> None:
+        base, entered = urlsplit(join(self._url, "x")), urlsplit(event.text)
+        folder = base.path.removesuffix("x")
+        self._secrets.add_address(event.text)
+        if entered.netloc != base.netloc.rpartition("@")[2] or not entered.path.startswith(folder):
+            self.left_out.append("going to an address outside the build")
+        elif self._secrets.hide(event.text) != event.text:
+            self.left_out.append("going to an address that holds a secret")
+        else:
+            path = "/" + entered.path.removeprefix(folder)
+            self._add(event, "goto", path=entered._replace(scheme="", netloc="", path=path).geturl())
 
     def _join_clicks(self, event: _Event) -> None:
         """Two quick clicks on a button stay two, with their pause: that is how a user interrupts a transition."""
@@ -243,9 +320,7 @@ class _Writer:
         """Only what the field held in the end is replayed, at once: keys and their pace would tell too much."""
         aim = self._aim(event)
         if aim["target"] in self._filled:
-            self._add(event, "focus", **aim)
-            self._add(event, "press", key="ControlOrMeta+a")
-            self._add(event, "press", key="Backspace")
+            self._add(event, "fill", **aim, text="")
         if value:
             number = len(self.variables) + 1
             name = self.variables.setdefault(value, PASSWORD_VARIABLE + (f"_{number}" if number > 1 else ""))

@@ -13,6 +13,8 @@ MeasureCommand = Literal["define", "hostFor", "iframe", "invalidSelectors", "lis
 InputCommand = Literal[
     "aim", "dragging", "focusAimed", "focusedField", "isExcluded", "landing", "raiseGuard", "tapDone", "wheelPoint"
 ]
+FieldCommand = Literal["aimAtFileInput", "aimed", "beginFill", "beginPaste", "beginSelect", "whyNoFill", "whyNoSelect"]
+WaitCommand = Literal["coverOf", "holds"]
 ExploreCommand = Literal[
     "describeControl",
     "findPanel",
@@ -25,7 +27,8 @@ ExploreCommand = Literal[
     "quietPoint",
     "refusesKey",
     "renamedTargets",
+    "surroundings",
     "whereabouts",
 ]
 
-Command = RealmCommand | FrameCommand | MeasureCommand | InputCommand | ExploreCommand
+Command = RealmCommand | FrameCommand | MeasureCommand | InputCommand | FieldCommand | WaitCommand | ExploreCommand

@@ -15,8 +15,7 @@ from trace_ui.recording.motion import (
 )
 from trace_ui.recording.rest import LOAD, STILL_FRAMES, is_input, last_input
 from trace_ui.recording.states import CLOSED, OPEN, View, views
-from trace_ui.scenario.actions import Action
-from trace_ui.scenario.requests import ActionPattern, RequestRule
+from trace_ui.scenario.requests import RequestRule
 from trace_ui.scenario.requirements import LatestRequestWins
 
 TOGGLE = "toggle"
@@ -98,16 +97,12 @@ def awaited(recording: Recording) -> bool:
     return any(unanswered(recording, spec) for spec in (None, *specs))
 
 
-def _matches(pattern: ActionPattern, action: Action) -> bool:
-    return all(value is None or dict(action).get(field) == value for field, value in pattern)
-
-
 def _ruled(recording: Recording, rules: list[RequestRule]) -> Iterator[tuple[int, RequestRule | None]]:
     """Each input's index, with the most precise rule that it matches. One that missed matches none."""
     by_precision = sorted(rules, key=lambda rule: sum(value is None for _, value in rule.on))
     for index, (action, record) in enumerate(zip(recording.scenario.actions, recording.actions, strict=False)):
         if is_input(record):
-            matching = (rule for rule in by_precision if record.outcome == "done" and _matches(rule.on, action))
+            matching = (rule for rule in by_precision if record.outcome == "done" and rule.matches(action))
             yield index, next(matching, None)
 
 

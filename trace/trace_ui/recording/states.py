@@ -116,7 +116,7 @@ def _away(
 
 def _after_scroll(recording: Recording, frame: int) -> bool:
     action = last_input(recording, frame)
-    return action != LOAD and recording.actions[action].kind == "scroll"
+    return action != LOAD and recording.actions[action].kind in ("scroll", "swipe")
 
 
 def _scrolled_since_input(recording: Recording, frame: int) -> bool:

@@ -26,6 +26,8 @@ class Options:
     """Hears the name of each picture once it is stored."""
     scenario_folder: Path = Path()
     """What the scenario's HAR file and storage state are relative to."""
+    uploads: dict[str, str] = field(default_factory=dict)
+    """The files that a policy may upload beyond the scenario's: by the path that it gives, the path to read."""
     record_har: Path | None = None
     """Write the server's answers to this file, instead of answering from the scenario's HAR file."""
     keep_answers: bool = False

@@ -178,7 +178,7 @@ class Session:
         self._network.connections.logged = [] if options.record_har else None
         if options.keep_served:
             self._recorder.keep_served()
-        self._performer = Performer(driver, self._stepper, self._recorder, self._targets, secrets)
+        self._performer = Performer(driver, self._stepper, self._recorder, self._targets, secrets, self._url, options)
         if options.record_har or options.keep_answers:
             self._log = ServerLog(driver, self._network, self._gate, self._gate.now_s, secrets)
         self._define_expressions()

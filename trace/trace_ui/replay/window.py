@@ -3,10 +3,12 @@
 import contextlib
 import json
 import time
+from functools import partial
+from operator import ne
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from trace_ui.driver.events import Emitted, PersonNavigated
+from trace_ui.driver.events import Emitted
 from trace_ui.driver.protocol import Browser, Json, Scripts, Setup
 from trace_ui.errors import BrowserGoneError
 from trace_ui.page.scripts import program
@@ -47,17 +49,16 @@ class WatchedWindow:
             # The browser remembers them, and a page whose own address holds them could not fetch.
             window.load(url)
         window.load(start_url(url, blank.path))
-        driver.on(PersonNavigated, self._navigated)
 
     def watch(self) -> None:
         """Return when the window is closed, or on Ctrl-C."""
-        first = self._driver.windows[0]
+        windows, first = self._driver.windows, self._driver.windows[0]
         with contextlib.suppress(BrowserGoneError):
             try:
-                self._driver.until(lambda: first not in self._driver.windows, float("inf"))
+                while first in windows:
+                    before = list(windows)
+                    self._driver.until(partial(ne, before, windows), float("inf"))
+                    if first in windows and not set(before) <= set(windows):
+                        self.events.append({"kind": "closed", "ms": time.time() * 1000})
             except KeyboardInterrupt:
                 self._driver.until(lambda: False, 0.2)
-
-    def _navigated(self, _event: PersonNavigated) -> None:
-        what = "going back, forward or to an address with the browser's own controls"
-        self.events.append({"kind": "unsupported", "ms": time.time() * 1000, "text": what})

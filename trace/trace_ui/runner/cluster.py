@@ -83,7 +83,7 @@ class Cluster:
     def play(self, replay: Replay, conclude: Conclude, stopped: threading.Event) -> Answer:
         options, served = replay.options, replay.build.served
         site = self._ship(pack_folder, served) if served else {}
-        files = self._ship(pack_files, options.scenario_folder, tuple(files_of(replay.scenario)))
+        files = self._ship(pack_files, options.scenario_folder, (*files_of(replay.scenario), *options.uploads))
         work = pickle.dumps((sendable(replay), conclude, variables_of(replay)))
         try:
             with self._idlest_worker() as worker:

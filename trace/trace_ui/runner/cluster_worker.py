@@ -57,7 +57,11 @@ class _Workspace:
             )
             answer = None
             try:
-                answer = worker.play(replace(here, options=outputs), partial(_as_asked, replay, conclude), variables)
+                answer = worker.play(
+                    replace(here, options=outputs),
+                    partial(_as_asked, replay, files_of(here.scenario), conclude),
+                    variables,
+                )
             finally:
                 if answer and not answer.crashed:
                     self._idle.append(worker)
@@ -80,13 +84,14 @@ class _Workspace:
                 name = Path(path).name
                 places[key] = str(unpack({name: content}, Path(tempfile.mkdtemp(dir=self._root))) / name)
             paths[path] = places[key]
-        return replace(replay, scenario=with_files(replay.scenario, paths), build=started)
+        options = replace(replay.options, uploads={path: paths.get(path, path) for path in replay.options.uploads})
+        return replace(replay, scenario=with_files(replay.scenario, paths), build=started, options=options)
 
 
-def _as_asked(replay: Replay, conclude: Conclude, outcome: Outcome) -> Any:
+def _as_asked(replay: Replay, copies: list[str], conclude: Conclude, outcome: Outcome) -> Any:
     """Conclude with the client's paths in place of this machine's."""
     if recording := outcome.recording:
-        paths = dict(zip(files_of(recording.scenario), files_of(replay.scenario), strict=True))
+        paths = dict(zip(copies, files_of(replay.scenario), strict=True))
         scenario, folder = with_files(recording.scenario, paths), replay.options.frames_folder
         outcome = replace(outcome, recording=structs.replace(recording, scenario=scenario, folder=folder))
     return conclude(outcome)

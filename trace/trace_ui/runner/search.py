@@ -49,6 +49,7 @@ class Search:
         options = Options(
             frames_folder=frames_folder,
             scenario_folder=self.folder,
+            uploads={path: path for action in self.own_actions for path in action.paths},
             stay_on_origin=self.guarded,
             block_writes=self.block_writes,
             keep_answers=self.answers is not None and earlier is None,

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable
+from functools import partial
 from typing import TYPE_CHECKING, assert_never
 
-from trace_ui.driver.input import Input, Insertion, KeyPress, Mouse, Point, Touch, Wheel
+from trace_ui.driver.input import Chooser, Input, Insertion, KeyPress, Mouse, Point, Touch, Wheel
 from trace_ui.driver.protocol import Json
 from trace_ui.scenario.keys import NUMPAD
 
@@ -19,6 +20,10 @@ _MOUSE_TYPES = {"move": "mouseMoved", "down": "mousePressed", "up": "mouseReleas
 # On macOS the system, not the browser, turns keys into editing commands. Naming them gives one behaviour everywhere.
 _EDITING = {"a": "selectAll", "c": "copy", "v": "paste", "x": "cut", "z": "undo", "y": "redo"}
 _UNBUFFERED_LIMIT_S = 3
+_COPY_NOTHING = """
+document.oncopy = (event) => (event.clipboardData.setData("text/plain", ""), false);
+document.execCommand("copy");
+"""
 
 
 class InputSender:
@@ -28,6 +33,8 @@ class InputSender:
         self._began_s = time.time()
         self._drag_data: Json | None = None
         self._dragging = self._entered = False
+        self._chooser: Chooser | None = None
+        driver.hear("Page.fileChooserOpened", self._chooser_opened)
         driver.hear("Input.dragIntercepted", self._drag_began)
 
     def take_over(self) -> None:
@@ -37,6 +44,20 @@ class InputSender:
         # With the overlay on, the browser delivers pointer moves at once, instead of with the next real frame.
         self._driver.post("DOM.enable", self._session)
         self._driver.post("Overlay.enable", self._session)
+
+    def empty_clipboard(self) -> None:
+        """All of a browser's replays share one. Call it while the window is blank."""
+        self._driver.post("Runtime.evaluate", self._session, expression=_COPY_NOTHING, userGesture=True)
+
+    def take_chooser(self) -> Chooser | None:
+        chooser, self._chooser = self._chooser, None
+        return chooser
+
+    def chooser_of(self, realm: str, input_expression: str) -> Chooser | None:
+        found = self._driver.call("Runtime.evaluate", self._session, expression=input_expression, uniqueContextId=realm)
+        handle = found.get("result", {}).get("objectId")
+        node = handle and self._driver.call("DOM.describeNode", self._session, objectId=handle).get("node")
+        return self._chooser_for(node["backendNodeId"], "multiple" in node["attributes"][::2]) if node else None
 
     def follow_drag(self) -> bool:
         self._dragging = self._driver.until(lambda: self._drag_data, _UNBUFFERED_LIMIT_S)
@@ -69,6 +90,7 @@ class InputSender:
             case Mouse() if self._dragging:
                 kind = "drop" if event.kind == "up" else "dragOver" if self._entered else "dragEnter"
                 params = {"type": kind, **self._place(event.point), "data": self._drag_data}
+                params["modifiers"] = _bits(event.modifiers)
                 self._entered = True
                 if event.kind == "up":
                     self._dragging, self._drag_data = False, None
@@ -83,13 +105,14 @@ class InputSender:
                     "modifiers": _bits(event.modifiers),
                 }
             case Wheel():
-                turn = {"deltaX": event.dx, "deltaY": event.dy}
+                turn = {"deltaX": event.dx, "deltaY": event.dy, "modifiers": _bits(event.modifiers)}
                 return "Input.dispatchMouseEvent", {"type": "mouseWheel", **self._place(event.point), **turn}
             case Touch():
                 return "Input.dispatchTouchEvent", {
                     "type": f"touch{event.kind.title()}",
                     "touchPoints": [] if event.kind == "end" else [self._place(event.point)],
                     "timestamp": self._began_s + event.at_ms / 1000,
+                    "modifiers": _bits(event.modifiers),
                 }
             case KeyPress():
                 return "Input.dispatchKeyEvent", _key_params(event)
@@ -100,6 +123,15 @@ class InputSender:
 
     def _place(self, point: Point) -> Json:
         return {"x": point[0] * self._scale, "y": point[1] * self._scale}
+
+    def _chooser_for(self, node: int, multiple: bool) -> Chooser:
+        call = partial(self._driver.call, "DOM.setFileInputFiles", self._session, backendNodeId=node)
+        return Chooser(multiple, lambda paths: call(files=list(map(str, paths))))
+
+    def _chooser_opened(self, params: Json, session: str) -> None:
+        # That of showOpenFilePicker() has no input, and can't be answered.
+        if session == self._session and "backendNodeId" in params:
+            self._chooser = self._chooser_for(params["backendNodeId"], params["mode"] == "selectMultiple")
 
     def _drag_began(self, params: Json, session: str) -> None:
         if session == self._session:

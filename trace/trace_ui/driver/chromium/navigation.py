@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 from trace_ui.builds.urls import without_credentials
 from trace_ui.driver.events import PageReplaced, PersonNavigated
@@ -30,6 +30,8 @@ class Navigations:
         self._expected = False
         """The navigation about to start is the page's or Trace's, not a person's."""
         self._windows_coming = 0
+        self._going: Literal["asked", "started"] | None = None
+        """How far `go` is. None once the navigation has reached the network or ended."""
         driver.hear("Page.frameRequestedNavigation", self._asked)
         driver.hear("Page.frameStartedNavigating", self._started)
         driver.hear("Page.windowOpen", self._opening)
@@ -57,6 +59,30 @@ class Navigations:
             driver.until(lambda: False, _START_LIMIT_S)
             raise ReplayError(f"{shown} did not load ({error}). Check the address, and that its server is running.")
 
+    def _history(self, window: ChromiumWindow) -> tuple[list[Json], int]:
+        """The entries and the index of the current one, without the blank page that the window began with."""
+        answer = self._driver.call("Page.getNavigationHistory", window.session)
+        entries, current = answer.get("entries", []), answer.get("currentIndex", 0)
+        blank = current > 0 and entries[0]["url"] == "about:blank"
+        return entries[blank:], current - blank
+
+    def go(self, window: ChromiumWindow, where: str | int) -> str | None:
+        driver, (entries, current) = self._driver, self._history(window)
+        if isinstance(where, str):
+            method, params = "Page.navigate", {"url": where}
+        elif where == 0:
+            method, params = "Page.reload", {}
+        elif 0 <= current + where < len(entries):
+            method, params = "Page.navigateToHistoryEntry", {"entryId": entries[current + where]["id"]}
+        else:
+            return f"there is no {'earlier' if where < 0 else 'later'} page in the history"
+        self._expected, self._going = True, "asked"
+        error: str | None = driver.call(method, window.session, **params).get("errorText")
+        if not (error or driver.until(lambda: not self._going or window not in driver.windows, driver.patience_s)):
+            raise BrowserGoneError(f"The browser did not begin to navigate in {driver.patience_s:g} s.")
+        self._going = None
+        return error
+
     def wait(self) -> bool:
         if not (self._requested or self._under_way or self._windows_coming):
             return False
@@ -73,10 +99,13 @@ class Navigations:
 
     def _asked(self, params: Json, _session: str) -> None:
         self._expected = True
+        if params["disposition"] in ("newTab", "newWindow") and params["url"].startswith("http"):
+            self._windows_coming = self._windows_coming or 1
         if params["disposition"] == "currentTab" and params["url"].startswith(_LOADABLE):
             self._requested.add(params["frameId"])
 
     def _started(self, params: Json, session: str) -> None:
+        self._going = self._going and "started"
         if (window := self._driver.window_of(session)) and params["frameId"] == window.frame:
             if not self._expected and params["navigationType"] != "sameDocument":
                 self._driver.tell(PersonNavigated())
@@ -88,7 +117,7 @@ class Navigations:
 
     def _sent(self, params: Json, session: str) -> None:
         if params.get("type") == "Document" and params["request"]["url"].startswith("http"):
-            self._requested.discard(params["frameId"])
+            self._got_going(params["frameId"])
             if (window := self._driver.window_of(session)) and params["frameId"] == window.frame:
                 self._windows_coming = max(self._windows_coming - 1, 0)
                 self._under_way.add(session)
@@ -101,7 +130,12 @@ class Navigations:
         if frame["url"] != "about:blank":
             self._over({"frameId": frame["id"]}, session)
 
+    def _got_going(self, frame: str) -> None:
+        self._requested.discard(frame)
+        if self._going == "started":
+            self._going = None
+
     def _over(self, params: Json, session: str) -> None:
-        self._requested.discard(params["frameId"])
+        self._got_going(params["frameId"])
         if (window := self._driver.window_of(session)) and params["frameId"] == window.frame:
             self._under_way.discard(session)

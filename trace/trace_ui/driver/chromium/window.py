@@ -32,6 +32,7 @@ class ChromiumWindow:
         self._scale = context.device_scale_factor if driver.controls_frames else 1
         sender = InputSender(driver, session, self._scale)
         self.send, self.follow_drag = sender.send, sender.follow_drag
+        self.take_chooser, self.chooser_of = sender.take_chooser, sender.chooser_of
         reduced = "reduce" if context.reduced_motion else "no-preference"
         features = {"prefers-color-scheme": context.color_scheme, "prefers-reduced-motion": reduced}
         self._post("Emulation.setEmulatedMedia", features=[{"name": key, "value": features[key]} for key in features])
@@ -46,6 +47,8 @@ class ChromiumWindow:
             self._post("Animation.setPlaybackRate", playbackRate=0)
         if not driver.browser.headed:
             sender.take_over()
+            if not opener:
+                sender.empty_clipboard()
             for method, params in self._sizing():
                 self._post(method, **params)
 
@@ -55,6 +58,9 @@ class ChromiumWindow:
 
     def load(self, url: str) -> None:
         self._driver.navigations.load(self, url)
+
+    def go(self, where: str | int) -> str | None:
+        return self._driver.navigations.go(self, where)
 
     def resize(self, width: int, height: int) -> None:
         self.size = width, height

@@ -15,12 +15,13 @@ from trace_ui.explore.policies.spots import Spot, spots_of
 from trace_ui.explore.reducing.simpler import wait_of
 from trace_ui.explore.session import Playing, Session
 from trace_ui.recording.model import Sample
-from trace_ui.scenario.actions import Action, Press
+from trace_ui.scenario.actions import Action, Close, Press, Return
 from trace_ui.scenario.model import Scenario
 from trace_ui.scenario.targets import Locator
 
 # For each session. A table of a thousand rows has as many Delete buttons.
 _MAX_SPARED = 20
+_CLOSING_CHANCE = 0.15
 _KEYS = {"Space": " ", "Shift+Tab": "Tab"}
 
 
@@ -83,12 +84,23 @@ class Explorer:
         pause = aimed_pause(random.choice((0.05, 0.15, 0.4))) if plan.aimed else uniform_pause
         # A session that leaves the page says little about it, but a link or a form may be what closes a popup.
         stays = plan.number == 1 or Random(f"stays {plan.seed}").random() < 0.6
+        home = session.ask("surroundings") or {}
         for action in plan.start.actions:
             yield from self._do(session, action)
-            if recording.actions[-1].outcome == "missing":
+            if recording.actions[-1].outcome == "missing" and action.kind != "close":
                 break
         for left in reversed(range(plan.inputs)):
             controls = list_controls(session, reachable_only=True)
+            here = session.ask("surroundings") or {}
+            # A window or a page that is not the app's, or has nothing to do in it, would use up the session.
+            astray = here.get("origin") != home.get("origin") or not controls
+            if astray or (here.get("opened") and random.random() < _CLOSING_CHANCE):
+                yield from self._do(session, Close(may_miss=True))
+                if recording.actions[-1].outcome == "done":
+                    continue
+            # A reload leaves the page as far as its requirements go.
+            usable = {"back": here.get("back"), "forward": here.get("forward"), "reload": not stays}
+            chooser.ruled_out = {kind for kind, possible in usable.items() if not possible}
             self.spared = list(dict.fromkeys(self.spared + harmful(session, controls)))[:_MAX_SPARED]
             first, now = recording.samples[0], recording.samples[-1]
             spots = spots_of(controls, plan.scenario, now, self._discovered)
@@ -120,7 +132,9 @@ class Explorer:
         self._actions.append(action)
         if how := self._discovered.get(action.target or ""):
             session.ask("nameTarget", action.target, {"css": how} if isinstance(how, str) else how.as_written())
-        lenient = action.model_copy(update={"may_miss": True}) if action.target else action
+        lenient = (
+            action.model_copy(update={"may_miss": True}) if action.target or isinstance(action, Return) else action
+        )
         yield lenient
         if session.recording.actions[-1].outcome != "done":
             self._actions[-1] = lenient

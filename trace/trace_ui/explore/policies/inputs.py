@@ -41,6 +41,8 @@ class Chooser:
         name: Callable[[Control], tuple[str, int] | None],
     ) -> None:
         """`name` makes a target of a control that has none, if it can."""
+        self.ruled_out: set[str] = set()
+        """The kinds that can't be done as the page is now."""
         self._name = name
         self._scenario = scenario
         self._random = random
@@ -48,8 +50,8 @@ class Chooser:
         self._hints = [action for action in hints if action.effect != "watches"]
         lacking = "mouse" if scenario.context.mobile else "touch"
         usual = [kind for kind, model in MODELS.items() if model.fuzz_weight and model.device != lacking]
-        self._kinds = scenario.fuzz.kinds or usual
-        self._kind_weights = {kind: MODELS[kind].fuzz_weight * random.choice((0.05, 1, 1, 3)) for kind in self._kinds}
+        self._allowed = scenario.fuzz.kinds or usual
+        self._kind_weights = {kind: MODELS[kind].fuzz_weight * random.choice((0.05, 1, 1, 3)) for kind in self._allowed}
         self._key_weights = _KEY_WEIGHTS | dict.fromkeys(scenario.fuzz.keys, 3)
         self._patterns = [
             rule.on
@@ -66,6 +68,10 @@ class Chooser:
         self._fresh: set[object] = set()
         self._recent: list[Action] = []
 
+    @property
+    def _kinds(self) -> list[str]:
+        return [kind for kind in self._allowed if kind not in self.ruled_out]
+
     def aimed(self, spots: list[Spot], recording: Recording) -> Sequence[Action]:
         random, keys = self._random, {spot.key for spot in spots}
         if self._before is not None and keys != self._before:
@@ -81,17 +87,21 @@ class Chooser:
             chosen = [random.choice(again)] if again else ()
         elif random.random() < 0.04 and "click" in self._kinds:
             chosen = self._click_on_cover(spots, recording.samples[-1])
+        elif random.random() < 0.04 and "click" in self._kinds and not self._scenario.context.mobile:
+            chosen = self._right_click(spots)
         if not chosen and (possible := [kind for kind in self._kinds if _applies(kind, spots)]):
             [kind] = random.choices(possible, [self._kind_weights[kind] for kind in possible])
             chosen = self._make(kind, self._favourite(_suited(kind, spots), kind), spots, recording)
         self._recent += [
-            action for action in chosen[-1:] if not isinstance(action, kinds.Type) and action not in _CLEAR
+            action for action in chosen[-1:] if not isinstance(action, kinds.Entry) and action not in _CLEAR
         ]
         return chosen
 
     def uniform(self, spots: list[Spot], recording: Recording) -> Sequence[Action]:
         """The yardstick for `aimed`: any kind that is possible, on any control."""
-        kind = self._random.choice([kind for kind in self._kinds if _applies(kind, spots)])
+        if not (possible := [kind for kind in self._kinds if _applies(kind, spots)]):
+            return ()
+        kind = self._random.choice(possible)
         if kind == "press":
             return [kinds.Press(key=self._random.choice(list(self._key_weights)))]
         suited = _suited(kind, spots)
@@ -100,8 +110,10 @@ class Chooser:
     def _requesting(self, spots: list[Spot], recording: Recording) -> Sequence[Action]:
         """An action that one of the scenario's rules matches."""
         for pattern in self._random.sample(self._patterns, len(self._patterns)):
-            kind = pattern.kind or ("press" if pattern.key else "type" if pattern.text else "click")
+            implied = {"press": pattern.key, "type": pattern.text, "select": pattern.option, "click": True}
+            kind = pattern.kind or next(kind for kind, given in implied.items() if given)
             named = [spot for spot in _permitted(kind, spots) if any(_names(pattern, name) for name in spot.names)]
+            named = _suited(kind, named) if kind in ("select", "paste") else named
             if kind in self._kinds and (named if pattern.target else _applies(kind, spots)):
                 suited = named if pattern.target else _suited(kind, spots)
                 made = self._make(kind, self._favourite(suited, kind), spots, recording)
@@ -152,6 +164,13 @@ class Chooser:
                 return [kinds.Scroll(dy=random.choice((-600, -100, 100, 300, 600)), **over)]
             case "type":
                 return self._type(aim, recording)
+            case "paste":
+                typing = self._type(aim, recording)
+                return [kinds.Paste(**aim, text=one.text) if isinstance(one, kinds.Type) else one for one in typing]
+            case "select":
+                return [kinds.Select(**aim, option=random.choice(spot.control.options))] if spot else ()
+            case "back" | "forward" | "reload":
+                return [MODELS[kind].model_validate({})]
             case "hover":
                 return [kinds.Hover(**aim, **self._travel())]
             case "drag":
@@ -162,7 +181,7 @@ class Chooser:
                 return [kinds.Focus(**aim), kinds.Press(key=random.choice(("ArrowDown", "ArrowUp")))]
             case "click" | "dblclick" | "tap":
                 return [MODELS[kind].model_validate(aim)]
-            case "focus" | "wait" | "wait-for" | "checkpoint":
+            case "focus" | "fill" | "upload" | "swipe" | "goto" | "close" | "wait" | "wait-for" | "checkpoint":
                 return ()
             case forgotten:
                 assert_never(forgotten)
@@ -175,6 +194,13 @@ class Chooser:
 
     def _travel(self) -> dict[str, Any]:
         return {"ms": self._random.choice((100, 250))} if self._random.random() < 0.2 else {}
+
+    def _right_click(self, spots: list[Spot]) -> Sequence[Action]:
+        """Not on the scenario's targets, where the menu that it opens would be taken for their own popup."""
+        known = set(self._scenario.target_names())
+        others = [spot for spot in _permitted("click", spots) if known.isdisjoint(spot.control.within)]
+        spot = self._favourite([spot for spot in others if not spot.control.picker], "right-click")
+        return [kinds.Click(**aim, button="right")] if spot and (aim := self._aim("click", spot)) else ()
 
     def _click_on_cover(self, spots: list[Spot], sample: Sample) -> Sequence[Action]:
         """A click where a covered target is, which lands on a backdrop."""
@@ -219,7 +245,7 @@ class Chooser:
         random, text = self._random, ""
         element = None
         for action, record in zip(recording.scenario.actions, recording.actions, strict=False):
-            if isinstance(action, kinds.Type) and (action.target, action.nth) == (aim["target"], aim.get("nth", 0)):
+            if isinstance(action, kinds.Entry) and (action.target, action.nth) == (aim["target"], aim.get("nth", 0)):
                 element = record.element
             if record.keystrokes and element is not None:
                 after = recording.samples[record.end_frame].focus.id
@@ -253,10 +279,12 @@ def _names(pattern: ActionPattern, name: tuple[str, int]) -> bool:
 
 
 def _suited(kind: str, spots: list[Spot]) -> list[Spot]:
-    if issubclass(MODELS[kind], kinds.Unaimed):
+    if issubclass(MODELS[kind], kinds.Unaimed | kinds.Return):
         return []
-    if kind == "type":
+    if kind in ("type", "paste"):
         return [spot for spot in spots if spot.control.editable]
+    if kind == "select":
+        return [spot for spot in _permitted(kind, spots) if spot.control.options]
     return [spot for spot in _permitted(kind, spots) if kind != "drag" or not spot.control.picker]
 
 

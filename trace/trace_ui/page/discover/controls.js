@@ -1,5 +1,6 @@
 // What a user could act on now. explore/controls.py explains the fields.
 
+import { scope } from "../clock/natives.js";
 import { aimBox, centreOf, contains, rounded, Survey } from "../dom/boxes.js";
 import { elementAt, reaches } from "../dom/hits.js";
 import { elementsOf, labelled, selectAll } from "../dom/locate.js";
@@ -15,6 +16,7 @@ const OPENERS =
 const TIP_OWNERS = "[aria-describedby], [data-tooltip], [data-tip], [data-tippy-content], [data-tooltip-id], [interestfor]";
 const SUGGESTERS = "input:is([role=combobox], [aria-autocomplete], [type=search]):read-write";
 const BUTTONS = `${OPENERS}, button, [role=button], input[type=button], [onclick], a[href^='#']`;
+const MAX_OPTIONS = 20;
 
 /** The controls of the last list, by id. @type {Map<number, Element>} */
 let listed = new Map();
@@ -60,6 +62,12 @@ function useOf(element, showsHand) {
   return pressable ? "click" : "hover";
 }
 
+/** @param {HTMLSelectElement} select */
+function otherOptions(select) {
+  const others = [...select.options].filter((option) => !option.matches(":checked, :disabled, [hidden]"));
+  return others.slice(0, MAX_OPTIONS).map(({ label }) => squeeze(label).slice(0, 10000));
+}
+
 /** @param {boolean} reachableOnly Leave out those whose centre the pointer does not reach as the page is now. */
 function listControls(reachableOnly) {
   const survey = new Survey();
@@ -91,6 +99,7 @@ function listControls(reachableOnly) {
       rect: rounded(placement.box),
       editable: element.matches(":read-write"),
       picker: line.some((above) => above.matches(PICKERS)),
+      options: element instanceof HTMLSelectElement ? otherOptions(element) : [],
       navigates: navigates(element),
       refusal: refusal ?? (line[0] === element ? null : pressRefusal(line[0])),
       harm: refusal === "harmful" ? accessibleName(element) || describe(element) : "",
@@ -131,6 +140,8 @@ export const controlCommands = {
   listControls,
   describeControl,
   renamedTargets,
+  /** The history that a page can see ends where its origin does. */
+  surroundings: () => ({ origin: location.origin, opened: Boolean(window.opener), back: scope.navigation?.canGoBack, forward: scope.navigation?.canGoForward }),
   /** Let input aim at a locator by this name. It is not enumerable, so no frame samples it. @param {string} targetName @param {Finder} locator */
   nameTarget(targetName, locator) {
     if (!Object.keys(config.targets).includes(targetName)) Object.defineProperty(config.targets, targetName, { value: { frames: [], ...locator }, configurable: true });

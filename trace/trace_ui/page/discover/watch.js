@@ -1,6 +1,6 @@
 // For `trace record`: tells the driver what a person does. explore/transcript.py turns that into actions.
 
-import { emit, isTop, listen, native, scope } from "../clock/natives.js";
+import { emit, isTop, listen, native, scope, wrapAfter } from "../clock/natives.js";
 import { aimBox, centreOf, contains, Survey } from "../dom/boxes.js";
 import { focusedElement } from "../dom/focus.js";
 import { elementAt } from "../dom/hits.js";
@@ -8,6 +8,7 @@ import { allRoots, idOf, inAllRoots, lineage, treeVersion } from "../dom/tree.js
 import { fieldText } from "../measure/sample.js";
 import { naming, placeOf } from "./naming.js";
 import { offersHand, PICKERS, PRESSABLE } from "./pressable.js";
+import { watchHistory } from "./watch_history.js";
 
 const WATCH_EVERY_MS = 100;
 // What appears later than this after the pointer's last move was not caused by it.
@@ -18,6 +19,8 @@ const SECRET_FIELDS =
   "input:is([type=password], [autocomplete$=-password], [autocomplete=one-time-code], [autocomplete$=cc-number], " +
   "[autocomplete$=cc-csc], [name*=passw i], [id*=passw i]):not([type=checkbox])";
 const DROP_DOWN = "select:not([multiple], [size])";
+const PICKED = `${DROP_DOWN}, input:is(${PICKERS})`;
+const BUTTONS = ["left", "middle", "right"];
 const SILENT_KEYS = /^(Shift|Control|Alt|AltGraph|Meta|CapsLock|NumLock|Dead|Process|Unidentified)$/;
 
 /** A "show password" button makes a plain field of one. @type {WeakSet<Element>} */
@@ -32,8 +35,10 @@ const person = {
   /** Whether something that a hover brought up may still be showing. */
   hovering: false,
   keyTyped: false,
-  /** What the select in use had chosen before the last input. */
-  selectedIndex: 0,
+  /** Of the keys in a select or a date field, only the value and where the focus went are recorded. */
+  tabbedInPicker: false,
+  /** What was showing at the last press, and what that was on. @type {{showing: Set<Element>, hit: Element} | null} */
+  press: null,
   /** @type {Set<Element>} */
   showing: new Set(),
 };
@@ -92,9 +97,9 @@ function typingField() {
 }
 
 /** @param {Event} event @param {string} text */
-function tellText(event, text) {
+function tellText(event, text, kind = "text") {
   const field = typingField();
-  if (field && text && !isSecret(field)) tell("text", timeOf(event), { ...subject(field), text });
+  if (field && text && !isSecret(field)) tell(kind, timeOf(event), { ...subject(field), text });
 }
 
 /** @param {KeyboardEvent} event */
@@ -102,7 +107,8 @@ function noteKey(event) {
   if (SILENT_KEYS.test(event.key) || event.isComposing) return;
   /** @type {Loose} */
   const focused = focusedElement();
-  if (focused?.matches(DROP_DOWN) && event.key !== "Tab") return void (person.selectedIndex = focused.selectedIndex);
+  person.tabbedInPicker = event.key === "Tab" && Boolean(focused?.matches(PICKED));
+  if (focused?.matches(PICKED) && !(event.key === "Enter" && focused.matches(":read-write"))) return;
   const field = typingField();
   // AltGr and macOS's Option key type characters.
   const altTypes = event.getModifierState("AltGraph") || (/Mac/.test(navigator.platform) && field !== null);
@@ -119,38 +125,52 @@ function noteKey(event) {
 
 /** Text that came with no key of its own. @param {InputEvent} event */
 function noteInsertion(event) {
-  const pasted = /^insert(FromPaste|ReplacementText)$/.test(event.inputType);
-  if (pasted || (event.inputType === "insertText" && !person.keyTyped)) tellText(event, event.data ?? event.dataTransfer?.getData("text/plain") ?? "");
+  if (event.inputType === "insertReplacementText" || (event.inputType === "insertText" && !person.keyTyped)) tellText(event, event.data ?? event.dataTransfer?.getData("text/plain") ?? "");
   person.keyTyped = false;
 }
 
-/** @param {Event} event */
+/** @param {Loose} event */
 function noteInput(event) {
+  const [field] = event.composedPath();
+  if (field.type === "file") return tell("upload", timeOf(event), { ...(field.isConnected && subject(field)), files: [...field.files].map(({ name }) => name) });
   /** @type {Loose} */
   const element = focusedElement();
   if (element?.matches(":read-write") && isSecret(element)) tell("secret", timeOf(event), { ...subject(element), text: fieldText(element) });
-  // The browser's own list takes the clicks and keys, so the choice is recorded as the arrow keys that make it.
-  if (element?.matches(DROP_DOWN)) {
-    const [from, to] = [person.selectedIndex, element.selectedIndex];
-    const passed = [...element.options].slice(Math.min(from + 1, to), Math.max(from, to + 1)).filter((option) => !option.disabled && !option.hidden);
-    tell("choose", timeOf(event), { ...subject(element), dy: passed.length * Math.sign(to - from) });
-    person.selectedIndex = to;
-  }
+  else if (element?.matches(DROP_DOWN)) tell("select", timeOf(event), { ...subject(element), text: chosenIn(element) });
+  else if (element?.matches(PICKED)) tell("fill", timeOf(event), { ...subject(element), text: element.value });
+}
+
+/** Its label, unless that would find another option. @param {HTMLSelectElement} select */
+function chosenIn({ options, selectedOptions: [chosen] }) {
+  return [...options].find(({ label, value }) => [label, value].includes(chosen.label)) === chosen ? chosen.label : chosen.value;
+}
+
+/** @param {Event} event */
+function noteFocus(event) {
+  const element = focusedElement();
+  if (person.tabbedInPicker && element) tell("focus", timeOf(event), subject(element));
+  person.tabbedInPicker = false;
 }
 
 /** @param {PointerEvent} event */
 function notePointerDown(event) {
   watchHover();
-  const hit = hitOf(event);
-  /** @type {Loose} */
-  const picker = lineage(hit).find((one) => one.matches(`${DROP_DOWN}, input:is(${PICKERS}, [type=file])`));
-  if (picker?.localName === "select") person.selectedIndex = picker.selectedIndex;
-  else if (picker) tell("unsupported", timeOf(event), { text: "a choice in one of the browser's own pickers" });
-  else if (event.button !== 0) tell("unsupported", timeOf(event), { text: "a click with another button than the left" });
-  else {
-    if (event.ctrlKey || event.shiftKey || event.metaKey || event.altKey) tell("unsupported", timeOf(event), { text: "the keys held during a click" });
-    tell("down", timeOf(event), { ...pointedAt(hit, event), x: event.x, y: event.y });
-  }
+  const [hit, { x, y }, button] = [hitOf(event), event, BUTTONS[event.button]];
+  Object.assign(person, { press: { hit, showing: person.showing }, tabbedInPicker: false });
+  // The browser's own list or picker takes the clicks that follow, so only the value is recorded.
+  if (!button || lineage(hit).some((one) => one.matches(PICKED))) return;
+  const modifiers = ["Alt", "Control", "Meta", "Shift"].filter((key) => event.getModifierState(key));
+  tell("down", timeOf(event), { ...pointedAt(hit, event), x, y, button, modifiers, touch: event.pointerType === "touch" });
+  // The browser's own menu may take the release.
+  if (button === "right") tell("up", timeOf(event), { x, y });
+}
+
+/** What came with the drag, such as a placeholder, may not be there to aim at. @param {DragEvent} event */
+function noteDrop(event) {
+  const [hit, { x, y }, { press }] = [hitOf(event), event, person];
+  const lasting = press?.showing.has(hit) && !hit.matches("html, body") && !lineage(press.hit).includes(hit) && !lineage(hit).includes(press.hit);
+  const centre = centreOf(aimBox(new Survey().of(hit)));
+  tell("up", timeOf(event), { x, y, ...(lasting && { ...subject(hit), dx: x - centre.x, dy: y - centre.y }) });
 }
 
 /** Whether the page did something about it. @param {MouseEvent} event */
@@ -213,7 +233,17 @@ export function framePathTo(iframe) {
 export function watchPerson() {
   hear("pointermove", noteMove, false);
   hear("pointerdown", notePointerDown);
-  hear("pointerup drop dragend", (event) => tell("up", timeOf(event), { x: event.x, y: event.y }));
+  hear("pointerup dragend", (event) => tell("up", timeOf(event), { x: event.x, y: event.y }));
+  hear("touchend", (event) => tell("up", timeOf(event), { x: event.changedTouches[0].clientX, y: event.changedTouches[0].clientY }));
+  hear("drop", noteDrop);
+  hear("paste", (event) => tellText(event, event.clipboardData.getData("text/plain"), "paste"));
+  hear("focusin", noteFocus, false);
+  // A file input that a script opens need not be in the document.
+  /** @param {unknown} _ @param {Element} input */
+  const follow = (_, input) => (input.isConnected ? undefined : listen(input, "input", noteInput));
+  wrapAfter(HTMLElement.prototype, "click", follow);
+  wrapAfter(HTMLInputElement.prototype, "showPicker", follow);
+  if (isTop) watchHistory();
   hear("dblclick", noteDoubleClick);
   hear("wheel", noteWheel);
   hear("keydown", noteKey);
@@ -221,6 +251,6 @@ export function watchPerson() {
   hear("input", noteInput);
   // The browser does not mark this one as trusted.
   listen(window, "compositionend", (event) => tellText(event, event.data));
-  if (isTop) listen(window, "resize", (event) => event.isTrusted && tell("resize", timeOf(event), { x: innerWidth, y: innerHeight }));
+  if (isTop && !window.opener) listen(window, "resize", (event) => event.isTrusted && tell("resize", timeOf(event), { x: innerWidth, y: innerHeight }));
   scope.setInterval(watchHover, WATCH_EVERY_MS);
 }

@@ -13,8 +13,10 @@ import { focusedElement, focusState, steadyCaret, watchFocus } from "../dom/focu
 import { selectAll } from "../dom/locate.js";
 import { watchTree } from "../dom/tree.js";
 import { aim, aiming, focusAimed, focusedField, landing, tapDone, watchInput, wheelPoint } from "../input/aim.js";
+import { assistFields, fieldCommands } from "../input/fields.js";
 import { guardInput, isExcluded, raiseGuard, refusesKey } from "../input/guard.js";
 import { keepPickersShut } from "../input/pickers.js";
+import { waitCommands } from "../input/waits.js";
 import { driveFrames, frameCommands } from "../measure/frame.js";
 import { listLayout } from "../measure/layout.js";
 import { expressions, Measurer } from "../measure/sample.js";
@@ -38,6 +40,8 @@ const commands = {
   ...realmCommands,
   ...sharingCommands,
   ...frameCommands,
+  ...fieldCommands,
+  ...waitCommands,
   ...controlCommands,
   ...probeCommands,
   /** @param {number} index @param {(...helpers: Function[]) => unknown} expression */
@@ -80,6 +84,7 @@ watchTree();
 watchFocus();
 guardInput();
 watchInput();
+assistFields();
 watchPointer();
 watchSkippedContent();
 keepPickersShut();

@@ -53,7 +53,7 @@ function mayOpen(element) {
 }
 
 /** @param {Element} hit */
-const isDisabled = (hit) => lineage(hit).some((above) => above.matches(":disabled:not(fieldset), [aria-disabled=true]"));
+export const isDisabled = (hit) => lineage(hit).some((above) => above.matches(":disabled:not(fieldset), [aria-disabled=true]"));
 
 /**
  * Choose the nth rendered match and scroll it into view.

@@ -109,6 +109,13 @@ function stopIfRefused(event) {
   emit({ guarded: true });
 }
 
+/** For a value that is set without a key: whether a key that changed it would be stopped. */
+export function stopsChange() {
+  const refused = refusesKey("ArrowDown");
+  if (refused) emit({ guarded: true });
+  return refused;
+}
+
 /** @param {typeof guard} settings */
 export function raiseGuard(settings) {
   guard = settings;

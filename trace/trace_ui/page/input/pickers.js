@@ -30,8 +30,8 @@ export function keepPickersShut() {
   );
   for (const owner of [HTMLSelectElement, HTMLInputElement]) {
     wrap(owner.prototype, "showPicker", (original, control) => {
-      // Only where the browser will refuse. An activation runs out in real time, so any earlier one counts.
-      if (control.matches(UNCHANGEABLE) || !navigator.userActivation.hasBeenActive) original.call(control);
+      // Only for a file, or where the browser will refuse. An activation runs out in real time, so any earlier one counts.
+      if (control.type === "file" || control.matches(UNCHANGEABLE) || !navigator.userActivation.hasBeenActive) original.call(control);
     });
   }
 }

@@ -164,7 +164,7 @@ export class Measurer {
 }
 
 /** @param {(...helpers: Function[]) => unknown} expression */
-function evaluateExpression(expression) {
+export function evaluateExpression(expression) {
   /** @param {string | Element} subject */
   const visible = (subject) => {
     const survey = new Survey();
