@@ -61,7 +61,9 @@ def test_counts_and_details(tmp_path):
     assert [suite.get("tests") for suite in root] == ["4", "1"]
     failure = root.find(".//failure")
     assert failure.get("message") == broken.candidate.requirements[1].violations[0].message
-    assert failure.text.endswith("after click trigger at 667 ms\nReproduce: trace run 'reopen.json'")
+    found, remedy, command = failure.text.splitlines()
+    assert found.endswith("after click trigger at 667 ms") and command == "Reproduce: trace run 'reopen.json'"
+    assert remedy.endswith('"knownFailure": [{"element": "panel", "reason": "wrong-origin", "why": "..."}]')
 
 
 def test_hostile_text_stays_text(tmp_path):

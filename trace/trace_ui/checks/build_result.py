@@ -3,9 +3,10 @@
 from msgspec import Struct
 
 from trace_ui.checks.judge import describe, judge
+from trace_ui.checks.known_failures import entry_for, unused
 from trace_ui.checks.outcome import Outcome, Release, Status, Violation
 from trace_ui.recording import store
-from trace_ui.recording.model import Ending, Recording
+from trace_ui.recording.model import Download, Ending, Recording
 from trace_ui.scenario.requirements import Requirement
 
 
@@ -22,6 +23,13 @@ class RequirementResult(Struct, frozen=True, kw_only=True, rename="camel", omit_
     releases: tuple[Release, ...] = ()
     optional: bool = False
     known_failure: str | None = None
+    """Why it is accepted: the plain `knownFailure`, or what its entries say if they accept every violation."""
+    known_in_part: bool = False
+    """Its `knownFailure` has entries, so the rest of it still counts."""
+    unused_entries: tuple[str, ...] = ()
+    """Those that accept no violation."""
+    to_accept: tuple[str, ...] = ()
+    """The entries that would accept the other violations."""
 
     @property
     def label(self) -> str:
@@ -51,6 +59,7 @@ class BuildResult(Struct, frozen=True, kw_only=True, rename="camel"):
     ending: Ending | None
     recording: str | None
     """Its file, relative to the run folder."""
+    downloads: tuple[Download, ...] = ()
     blank: bool = False
     """It showed nothing in any frame."""
     error: str | None = None
@@ -74,12 +83,16 @@ def build_result(build: str, recording: Recording, file: str | None = None) -> B
         pixel_hash=None,
         unheld=tuple(recording.unheld),
         ending=recording.ending,
+        downloads=tuple(recording.downloads),
         blank=recording.blank,
         recording=file,
     )
 
 
 def _requirement_result(index: int, requirement: Requirement, outcome: Outcome) -> RequirementResult:
+    known, violations = requirement.known_failure, outcome.violations
+    to_accept = tuple(dict.fromkeys(entry_for(requirement, one) for one in violations if not one.accepted))
+    whys = "" if to_accept else "; ".join(dict.fromkeys(str(one.accepted) for one in violations))
     return RequirementResult(
         index=index,
         kind=requirement.kind,
@@ -91,5 +104,8 @@ def _requirement_result(index: int, requirement: Requirement, outcome: Outcome) 
         note=outcome.note,
         releases=outcome.releases,
         optional=requirement.optional,
-        known_failure=requirement.known_failure,
+        known_failure=known if isinstance(known, str) else whys or None,
+        known_in_part=bool(known) and not isinstance(known, str),
+        unused_entries=unused(requirement, violations),
+        to_accept=to_accept,
     )

@@ -41,7 +41,7 @@ def check(spec: ComesToRest, recording: Recording) -> Outcome:
                     f"(allowed {spec.within_ms:g} ms)"
                 )
                 rect = visible[0].rect if visible else None
-                violations.append(violation(recording, frame, "restless", message, rect=rect))
+                violations.append(violation(recording, frame, "restless", message, element=name, rect=rect))
             motions[name] = began, frame, reported
         before = sample
     return outcome(violations, exercised=exercised, otherwise=f"{spec.target} was never visible.")

@@ -42,7 +42,9 @@ def check(spec: FocusReturns, recording: Recording) -> Outcome:
             f"({spec.target} closed {at(opening.stop)})"
         )
         home = next((match.rect for match in sample.targets.get(spec.to, ()) if match.rendered), None)
-        violations.append(violation(recording, late, "not-returned", message, rect=sample.focus.rect, expected=home))
+        violations.append(
+            violation(recording, late, "not-returned", message, element=where, rect=sample.focus.rect, expected=home)
+        )
     otherwise = f"{spec.target} never closed in a way that left the focus to the page."
     return outcome(violations, exercised=exercised, otherwise=otherwise)
 

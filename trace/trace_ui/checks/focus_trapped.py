@@ -37,7 +37,9 @@ def check(spec: FocusTrapped, recording: Recording) -> Outcome:
             f"(allowed {spec.grace_ms:g} ms)"
         )
         bounds = next(match.rect for match in sample.targets[spec.target] if match.visible)
-        violations.append(violation(recording, frame, "escaped", message, rect=sample.focus.rect, expected=bounds))
+        violations.append(
+            violation(recording, frame, "escaped", message, element=where, rect=sample.focus.rect, expected=bounds)
+        )
     return outcome(violations, exercised=exercised, otherwise=f"{spec.target} was never open for long enough.")
 
 

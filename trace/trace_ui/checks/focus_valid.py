@@ -1,5 +1,7 @@
 """focus-valid: focus is never left on something that cannot take it."""
 
+from collections.abc import Iterator
+
 from trace_ui.checks.findings import at, lasting, outcome, violation
 from trace_ui.checks.grace import overdue
 from trace_ui.checks.outcome import Outcome, Violation
@@ -15,9 +17,8 @@ def describe(spec: FocusValid) -> str:
 
 def check(spec: FocusValid, recording: Recording) -> Outcome:
     violations: list[Violation] = []
-    for frames in stretches([sample.focus.problem for sample in recording.samples]):
-        frame = overdue(recording, frames, spec.grace_ms)
-        if frame is None or _left_with_the_page(recording, frames):
+    for frames, frame in _faults(spec, recording):
+        if _left_with_the_page(recording, frames):
             continue
         focus = recording.samples[frame].focus
         became = "was removed" if focus.problem == "detached" else f"became {focus.problem}"
@@ -28,8 +29,21 @@ def check(spec: FocusValid, recording: Recording) -> Outcome:
         )
         duration = "to the end" if frames.stop == len(recording.samples) else lasting(len(frames))
         message = f"focus {where} {at(frames.start)}, and stayed there {duration} (allowed {spec.grace_ms:g} ms)"
-        violations.append(violation(recording, frame, str(focus.problem), message, rect=focus.rect))
+        violations.append(
+            violation(recording, frame, str(focus.problem), message, element=focus.element, rect=focus.rect)
+        )
     return outcome(violations)
+
+
+def _faults(spec: FocusValid, recording: Recording) -> Iterator[tuple[range, int]]:
+    """Each with the frame in which it is overdue. Another element after that is another fault."""
+    samples = recording.samples
+    for frames in stretches([sample.focus.problem for sample in samples]):
+        while frames and (frame := overdue(recording, frames, spec.grace_ms)) is not None:
+            others = (i for i in range(frame, frames.stop) if samples[i].focus.element != samples[frame].focus.element)
+            end = next(others, frames.stop)
+            yield range(frames.start, end), frame
+            frames = range(end, frames.stop)
 
 
 def _left_with_the_page(recording: Recording, frames: range) -> bool:

@@ -4,6 +4,9 @@ from difflib import get_close_matches
 from importlib import import_module
 from typing import Protocol, cast
 
+from msgspec.structs import replace
+
+from trace_ui.checks.known_failures import why_accepted
 from trace_ui.checks.outcome import Outcome
 from trace_ui.errors import did_you_mean
 from trace_ui.recording.model import Recording
@@ -29,6 +32,15 @@ class Check(Protocol):
 
 
 def judge(requirement: Requirement, recording: Recording) -> Outcome:
+    """The violations are in the order of time, except that those which a known failure accepts come last."""
+    outcome = _outcome(requirement, recording)
+    subject = getattr(requirement, "target", None) or getattr(requirement, "key", None)
+    named = (replace(one, element=one.element or subject) for one in outcome.violations)
+    marked = (replace(one, accepted=why_accepted(requirement, one)) for one in named)
+    return replace(outcome, violations=tuple(sorted(marked, key=lambda one: one.accepted is not None)))
+
+
+def _outcome(requirement: Requirement, recording: Recording) -> Outcome:
     """Never `held` if something that the requirement names was never in the page."""
     recording = own_span(recording, requirement)
     outcome = _module(requirement).check(requirement, recording)

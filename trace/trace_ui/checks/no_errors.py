@@ -9,22 +9,23 @@ MAX_MESSAGE = 300
 
 
 def describe(spec: NoErrors) -> str:
-    return "The page throws no uncaught error"
+    return f"The page throws no uncaught error{', and logs none' if spec.console else ''}"
 
 
 def check(spec: NoErrors, recording: Recording) -> Outcome:
     # A loop that throws in every frame is one fault.
-    frames: dict[str, list[int]] = {}
+    frames: dict[tuple[bool, str], list[int]] = {}
     for error in recording.errors:
-        if not any(map(error.contains, listed(spec.ignore))):
+        if (spec.console or not error.logged) and not any(map(error.contains, listed(spec.ignore))):
             first_line = error.message.strip().partition("\n")[0][:MAX_MESSAGE]
-            frames.setdefault(first_line, []).append(min(error.frame, len(recording.samples) - 1))
+            frames.setdefault((error.logged, first_line), []).append(min(error.frame, len(recording.samples) - 1))
     return outcome(
         violation(
             recording,
             first,
-            "uncaught",
-            f"the page threw {at(first)}{f' and {len(later)} more times' if later else ''}: {message}",
+            "console" if logged else "uncaught",
+            f"the page {'logged an error' if logged else 'threw'} {at(first)}"
+            f"{f' and {len(later)} more times' if later else ''}: {message}",
         )
-        for message, (first, *later) in frames.items()
+        for (logged, message), (first, *later) in frames.items()
     )

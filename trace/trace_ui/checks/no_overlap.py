@@ -36,7 +36,18 @@ def check(spec: NoOverlap, recording: Recording) -> Outcome:
                 message = (
                     f"{spec.target} overlapped {whom} by {px(depth)} {at(frame)} (allowed {px(spec.tolerance_px)})"
                 )
-                found = [violation(recording, frame, "overlap", message, offset_px=depth, rect=rect, anchor=other_rect)]
+                found = [
+                    violation(
+                        recording,
+                        frame,
+                        "overlap",
+                        message,
+                        element=name,
+                        offset_px=depth,
+                        rect=rect,
+                        anchor=other_rect,
+                    )
+                ]
         violations += found
     company = " or ".join(listed(spec.others)) or f"another {spec.target}"
     return outcome(violations, exercised=exercised, otherwise=f"{spec.target} never rested with {company} in view.")

@@ -16,6 +16,10 @@ class Violation(Struct, frozen=True, kw_only=True, rename="camel", omit_defaults
     """Measured against allowed, with the time. Every output shows these same words."""
     reason: str
     """A short fixed name for the way it broke. With the kind and the target, it identifies a failure."""
+    element: str | None = None
+    """What it is about: a target's name, or a description such as `button#save`."""
+    accepted: str | None = None
+    """Why, if the requirement's `knownFailure` accepts it."""
     action: int | None = None
     """The index of the last input before it."""
     after: str | None = None

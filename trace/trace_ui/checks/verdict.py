@@ -40,9 +40,14 @@ def notes(baseline: BuildResult | None, candidate: BuildResult) -> Iterator[str]
             yield f"{after.label} is a known failure, and accepted: {after.known_failure}"
         elif after.known_failure and after.status == "held" and not _undone(candidate):
             yield f'{after.label} no longer fails. Remove its "knownFailure" ({after.known_failure}).'
+        if after.status != "not-exercised" and not _undone(candidate):
+            for entry in after.unused_entries:
+                yield f'{after.label} no longer fails in this way. Remove it from "knownFailure": {entry}'
         if baseline and before and after.optional and before.status != after.status == "not-exercised":
             yield f"{after.label} is optional, and only {baseline.build} reaches it."
     for build in filter(None, (baseline, candidate)):
+        if build.downloads:
+            yield f"{build.build} downloaded {', '.join(one.words() for one in build.downloads)}."
         if build.ending == "restless":
             yield f"{build.build} never came to rest, so its last frame was judged."
         elif build.ending == "unanswered":
@@ -65,10 +70,14 @@ def _requirement_cause(
 ) -> Cause | None:
     was = before.status if before else None
     other = baseline.build if baseline else ""
-    if after.status == "broken":
-        if after.known_failure:
-            return None
+    # A build that has only the violations accepted one by one holds the rest of the requirement.
+    rest_held = bool(before and before.known_in_part and before.known_failure)
+    if after.status == "broken" and after.known_failure and (rest_held or not after.known_in_part):
+        return None
+    if after.status == "broken" and not after.known_failure:
         how = _first_violation(after)
+        if rest_held:
+            return Cause("regression", f"{candidate.build} breaks {after.label} in a way that {other} does not{how}")
         if was == "held":
             return Cause("regression", f"{candidate.build} breaks {after.label}, which {other} holds{how}")
         return Cause(

@@ -20,7 +20,7 @@ from trace_ui.explore.deadline import Deadline
 from trace_ui.explore.failures import Failure, Standing
 from trace_ui.explore.fuzzing.campaign import Campaign
 from trace_ui.explore.fuzzing.planner import Planner
-from trace_ui.explore.fuzzing.triage import Group, tied_to_the_script
+from trace_ui.explore.fuzzing.triage import Group
 from trace_ui.explore.policies.inputs import vocabulary
 from trace_ui.explore.reducing.reducer import MAX_CANDIDATES, Reducer
 from trace_ui.explore.reducing.simpler import Simplifier
@@ -254,7 +254,7 @@ class _Hunt:
                     index=index,
                     kind=spec.kind,
                     target=getattr(spec, "target", None) or getattr(spec, "key", None),
-                    required=not (spec.optional or tied_to_the_script(spec)),
+                    required=not (spec.optional or spec.tied_to_the_script),
                     exercised=campaign.exercised[index],
                     broken=campaign.broken[index],
                 )
@@ -305,7 +305,8 @@ class _Hunt:
 
 
 def _seen(group: Group, message: str) -> dict[str, Any]:
-    return asdict(group.first.failure) | {"message": message, "sessions": group.sessions}
+    identity = {name: value for name, value in asdict(group.first.failure).items() if name != "known"}
+    return identity | {"message": message, "sessions": group.sessions}
 
 
 def _excluding(scenario: Scenario, more: tuple[str, ...]) -> Scenario:

@@ -128,7 +128,8 @@ def _choose(job: Reduce, probes: list[Trial]) -> tuple[int, Failure]:
     return min(
         new,
         key=lambda one: (
-            bool(requirements[one[1].index].known_failure),
+            one[1].known,
+            requirements[one[1].index].tied_to_the_script,
             probes[one[0]].standing(one[1]) == Standing.NOT_REACHED,
         ),
     )

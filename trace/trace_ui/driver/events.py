@@ -41,6 +41,13 @@ class Thrown(Event):
 
 
 @dataclass(frozen=True)
+class Logged(Event):
+    """A call of console.error, in any realm."""
+
+    text: str
+
+
+@dataclass(frozen=True)
 class PageReplaced(Event):
     url: str
 

@@ -119,6 +119,12 @@ class Driver(Protocol):
     def body(self, request: Request) -> bytes:
         """Of a request that has just finished."""
 
+    def downloads(self) -> list[tuple[str, int | None]]:
+        """Wait for them to end, and give each one's name and, if it is whole, its bytes. `close` removes the files.
+
+        A document emits `{download: true}` when a link starts one, of which the browser may tell only later.
+        """
+
     def cookies(self) -> list[Cookie]: ...
 
     def add_cookies(self, cookies: Sequence[Cookie]) -> None:

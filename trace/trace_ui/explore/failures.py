@@ -29,6 +29,8 @@ class Failure(Struct, frozen=True):
     reason: str
     detail: str = ""
     """For an uncaught error, its text without the numbers."""
+    known: bool = False
+    """The requirement's `knownFailure` accepts it."""
 
     @property
     def label(self) -> str:
@@ -99,9 +101,11 @@ class Trial(Struct, frozen=True):
         if self.baseline is None:
             return None
         status = self.baseline.statuses[failure.index] if self.baseline.statuses else None
-        if status == "broken":
+        # A known failure of the baseline's does not excuse another in the same requirement.
+        known = [one.failure.known for one in self.baseline.sightings if one.failure.index == failure.index]
+        if status == "broken" and (failure.known or not known or not all(known)):
             return Standing.BREAKS
-        return Standing.HOLDS if status == "held" and self.baseline.performed else Standing.NOT_REACHED
+        return Standing.HOLDS if status in ("held", "broken") and self.baseline.performed else Standing.NOT_REACHED
 
 
 Attempt = Callable[[Scenario, Failure], Future[Trial]]
@@ -195,4 +199,4 @@ def _identity(index: int, requirement: Requirement, violation: Violation) -> Fai
     thrown = violation.message.partition(": ")[2] if isinstance(requirement, NoErrors) else ""
     # Ports, counters and the text that was typed change from one session to the next.
     detail = re.sub(r'\d+|"[^"]*"|(?<=\?)\S+', "#", thrown)
-    return Failure(index, requirement.kind, target, violation.reason, detail)
+    return Failure(index, requirement.kind, target, violation.reason, detail, violation.accepted is not None)

@@ -34,13 +34,17 @@ class Masks:
 
 
 def excusing_the_unreached(scenario: Scenario, trial: Trial, keep: int) -> Scenario:
-    """A short session leaves requirements out. They become optional, so that it passes once the bug is fixed."""
+    """A short session leaves requirements out. They become optional, so that it passes once the bug is fixed.
+
+    Those that spoke of the whole script, and are not true of this part of it, go.
+    """
     sides = [side.statuses for side in (trial.candidate, trial.baseline) if side and side.statuses]
     requirements = tuple(
         requirement.model_copy(update={"optional": True})
         if index != keep and any(statuses[index] == "not-exercised" for statuses in sides)
         else requirement
         for index, requirement in enumerate(scenario.requirements)
+        if index == keep or not requirement.tied_to_the_script or all(statuses[index] == "held" for statuses in sides)
     )
     return scenario.model_copy(update={"requirements": requirements})
 

@@ -12,6 +12,7 @@ from msgspec import Struct, field
 from trace_ui.geometry import Rect
 from trace_ui.scenario.actions import MODELS, Effect
 from trace_ui.scenario.model import Scenario
+from trace_ui.scenario.words import counted, quoted
 
 FRAME_MS = 1000 / 60
 
@@ -193,6 +194,21 @@ class Exchange(Record, frozen=True):
     answered_frame: int | None = None
     status: int | None = None
     source: Literal["server", "script", "har", "blocked", "worker"] = "server"
+    patterns: tuple[str, ...] = ()
+    """The `url` of each request-count that fitted the whole address, secrets and all."""
+    contained: tuple[str, ...] = ()
+    """The `bodyContains` of each request-count that was in its body. The body itself is never kept."""
+
+
+class Download(Record, frozen=True):
+    """A file that the page had the browser save, during the load and the set-up too."""
+
+    name: str
+    size_bytes: int | None = None
+    """None if it failed or never ended."""
+
+    def words(self) -> str:
+        return f"{quoted(self.name)} ({'unfinished' if self.size_bytes is None else counted(self.size_bytes, 'byte')})"
 
 
 class Served(Record, frozen=True):
@@ -215,6 +231,8 @@ class PageError(Record, frozen=True):
     message: str
     contained: tuple[str, ...] = ()
     """The texts to ignore that were in the message before a secret was taken out of it."""
+    logged: bool = False
+    """It is a call of console.error instead. Those are kept only if a requirement counts them."""
 
     def contains(self, text: str) -> bool:
         return text in self.contained or any(text in piece for piece in self.message.split("[hidden]"))
@@ -266,6 +284,7 @@ class Recording(Struct, kw_only=True):
     served: list[Served] = field(default_factory=list)
     """Only with `Options.keep_served`."""
     errors: list[PageError] = field(default_factory=list)
+    downloads: list[Download] = field(default_factory=list)
     unheld: list[str] = field(default_factory=list)
     """Sources of time that escaped the clock."""
     ending: Ending = "rest"

@@ -15,6 +15,7 @@ from trace_ui.errors import TraceError
 from trace_ui.recording.model import (
     ActionRecord,
     Capture,
+    Download,
     Element,
     Ending,
     Exchange,
@@ -42,6 +43,7 @@ class _Stored(Record, frozen=True):
     unheld: list[str]
     ending: Ending
     quiet_frame: int | None = None
+    downloads: tuple[Download, ...] = ()
 
 
 def put(folder: Path, content: bytes, suffix: str) -> str:
@@ -122,6 +124,7 @@ def save(recording: Recording, path: Path) -> None:
         unheld=recording.unheld,
         ending=recording.ending,
         quiet_frame=recording.quiet_frame,
+        downloads=tuple(recording.downloads),
     )
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_bytes(msgspec.json.encode(stored))
@@ -147,6 +150,7 @@ def load(run_folder: Path, relative_path: str) -> Recording:
         unheld=stored.unheld,
         ending=stored.ending,
         quiet_frame=stored.quiet_frame,
+        downloads=list(stored.downloads),
     )
 
 

@@ -15,7 +15,8 @@ from trace_ui.replay.secrets.hiding import ANYTHING_HIDDEN
 from trace_ui.scenario.actions import Type
 from trace_ui.scenario.base import FromEnv, Model
 from trace_ui.scenario.model import Scenario
-from trace_ui.scenario.requirements import NoErrors, listed
+from trace_ui.scenario.network import url_matches
+from trace_ui.scenario.requirements import NoErrors, RequestCount, listed
 
 M = TypeVar("M", bound=Model)
 
@@ -78,6 +79,10 @@ def _gaps(recording: Recording, edited: Scenario) -> Iterator[str]:
         for expression in requirement.expressions():
             if expression not in old.expressions():
                 yield f"the expression `{expression}` was not recorded"
+        if isinstance(requirement, RequestCount):
+            yield from _request_gaps(recording, requirement)
+        if _counts_console(requirement) and not any(map(_counts_console, old.requirements)):
+            yield "the console was not recorded"
         if isinstance(requirement, NoErrors) and not _ignored(old.requirements).issuperset(_ignored([requirement])):
             kept = (error for error in recording.errors if not any(map(error.contains, listed(requirement.ignore))))
             if any(ANYTHING_HIDDEN.search(error.message) for error in kept):
@@ -93,6 +98,21 @@ def _gaps(recording: Recording, edited: Scenario) -> Iterator[str]:
         too_short = needed_ms > horizon_ms and last_input + frames_in(needed_ms) >= len(recording.samples)
         if too_short and not recording.undone:
             yield f"{requirement.kind} needs {needed_ms:g} ms after the last input, and the recording ends sooner"
+
+
+def _request_gaps(recording: Recording, spec: RequestCount) -> Iterator[str]:
+    asked = [one for one in recording.scenario.requirements if isinstance(one, RequestCount) and one.url == spec.url]
+    if spec.body_contains and all(one.body_contains != spec.body_contains for one in asked):
+        yield "the bodies of requests were not recorded"
+    for one in () if asked else recording.exchanges:
+        place = one.url.partition("?")[0]
+        may_fit = ANYTHING_HIDDEN.search(place) or url_matches(spec.url.partition("?")[0], place)
+        if may_fit and ANYTHING_HIDDEN.search(one.url) and not spec.fits_url(one.url):
+            yield f'secrets were taken out of the addresses that "{spec.url}" is compared with'
+
+
+def _counts_console(requirement: Model) -> bool:
+    return isinstance(requirement, NoErrors) and requirement.console
 
 
 def _ignored(requirements: Sequence[Model]) -> set[str]:

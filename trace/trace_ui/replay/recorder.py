@@ -3,15 +3,26 @@
 import dataclasses
 import hashlib
 import math
+from urllib.parse import unquote_plus
 
 from msgspec import convert
 from msgspec.structs import replace
 
-from trace_ui.driver.events import Thrown
+from trace_ui.driver.events import Logged, Thrown
 from trace_ui.driver.json_text import decode
 from trace_ui.driver.protocol import Driver
 from trace_ui.errors import ReplayError
-from trace_ui.recording.model import FRAME_MS, Exchange, PageError, Pending, Recording, Sample, Served, frames_in
+from trace_ui.recording.model import (
+    FRAME_MS,
+    Download,
+    Exchange,
+    PageError,
+    Pending,
+    Recording,
+    Sample,
+    Served,
+    frames_in,
+)
 from trace_ui.recording.rest import same_pose
 from trace_ui.replay.capture.pictures import Film
 from trace_ui.replay.clock.frames import frame_time_ms
@@ -21,6 +32,7 @@ from trace_ui.replay.network.identity import ShownIds
 from trace_ui.replay.network.recorded import entries_of
 from trace_ui.replay.network.traffic import Traffic, Transfer
 from trace_ui.replay.targets import Targets
+from trace_ui.scenario.requirements import NoErrors, RequestCount, listed
 
 MAX_FRAMES = frames_in(3_600_000)
 MAX_ERRORS = 1000
@@ -47,7 +59,11 @@ class Recorder:
         self._shown_ids = ShownIds(driver)
         self._driver = driver
         self._served: list[tuple[Transfer, Served]] = []
+        self._counts = [spec for spec in recording.scenario.requirements if isinstance(spec, RequestCount)]
+        self._consoles = [one for one in recording.scenario.requirements if isinstance(one, NoErrors) and one.console]
+        self._logs: list[PageError] = []
         driver.on(Thrown, self._thrown)
+        driver.on(Logged, self._logged)
 
     @property
     def frame(self) -> int:
@@ -104,7 +120,10 @@ class Recorder:
         self.recording.served = [
             replace(served, frame=self._exchange(one).answered_frame or 0) for one, served in self._served
         ]
-        self.recording.errors = list(self._errors.values())
+        self.recording.errors = [*self._errors.values(), *self._logs]
+        # Downloads run side by side, so the order in which they begin is chance.
+        saved = sorted(self._driver.downloads(), key=lambda one: (one[0], one[1] or 0))
+        self.recording.downloads = [Download(name, size_bytes) for name, size_bytes in saved]
         self.recording.unheld = sorted({*self._stepper.unheld, *self._network.unheld, *self._shown_ids.unheld})
         return self.recording
 
@@ -133,6 +152,12 @@ class Recorder:
 
     def _exchange(self, transfer: Transfer) -> Exchange:
         request, answer, landed_ms = transfer.request, transfer.route.answer, transfer.landed_ms
+        counts = [spec for spec in self._counts if spec.fits_url(request.url)]
+        texts = [spec.body_contains for spec in counts if spec.body_contains]
+        if texts and request.body_follows:
+            # The clock does not wait for a beacon.
+            self._driver.until(lambda: request.body or request.response or request.finished, self._driver.patience_s)
+        bodies = (request.body, unquote_plus(request.body)) if texts and request.body else ()
         return Exchange(
             method=request.method,
             kind=request.kind,
@@ -141,6 +166,8 @@ class Recorder:
             answered_frame=None if landed_ms is None else math.ceil(self.since_start_ms(landed_ms) / FRAME_MS - 0.01),
             status=request.response.status if request.response else None,
             source=answer.source if answer else "server",
+            patterns=tuple(spec.url for spec in counts),
+            contained=tuple(text for text in texts if any(text in body for body in bodies)),
         )
 
     def _keep_served(self, transfer: Transfer) -> None:
@@ -154,8 +181,16 @@ class Recorder:
         if event.text is None:
             self._errors.pop(event.key, None)
         elif len(self._errors) < MAX_ERRORS:
-            frame = len(self.recording.samples) if self._started else 0
-            self._errors[event.key] = PageError(frame, event.text[:_MAX_MESSAGE])
+            self._errors[event.key] = self._error(event.text)
+
+    def _logged(self, event: Logged) -> None:
+        # Of what is ignored only so many are kept, so that a flood of it leaves room for what counts.
+        counts = any(not any(text in event.text for text in listed(spec.ignore)) for spec in self._consoles)
+        if self._consoles and len(self._logs) < MAX_ERRORS * (1 + counts):
+            self._logs.append(replace(self._error(event.text), logged=True))
+
+    def _error(self, text: str) -> PageError:
+        return PageError(len(self.recording.samples) if self._started else 0, text[:_MAX_MESSAGE])
 
 
 def _listed_once(log: list[Transfer]) -> list[Transfer]:

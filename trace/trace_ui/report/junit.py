@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Literal, NamedTuple
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from trace_ui.report.text import caveats, printable
+from trace_ui.report.text import acceptance, caveats, printable
 from trace_ui.result import RequirementResult, Result, ScenarioResult
 
 
@@ -50,10 +50,14 @@ def _requirement_problem(scenario: ScenarioResult, judged: RequirementResult) ->
     if judged.status == "held":
         return None
     if judged.status == "broken":
-        details = tuple(f"{v.message}, after {v.after}" if v.after else v.message for v in judged.violations)
+        details = tuple(
+            v.message + (f", after {v.after}" if v.after else "") + " (known)" * bool(v.accepted)
+            for v in judged.violations
+        )
         if judged.known_failure:
             return _Problem("skipped", f"Known failure: {judged.known_failure}", details)
-        return _Problem("failure", judged.violations[0].message, details)
+        remedy = (acceptance(judged),) if judged.to_accept else ()
+        return _Problem("failure", judged.violations[0].message, details + remedy)
     message = f"Not exercised: {judged.note}" if judged.note else "Not exercised"
     if judged.optional or scenario.verdict in ("pass", "fixed"):
         return _Problem("skipped", message)

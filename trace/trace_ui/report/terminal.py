@@ -14,7 +14,7 @@ from rich.text import Text
 
 from trace_ui.diff.model import Diff
 from trace_ui.report.progress import Progress
-from trace_ui.report.text import caveats, printable
+from trace_ui.report.text import acceptance, caveats, printable
 from trace_ui.result import BuildResult, RequirementResult, Result, ScenarioResult
 
 if TYPE_CHECKING:
@@ -127,7 +127,7 @@ def _scenario(scenario: ScenarioResult) -> Iterator[RenderableType]:
 
 def _remarks(scenario: ScenarioResult) -> Iterator[Text]:
     for build in scenario.sides.values():
-        yield from _details(build, scenario.summary)
+        yield from _details(build, scenario.summary, accepting=build is scenario.candidate)
     if scenario.same_last_frame and scenario.verdict in ("regression", "fixed"):
         yield _detail("Both builds end on the same frame, so a screenshot test would pass.")
     if scenario.diff:
@@ -157,7 +157,7 @@ def _status(requirement: RequirementResult) -> Text:
     return Text(requirement.status.replace("-", " "), _COLOURS[requirement.status])
 
 
-def _details(build: BuildResult, summary: str) -> Iterator[Text]:
+def _details(build: BuildResult, summary: str, *, accepting: bool) -> Iterator[Text]:
     """What happened on one build, without repeating the errors that the summary gave."""
     if build.error and printable(build.error) not in printable(summary):
         yield _detail(build.error, build.build, "yellow")
@@ -168,9 +168,12 @@ def _details(build: BuildResult, summary: str) -> Iterator[Text]:
         heading = f"{build.build}, {requirement.label}"
         for violation in requirement.violations[:_MAX_VIOLATIONS]:
             when = f"frame {violation.frame}" + (f", after {violation.after}" if violation.after else "")
-            yield _detail(f"{violation.message} [{when}]", heading, "red")
+            known = " (known)" if violation.accepted else ""
+            yield _detail(f"{violation.message} [{when}]", heading + known, "yellow" if known else "red")
         if (more := len(requirement.violations) - _MAX_VIOLATIONS) > 0:
             yield _detail(f"and {more} more", heading, "red")
+        if requirement.to_accept and accepting:
+            yield _detail(acceptance(requirement))
         stopped_early = any(action.problem for action in build.actions)
         if requirement.note and requirement.note not in summary and not stopped_early:
             yield _detail(requirement.note, heading, "dim")

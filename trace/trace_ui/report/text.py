@@ -4,15 +4,24 @@ import re
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from trace_ui.result import ScenarioResult
+    from trace_ui.result import RequirementResult, ScenarioResult
 
 # Control characters, line separators, the marks that reorder text, and what XML cannot hold.
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+_MAX_ENTRIES = 3
 
 
 def printable(text: str) -> str:
     """One line, in which each character that cannot be shown is spelt as its escape."""
     return _UNPRINTABLE.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
+
+
+def acceptance(requirement: "RequirementResult") -> str:
+    """What to write to accept the violations that fail the run."""
+    entries = ", ".join(requirement.to_accept[:_MAX_ENTRIES])
+    if requirement.known_in_part:
+        return f'If that is to stay for now, add to the list in its "knownFailure": {entries}'
+    return f'If that is to stay for now, give the requirement "knownFailure": [{entries}]'
 
 
 def caveats(scenario: "ScenarioResult") -> list[str]:

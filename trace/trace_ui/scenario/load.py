@@ -5,11 +5,14 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from trace_ui.errors import TraceError
+from trace_ui.errors import TraceError, did_you_mean
 from trace_ui.scenario.actions import Checkpoint
 from trace_ui.scenario.extending import lineage, with_shared_parts
 from trace_ui.scenario.jsonfile import JsonFile, read_json
 from trace_ui.scenario.model import Scenario
+from trace_ui.scenario.problems import Problem, place_words
+from trace_ui.scenario.requirements import AtCheckpoint
+from trace_ui.scenario.words import quoted
 
 SUFFIX = ".scenario.json"
 
@@ -34,10 +37,13 @@ def load_scenario(path: Path) -> Scenario:
 def parse_scenario(file: JsonFile) -> Scenario:
     if is_manifest(file):
         raise TraceError(f"{file.path} is a manifest, not a scenario. Register it with: trace fixtures add {file.path}")
-    scenario = with_shared_parts(file).parse(Scenario)
+    whole = with_shared_parts(file)
+    scenario = whole.parse(Scenario)
     if "name" not in scenario.model_fields_set:
         name = file.path.name.removesuffix(".json").removesuffix(".scenario")
         scenario = scenario.model_copy(update={"name": name[:200] or scenario.name})
+    if problem := _unknown_checkpoint(scenario):
+        whole.refuse(problem)
     return _with_distinct_checkpoints(scenario)
 
 
@@ -51,6 +57,8 @@ def load_scenarios(sources: Iterable[Path | Scenario]) -> list[Loaded]:
     seen: set[Path] = set()
     for source in sources:
         if isinstance(source, Scenario):
+            if problem := _unknown_checkpoint(source):
+                raise TraceError(f"{source.name}: {place_words(problem.place)}: {problem.words}")
             found += map(Loaded, _with_distinct_checkpoints(source).in_each_context())
             continue
         files = list(map(read_json, scenario_files(source)))
@@ -127,9 +135,23 @@ def _kind_first(written: dict[str, object]) -> dict[str, object]:
     }
 
 
+def _checkpoint_names(scenario: Scenario) -> list[str]:
+    return distinct_names([action.name for action in scenario.actions if isinstance(action, Checkpoint)])
+
+
+def _unknown_checkpoint(scenario: Scenario) -> Problem | None:
+    names = _checkpoint_names(scenario)
+    for index, spec in enumerate(scenario.requirements):
+        if isinstance(spec, AtCheckpoint) and spec.checkpoint not in names:
+            hint = did_you_mean(spec.checkpoint, names) or ' Add a "checkpoint" action with that name.'
+            words = f'"actions" has no checkpoint named {quoted(spec.checkpoint)}.{hint}'
+            return Problem(("requirements", index, "checkpoint"), words)
+    return None
+
+
 def _with_distinct_checkpoints(scenario: Scenario) -> Scenario:
     """Checkpoints are paired by name between builds and runs."""
-    names = iter(distinct_names([action.name for action in scenario.actions if isinstance(action, Checkpoint)]))
+    names = iter(_checkpoint_names(scenario))
     actions = (
         Checkpoint(name=next(names)) if isinstance(action, Checkpoint) else action for action in scenario.actions
     )

@@ -1,10 +1,12 @@
 """What must stay true."""
 
-from typing import Annotated, Literal
+import math
+from typing import Annotated, Literal, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from trace_ui.scenario.base import Distance, Duration, Model, Name
+from trace_ui.scenario.network import url_matches
 
 # How long a running animation can excuse misplaced focus.
 TRANSITION_MS = 500
@@ -14,17 +16,42 @@ LATE_START_MS = 2000
 Edge = Literal["top", "right", "bottom", "left"]
 Names = Name | Annotated[tuple[Name, ...], Field(max_length=100)]
 Expression = Annotated[str, Field(min_length=1, max_length=10_000)]
+Count = Annotated[int, Field(ge=0)]
 
 
 def listed(names: str | tuple[str, ...]) -> tuple[str, ...]:
     return (names,) if isinstance(names, str) else names
 
 
+class Accepted(Model):
+    """A known failure of one sort. It accepts the violations that fit all of its fields."""
+
+    element: Name | None = None
+    """As the violation names it. `*` matches anything."""
+    reason: Name | None = None
+    """The way in which it breaks, such as "hidden" or "overflow"."""
+    text: Name | None = None
+    """A part of the violation's message, such as of an error that the page throws. `*` matches anything."""
+    why: Name
+    """Why it is accepted."""
+
+    @model_validator(mode="after")
+    def _says_which(self) -> Self:
+        if not (self.element or self.reason or self.text):
+            raise ValueError('give "element", "reason" or "text". To accept every violation, write only why, in quotes')
+        return self
+
+
 class BaseRequirement(Model):
     optional: bool = False
     """Pass even if the session never reaches this requirement."""
-    known_failure: Name | None = None
-    """Why it is accepted that this breaks. The run says so when it stops breaking."""
+    known_failure: Name | Accepted | Annotated[tuple[Accepted, ...], Field(max_length=100)] | None = None
+    """Why it is accepted that this breaks, or which violations are accepted. The run says when they stop."""
+
+    @property
+    def tied_to_the_script(self) -> bool:
+        """It says where the scenario's own actions lead, which no other session need do."""
+        return False
 
     def targets(self) -> tuple[str, ...]:
         """The names that the replay must sample for this requirement."""
@@ -203,6 +230,8 @@ class NoErrors(BaseRequirement):
     kind: Literal["no-errors"] = "no-errors"
     ignore: Names = ()
     """Leave out errors whose message contains one of these."""
+    console: bool = False
+    """Also count calls of console.error."""
 
 
 class ComesToRest(BaseRequirement):
@@ -244,11 +273,68 @@ class Eventually(BaseRequirement):
     within_ms: Duration | None = None
     """By default, it has until the end of the session."""
 
+    @property
+    def tied_to_the_script(self) -> bool:
+        return self.after is None
+
     def expressions(self) -> tuple[str, ...]:
         return (self.expression, self.after) if self.after else (self.expression,)
 
     def horizon_ms(self) -> float:
         return (self.within_ms or 0) + LATE_START_MS
+
+
+class AtCheckpoint(BaseRequirement):
+    """A JavaScript expression is true in the frame that a checkpoint names."""
+
+    kind: Literal["at-checkpoint"] = "at-checkpoint"
+    checkpoint: Name
+    expression: Expression
+
+    @property
+    def tied_to_the_script(self) -> bool:
+        return True
+
+    def expressions(self) -> tuple[str, ...]:
+        return (self.expression,)
+
+
+class RequestCount(BaseRequirement):
+    """The page sends so many requests of one sort."""
+
+    kind: Literal["request-count"] = "request-count"
+    url: Annotated[str, Field(min_length=1, max_length=2000)]
+    """As in a network rule, except that a pattern without `?` fits any query."""
+    method: Name | None = None
+    body_contains: Annotated[str, Field(min_length=1, max_length=2000)] | None = None
+    exactly: Count | None = None
+    at_least: Count | None = None
+    at_most: Count | None = None
+
+    @model_validator(mode="after")
+    def _can_hold_and_break(self) -> Self:
+        if (self.exactly is None) == (self.at_least is None and self.at_most is None):
+            raise ValueError('give either "exactly", or one or both of "atLeast" and "atMost"')
+        if self.least > self.most:
+            raise ValueError('"atLeast" is more than "atMost". Swap them')
+        if (self.least, self.most) == (0, math.inf):
+            raise ValueError('"atLeast": 0 is true of any session. Raise it, or give "atMost"')
+        return self
+
+    @property
+    def tied_to_the_script(self) -> bool:
+        return True
+
+    @property
+    def least(self) -> int:
+        return self.exactly or self.at_least or 0
+
+    @property
+    def most(self) -> float:
+        return next((count for count in (self.exactly, self.at_most) if count is not None), math.inf)
+
+    def fits_url(self, url: str) -> bool:
+        return url_matches(self.url, url) or url_matches(self.url, url.partition("?")[0])
 
 
 Requirement = Annotated[
@@ -267,6 +353,8 @@ Requirement = Annotated[
     | NoErrors
     | ComesToRest
     | Always
-    | Eventually,
+    | Eventually
+    | AtCheckpoint
+    | RequestCount,
     Field(discriminator="kind"),
 ]

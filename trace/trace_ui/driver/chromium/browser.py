@@ -63,8 +63,8 @@ class Browser:
             portable = os.environ.get(PORTABLE_SETTING, "").lower() not in ("", "0", "false", "no", "off")
         self.controls_frames = not portable and sys.platform != "darwin" and is_headless_shell(self.path)
         """Whether real frames run only on request, which is faster."""
-        self._folder = Path(tempfile.mkdtemp(prefix="trace-browser-"))
-        self._watchdog = Watchdog(self._folder)
+        self.folder = Path(tempfile.mkdtemp(prefix="trace-browser-"))
+        self._watchdog = Watchdog(self.folder)
         self._closing = threading.Lock()
         self._closed = False
         self._threaded = portable or sys.platform == "win32"
@@ -120,7 +120,7 @@ class Browser:
 
     def log(self) -> str:
         """What the browser has printed."""
-        return (self._folder / "log").read_text("utf-8", errors="replace").strip()
+        return (self.folder / "log").read_text("utf-8", errors="replace").strip()
 
     def close(self) -> None:
         with self._closing:
@@ -128,14 +128,14 @@ class Browser:
                 return
             self._closed = True
             self._stop()
-            shutil.rmtree(self._folder, ignore_errors=True)
+            shutil.rmtree(self.folder, ignore_errors=True)
             self._watchdog.dismiss()
 
     def _launch(self, *, sandbox: bool) -> None:
         self.sandboxed = sandbox
-        profile = self._folder / "profile"
+        profile = self.folder / "profile"
         command = [str(self.path), *self._flags(), f"--user-data-dir={profile}", *["--no-sandbox"] * (not sandbox)]
-        with (self._folder / "log").open("wb") as log:
+        with (self.folder / "log").open("wb") as log:
             self._transport = Transport(command, log, threaded=self._threaded)
         self._watchdog.watch(self.pid)
         self.connection = Connection(self._transport, self._explain_exit)

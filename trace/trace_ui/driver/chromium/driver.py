@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 import msgspec
 
 from trace_ui.driver.chromium.connection import ProtocolError
+from trace_ui.driver.chromium.downloads import Downloads
 from trace_ui.driver.chromium.fetch_events import FetchEvents
 from trace_ui.driver.chromium.navigation import Navigations
 from trace_ui.driver.chromium.network import Network
@@ -50,7 +51,8 @@ class ChromiumDriver:
         self.await_navigation, self.await_fetch_events = self.navigations.wait, self.fetch_events.wait
         self.hear("Inspector.targetCrashed", self._crashed)
         self.connection.on_event = self._dispatch
-        self.connection.post("Browser.setDownloadBehavior", {"behavior": "deny", **self._context})
+        self._downloads = Downloads(self, self._context)
+        self.downloads = self._downloads.wait
 
     def open_first_window(self) -> None:
         viewport, zone = self.setup.viewport, self.setup.context.timezone
@@ -78,6 +80,7 @@ class ChromiumDriver:
         self.connection.on_event = None
         with contextlib.suppress(BrowserGoneError):
             self.connection.post("Target.disposeBrowserContext", self._context)
+        self._downloads.remove()
 
     def on(self, kind: type[E], handler: Callable[[E], object]) -> None:
         self._listeners[kind].append(handler)
@@ -163,9 +166,9 @@ class ChromiumDriver:
             self._attached(params["targetInfo"], params["sessionId"])
         elif method == "Target.detachedFromTarget":
             self._detached(params["sessionId"])
-        elif session:
+        elif session or method.startswith("Browser."):
             for handler in self._handlers.get(method, ()):
-                handler(params, session)
+                handler(params, session or "")
 
     def _attached(self, target: Json, session: str) -> None:
         if target["type"] in ("service_worker", "shared_worker"):

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import json
+import re
 from collections.abc import Callable
 from typing import TYPE_CHECKING, NamedTuple
 
-from trace_ui.driver.events import Emitted, RealmBegan, RealmEnded, Thrown
+from trace_ui.driver.events import Emitted, Logged, RealmBegan, RealmEnded, Thrown
 from trace_ui.driver.json_text import decode
 from trace_ui.driver.protocol import Json, Scripts
 from trace_ui.errors import ReplayError
@@ -39,6 +40,7 @@ class Realms:
         driver.hear("Runtime.bindingCalled", self._emitted)
         driver.hear("Runtime.exceptionThrown", self._thrown)
         driver.hear("Runtime.exceptionRevoked", self._handled_after_all)
+        driver.hear("Runtime.consoleAPICalled", self._logged)
         driver.hear("Debugger.paused", self._worker_paused)
         if not driver.browser.headed:
             driver.hear("Page.javascriptDialogOpening", self._answer_dialog)
@@ -158,6 +160,10 @@ class Realms:
         details = params["exceptionDetails"]
         self._driver.tell(Thrown((session, details["exceptionId"]), _exception_text(details)))
 
+    def _logged(self, params: Json, _session: str) -> None:
+        if params["type"] == "error":
+            self._driver.tell(Logged(_console_text(params["args"])))
+
     def _handled_after_all(self, params: Json, session: str) -> None:
         self._driver.tell(Thrown((session, params["exceptionId"]), None))
 
@@ -165,6 +171,24 @@ class Realms:
         ours = params["message"] == _BIRTH_PROMPT
         answer = json.dumps(self._scripts.birth()) if ours else params.get("defaultPrompt", "")
         self._driver.post("Page.handleJavaScriptDialog", session, accept=True, promptText=answer)
+
+
+def _console_text(args: list[Json]) -> str:
+    """As the console shows them: the first may have places, such as %s, for the others."""
+    first, *rest = map(_value_text, args or [{"type": ""}])
+
+    def filled(place: re.Match[str]) -> str:
+        text = rest.pop(0) if rest else place[0]
+        return "" if place[0] == "%c" else text
+
+    return " ".join([re.sub(r"%[sdifoOc]", filled, first), *rest])
+
+
+def _value_text(value: Json) -> str:
+    if "preview" in value and "subtype" not in value:
+        return "{" + ", ".join(f"{one['name']}: {one.get('value')}" for one in value["preview"]["properties"]) + "}"
+    plain = value.get("description", value.get("value", value.get("subtype", value["type"])))
+    return (plain if isinstance(plain, str) else json.dumps(plain)).partition("\n    at ")[0]
 
 
 def _exception_text(details: Json) -> str:

@@ -9,7 +9,6 @@ from trace_ui.explore.failures import Attempt, Failure, Sighting, Standing, Tria
 from trace_ui.explore.policies.fuzzer import Explored, Plan
 from trace_ui.explore.reducing.simpler import Simplifier
 from trace_ui.scenario.model import Scenario
-from trace_ui.scenario.requirements import Eventually
 
 # For one identity, how many sessions are replayed in search of one that fails again and that the baseline holds.
 MAX_EXAMPLES = 10
@@ -73,20 +72,18 @@ def scenario_of(plan: Plan, explored: Explored) -> Scenario:
     return plan.scenario.model_copy(update=changes)
 
 
-def tied_to_the_script(requirement: object) -> bool:
-    """It says where the scenario's own actions lead, which no other session need do."""
-    return isinstance(requirement, Eventually) and requirement.after is None
-
-
 def _counts(failure: Failure, plan: Plan) -> bool:
     requirement = plan.scenario.requirements[failure.index]
-    return not requirement.known_failure and not (plan.inputs and tied_to_the_script(requirement))
+    known = failure.known or isinstance(requirement.known_failure, str)
+    return not known and not (plan.inputs and requirement.tied_to_the_script)
 
 
 def _forms(base: Scenario, plan: Plan, explored: Explored, sighting: Sighting) -> Iterator[Scenario]:
     """Scenarios that may show the failure with nothing blocked before it, shortest first."""
     whole, tidy = scenario_of(plan, explored), Simplifier(base).with_actions
     end, blocked = sighting.action + 1, explored.verdicts.blocked
+    if whole.requirements[sighting.failure.index].tied_to_the_script:
+        end = len(whole.actions)
     if not sighting.after_block:
         yield tidy(whole, whole.actions[:end])
         if end < len(whole.actions):

@@ -12,9 +12,10 @@ from trace_ui.scenario.model import Scenario
 
 MAX_CANDIDATES = 1000
 
-Stop = Literal["minimal", "candidates", "time", "unsteady", "interrupted"]
+Stop = Literal["minimal", "scripted", "candidates", "time", "unsteady", "interrupted"]
 STOP_WORDS: dict[Stop, str] = {
     "minimal": "no single step makes it simpler",
+    "scripted": "the requirement is about the whole script, and no baseline holds it to show what may go",
     "candidates": "the budget of candidates ran out",
     "time": "the time ran out",
     "unsteady": "the simpler session did not fail again, so the page escapes the clock",
@@ -67,11 +68,14 @@ class Reducer:
         """Shrink, then confirm the result in fresh replays."""
         self._workers, self._max_candidates, self._improved = workers, max_candidates, improved
         self._deadline = deadline or Deadline()
+        # Correct code too would break such a requirement once the actions that it counts on are gone.
+        tied = self.best.requirements[self.failure.index].tied_to_the_script
+        stop: Stop = "scripted" if tied and self.trial.standing(self.failure) != Standing.HOLDS else "minimal"
         try:
-            self._take_first(self._cut_short())
-            while self._round():
-                pass
-            stop: Stop = "minimal"
+            if stop == "minimal":
+                self._take_first(self._cut_short())
+                while self._round():
+                    pass
         except _OutOfCandidatesError:
             stop = "candidates"
         except OutOfTimeError:

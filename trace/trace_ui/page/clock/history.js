@@ -19,7 +19,7 @@ export function controlHistory() {
     listen(scope.navigation, "navigate", (event) => {
       if (event.destination.sameDocument) return;
       clock.interrupted = true;
-      emit({ now: clock.now });
+      emit({ now: clock.now, download: event.downloadRequest !== null });
     });
   }
 }

@@ -5,7 +5,7 @@ from collections.abc import Collection
 
 from msgspec.structs import replace
 
-from trace_ui.recording.model import ActionRecord, Element, Match, PageError, Recording, Sample
+from trace_ui.recording.model import ActionRecord, Element, Exchange, Match, PageError, Recording, Sample
 from trace_ui.replay.secrets.finding import Secrets
 from trace_ui.replay.secrets.hiding import HIDDEN, STAND_IN
 from trace_ui.replay.secrets.scenarios import OWN_STATES, disguised, looks_like_password
@@ -44,10 +44,8 @@ class Redactor:
             scenario=disguised(recording.scenario, self._secrets, self._passwords),
             samples=[samples[id(sample)] for sample in recording.samples],
             actions=[self._action(action) for action in recording.actions],
-            # No more is hidden than in the scenario's network rules, which these are matched with.
-            exchanges=[
-                replace(one, url=STAND_IN.sub(HIDDEN, self._secrets.disguise(one.url))) for one in recording.exchanges
-            ],
+            exchanges=[self._exchange(one) for one in recording.exchanges],
+            downloads=[replace(one, name=self._secrets.hide(one.name)) for one in recording.downloads],
             served=[replace(one, url=self._secrets.hide(one.url)) for one in recording.served],
             errors=[self._error(error) for error in recording.errors],
             unheld=[self._secrets.hide(source) for source in recording.unheld],
@@ -59,6 +57,16 @@ class Redactor:
             replace(one, label=hide(one.label), text=HIDDEN if one.text and one.text in self._typed else hide(one.text))
             for one in elements
         ]
+
+    def _exchange(self, exchange: Exchange) -> Exchange:
+        """No more is hidden than in the scenario's rules and requirements, which it is matched with."""
+        disguise = self._secrets.disguise
+        return replace(
+            exchange,
+            url=STAND_IN.sub(HIDDEN, disguise(exchange.url)),
+            patterns=tuple(map(disguise, exchange.patterns)),
+            contained=tuple(map(disguise, exchange.contained)),
+        )
 
     def _error(self, error: PageError) -> PageError:
         message = self._message(error.message)

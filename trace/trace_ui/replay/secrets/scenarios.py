@@ -21,6 +21,7 @@ OWN_STATES = {TOGGLE, VALUE, ANY, "text", "value", *(state for pair in OPPOSITES
 _STATE_FIELDS = {"state", "terminal"}
 _FREE_FIELDS = {"json", "headers"}
 _TEXT_FIELDS = {"description", "url", "body", "text", "texts", "expression", "ignore", "option", "allow"}
+_TEXT_FIELDS |= {"bodyContains", "element", "why"}
 _TEXT_FIELDS |= {"css", "testId", "label", "placeholder", "hasText", *_STATE_FIELDS, *_FREE_FIELDS}
 
 

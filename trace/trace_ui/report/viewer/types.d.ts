@@ -11,6 +11,7 @@ export interface Violation {
   atMs: number;
   frame: number;
   message: string;
+  accepted?: string;
   after?: string;
   offsetPx?: number;
   rect?: Rect;
@@ -29,6 +30,7 @@ export interface RequirementResult {
   note?: string;
   optional?: boolean;
   knownFailure?: string;
+  toAccept?: string[];
 }
 
 export interface BuildResult {

@@ -121,12 +121,14 @@ function requirementRows(player, requirement, results) {
       moment,
       { class: "sentence violation" },
       twoSided && (moment.role ? "Candidate: " : "Baseline: "),
+      moment.violation?.accepted && "Known: ",
       moment.words,
     ),
   );
   const more = links.splice(SHOWN_VIOLATIONS);
   const remarks = new Set([
     requirement.knownFailure && `Known failure: ${requirement.knownFailure}`,
+    requirement.toAccept && `To accept it, list in "knownFailure": ${requirement.toAccept.slice(0, SHOWN_VIOLATIONS).join(", ")}`,
     requirement.optional && requirement.status === "not-exercised" && "Optional.",
     ...results.map((result) => result?.note),
   ]);
