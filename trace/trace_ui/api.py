@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import ParamSpec, TypeVar
 
+from trace_ui.commands import explore as _explore
 from trace_ui.commands import fuzz as _fuzz
 from trace_ui.commands import reduce as _reduce
 from trace_ui.commands import run as _run
@@ -31,3 +32,4 @@ def _function(settings: Callable[P, S], job: Callable[[S, Progress], R]) -> Call
 run = _function(_run.Run, _run.run)
 reduce = _function(_reduce.Reduce, _reduce.reduce)
 fuzz = _function(_fuzz.Fuzz, _fuzz.fuzz)
+explore = _function(_explore.Explore, _explore.explore)

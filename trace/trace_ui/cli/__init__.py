@@ -22,6 +22,7 @@ from trace_ui.errors import TraceError
 from trace_ui.version import VERSION
 
 COMMANDS = (
+    "explore",
     "init",
     "record",
     "run",

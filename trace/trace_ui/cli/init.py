@@ -11,6 +11,11 @@ trace init http://localhost:5173/ --path /settings"""
 
 SCENARIOS = Path("scenarios")
 
+AppBuild = Annotated[
+    str | None,
+    typer.Argument(metavar="BUILD", help=f"{BUILD_HELP} [default: the app here]", autocompletion=complete_build),
+]
+AllowWrites = Annotated[bool, typer.Option("--allow-writes", help="Let every request reach the server.")]
 StartPath = Annotated[str, typer.Option("--path", metavar="PATH", help="The page to start on, such as /settings.")]
 ViewportSize = Annotated[str | None, typer.Option(metavar="WxH", help="The size of the page. [default: 960x600]")]
 StorageState = Annotated[
@@ -19,15 +24,12 @@ StorageState = Annotated[
 
 
 def command(
-    build: Annotated[
-        str | None,
-        typer.Argument(metavar="BUILD", help=f"{BUILD_HELP} [default: the app here]", autocompletion=complete_build),
-    ] = None,
+    build: AppBuild = None,
     out: Annotated[Path, typer.Option(metavar="DIR", help="The folder for the scenarios.")] = SCENARIOS,
     path: StartPath = "",
     viewport: ViewportSize = None,
     storage_state: StorageState = None,
-    allow_writes: Annotated[bool, typer.Option("--allow-writes", help="Let every request reach the server.")] = False,
+    allow_writes: AllowWrites = False,
     jobs: Jobs = None,
 ) -> None:
     """Find a page's dialogs, menus and other components, and write a scenario for each."""

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from trace_ui.explore.fuzzing.campaign import MAX_ERRORS, Stop
 from trace_ui.explore.reducing.reducer import STOP_WORDS
-from trace_ui.explore.results import FUZZ_FILE, LEAST_INPUTS, BaselineWord, Finding, FuzzResult, Reduction
+from trace_ui.explore.results import FUZZ_FILE, LEAST_INPUTS, BaselineWord, Finding, FuzzResult, Reduction, SessionError
 from trace_ui.report.shell import run_command
 from trace_ui.report.terminal import Terminal
 from trace_ui.scenario.words import counted, quoted
@@ -35,7 +35,7 @@ def show_reduction(reduction: Reduction, out: Path, candidate: str, baseline: st
     line, actions = terminal.line, reduction.scenario.actions
     before = counted(reduction.actions_before, "action")
     line(f"Reduced {before} to {len(actions)}" if len(actions) < reduction.actions_before else f"Kept {before}", "bold")
-    _steps((action.words() for action in actions), terminal)
+    show_steps((action.words() for action in actions), terminal)
     line(f"  {candidate} breaks {reduction.failure.label}: {reduction.message}")
     if reduction.baseline:
         line(f"  {baseline} {_ON_BASELINE[reduction.baseline]}.")
@@ -49,11 +49,7 @@ def show_campaign(result: FuzzResult, out: Path, terminal: Terminal) -> None:
     line = terminal.line
     for finding in result.failures:
         _finding(finding, result, out, terminal)
-    for error in result.errors:
-        line(f"ERROR in session {error.session}", "bold yellow")
-        line(f"  {error.message}")
-        line(f"  Its actions, which may send requests that were blocked here: {out / error.scenario}", "dim")
-        line("")
+    show_errors(result.errors, out, terminal)
     width = max(len("requirement"), *(len(one.label) for one in result.requirements))
     line(f"{'requirement':{width}}  exercised  broken", "bold")
     for one in result.requirements:
@@ -71,11 +67,19 @@ def show_campaign(result: FuzzResult, out: Path, terminal: Terminal) -> None:
     line(f"Report: {out / 'report.html'}" if (out / "report.html").exists() else f"Result: {out / FUZZ_FILE}")
 
 
+def show_errors(errors: Iterable[SessionError], out: Path, terminal: Terminal) -> None:
+    for error in errors:
+        terminal.line(f"ERROR in session {error.session}", "bold yellow")
+        terminal.line(f"  {error.message}")
+        terminal.line(f"  Its actions, which may send requests that were blocked here: {out / error.scenario}", "dim")
+        terminal.line("")
+
+
 def _finding(finding: Finding, result: FuzzResult, out: Path, terminal: Terminal) -> None:
     line = terminal.line
     line(f"{({None: 'FAILURE', True: 'NEW', False: 'SHARED'})[finding.new]} {finding.failure.label}", "bold red")
     line(f"  {finding.message}")
-    _steps(finding.steps, terminal)
+    show_steps(finding.steps, terminal)
     if finding.baseline:
         line(f"  {result.baseline} {_ON_BASELINE[finding.baseline]}.")
     seen = counted(finding.sessions, "session")
@@ -109,7 +113,7 @@ def _notes(result: FuzzResult) -> Iterable[str]:
         yield f'No session exercised {missed.label}. Add sessions or actions that lead there, or mark it "optional".'
 
 
-def _steps(steps: Iterable[str], terminal: Terminal) -> None:
+def show_steps(steps: Iterable[str], terminal: Terminal) -> None:
     listed = list(steps)
     for number, words in enumerate(listed[:_MAX_STEPS], 1):
         terminal.line(f"  {number:3}. {words}")

@@ -1,5 +1,6 @@
 """Small pieces of wording, the same in every output."""
 
+from collections.abc import Iterable
 import json
 
 MAX_QUOTED = 60
@@ -12,3 +13,8 @@ def quoted(text: str) -> str:
 
 def counted(number: int, thing: str) -> str:
     return f"{number} {thing}{'' if number == 1 else 's'}"
+
+
+def listed_briefly(names: Iterable[str], most: int = 5) -> str:
+    distinct = list(dict.fromkeys(map(quoted, names)))
+    return ", ".join(distinct[:most]) + f" and {len(distinct) - most} more" * (len(distinct) > most)

@@ -1,0 +1,1 @@
+"""Goes through a whole app: finds its pages and components, and hunts for the bugs of each."""

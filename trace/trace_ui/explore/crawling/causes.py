@@ -1,0 +1,60 @@
+"""When two failures are one finding, how much each hurts, and what a person would see of it."""
+
+import hashlib
+import re
+from collections.abc import Iterable
+
+from trace_ui.explore.crawling.site import Subject
+from trace_ui.explore.failures import Sighting
+from trace_ui.scenario.words import quoted
+
+# The most hurtful first.
+_SENTENCES = {
+    "operable": "After {it} is used, a control no longer responds.",
+    "latest-request-wins": "{it} does not end up as it was last asked to.",
+    "no-errors": "The page throws an error.",
+    "always": "{it} gets into a state that it should never be in.",
+    "single-interactive": "{it} is open twice at once.",
+    "eventually": "{it} never gets to where it should.",
+    "comes-to-rest": "{it} never stops moving.",
+    "geometry-fits": "{it} is cut off by the edge of the window.",
+    "geometry-anchored": "{it} is not beside the control that opened it.",
+    "no-overlap": "{it} covers something that should stay in view.",
+    "focus-trapped": "The keyboard reaches the page behind {it}.",
+    "no-flicker": "{it} flickers.",
+    "geometry-origin": "{it} comes in from the wrong place.",
+    "no-jump": "{it} jumps.",
+    "focus-returns": "When {it} closes, the keyboard focus does not go back to its control.",
+    "focus-valid": "The keyboard focus is lost.",
+}
+_NOUNS = {"suggestions": "list of suggestions", "tabs": "tab"}
+# The second of each is what the first looks like from the page as a whole.
+_ECHOES = {"focus-returns": "focus-valid"}
+
+
+def harm_rank(kind: str) -> int:
+    return list(_SENTENCES).index(kind if kind in _SENTENCES else "eventually")
+
+
+def sentence(kind: str, subject: Subject) -> str:
+    one = subject.component
+    it = f"the {quoted(one.trigger.words)} {_NOUNS.get(one.kind, one.kind)}" if one else "the page"
+    words = _SENTENCES.get(kind, "Something goes wrong with {it}.").format(it=it)
+    return words[0].upper() + words[1:]
+
+
+def cause_of(sighting: Sighting, subject: Subject) -> str:
+    """An id that is the same in another row, on another page, with another seed and in the next build."""
+    failure = sighting.failure
+    if failure.target is None:
+        where = failure.detail or re.sub(r"\d+", "#", sighting.message)
+    else:
+        where = subject.build
+    return f"{failure.kind}-{hashlib.sha256(f'{failure.reason} {where}'.encode()).hexdigest()[:8]}"
+
+
+def without_echoes(sightings: Iterable[Sighting]) -> list[Sighting]:
+    """Of one session's sightings, those that do not only repeat another in other words."""
+    listed = list(sightings)
+    echoes = {_ECHOES.get(one.failure.kind) for one in listed}
+    return [one for one in listed if one.failure.kind not in echoes]

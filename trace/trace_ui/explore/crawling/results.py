@@ -1,0 +1,189 @@
+"""What `explore` returns, and saves as explore.json."""
+
+from collections.abc import Container
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+import msgspec
+
+from trace_ui.errors import TraceError
+from trace_ui.explore.bugs import failure_file, failure_names
+from trace_ui.explore.crawling.causes import sentence
+from trace_ui.explore.crawling.exploration import Exploration
+from trace_ui.explore.crawling.hunt import Hunt
+from trace_ui.explore.fuzzing.campaign import Stop
+from trace_ui.explore.naming import unused
+from trace_ui.explore.policies.probe import Page
+from trace_ui.explore.results import LEAST_INPUTS, Entry, SessionError
+from trace_ui.scenario.model import Scenario
+
+EXPLORE_FILE = "explore.json"
+
+
+class PageEntry(Entry, frozen=True, kw_only=True):
+    path: str
+
+
+class ComponentEntry(Entry, frozen=True, kw_only=True):
+    kind: str
+    name: str
+    path: str
+    scenario: str
+    """Its file, relative to the output folder."""
+    sessions: int
+    """How many tested it, besides that scenario."""
+    where: str = ""
+    """What else it takes to see it, such as a narrow window or an open menu."""
+
+
+class FailureEntry(Entry, frozen=True, kw_only=True):
+    id: str
+    """Stands for its cause, in this build and the next."""
+    kind: str
+    message: str
+    """What a person would see."""
+    measured: str
+    path: str
+    steps: tuple[str, ...]
+    scenario: str
+    name: str
+    """Of that scenario, in the report."""
+    new: bool | None
+    """Neither the baseline nor the accepted findings have it. None if there are neither."""
+    accepted: bool
+    also_in: tuple[str, ...]
+
+
+class Skipped(Entry, frozen=True, kw_only=True):
+    name: str
+    path: str
+    why: str
+
+
+class ExploreResult(Entry, frozen=True, kw_only=True):
+    format_version: Literal[1] = 1
+    folder: str
+    """Where it was written, as the user named it."""
+    candidate: str
+    baseline: str | None
+    seed: int
+    shard: tuple[int, int] | None
+    seconds: float
+    sessions: int = 0
+    actions: int = 0
+    """Inputs only: waits don't count."""
+    stopped: Stop = "interrupted"
+    pages: tuple[PageEntry, ...] = ()
+    components: tuple[ComponentEntry, ...] = ()
+    failures: tuple[FailureEntry, ...] = ()
+    skipped: tuple[Skipped, ...] = ()
+    errors: tuple[SessionError, ...] = ()
+
+    @property
+    def thin(self) -> bool:
+        """Too little was tested for a pass to mean anything."""
+        return not self.sessions or (self.stopped == "time" and self.actions < LEAST_INPUTS)
+
+    @property
+    def exit_code(self) -> int:
+        """1 for a failure that is not accepted, and 2 if Trace could not tell."""
+        if any(not one.accepted for one in self.failures):
+            return 1
+        return 2 if self.errors or self.thin or self.stopped == "interrupted" else 0
+
+    @property
+    def passed(self) -> bool:
+        return self.exit_code == 0
+
+    def __repr__(self) -> str:
+        # pytest shows this for a failed assertion.
+        causes = [
+            *(f"{one.message} ({', '.join(one.steps)})" for one in self.failures if not one.accepted),
+            *(error.message for error in self.errors),
+            *["too little was tested to mean anything"] * self.thin,
+        ]
+        return f"<ExploreResult of {len(self.components)} components: {'; '.join(causes) or 'nothing is broken'}>"
+
+
+class Snapshot(NamedTuple):
+    result: ExploreResult
+    scenarios: dict[str, Scenario]
+    """By their files."""
+
+
+def snapshot(exploration: Exploration, heading: ExploreResult, accepted: Container[str] | None) -> Snapshot:
+    """All that is known so far, under the builds, the seed and the time of `heading`."""
+    scenarios: dict[str, Scenario] = {}
+    components, failures, errors, taken = [], [], [], set[str]()
+    for hunt in exploration.hunts:
+        if component := hunt.subject.component:
+            taken.add(name := unused(hunt.scenario.name, taken))
+            file = f"components/{name}.scenario.json"
+            scenarios[file] = hunt.scenario.model_copy(update={"name": name})
+            page = hunt.subject.page
+            components.append(
+                ComponentEntry(
+                    kind=component.kind,
+                    name=component.trigger.words,
+                    path=_path(page),
+                    scenario=file,
+                    sessions=hunt.done,
+                )
+            )
+    findings = exploration.findings
+    for finding, name in zip(findings, failure_names([one.bug.failure for one in findings]), strict=True):
+        bug, is_accepted = finding.bug, finding.cause in (accepted or ())
+        saved = scenarios[failure_file(name)] = bug.saved(name)
+        failures.append(
+            FailureEntry(
+                id=finding.cause,
+                kind=bug.failure.kind,
+                message=sentence(bug.failure.kind, finding.hunt.subject),
+                measured=bug.message,
+                path=_path(finding.hunt.subject.page),
+                steps=tuple(action.words() for action in (*saved.setup, *saved.actions)),
+                scenario=failure_file(name),
+                name=name,
+                new=bug.new if accepted is None else bug.new is not False and not is_accepted,
+                accepted=is_accepted,
+                also_in=tuple(dict.fromkeys(map(_place, finding.also_in))),
+            )
+        )
+    for number, (session, message, scenario) in enumerate(exploration.mishaps, 1):
+        scenarios[file := f"errors/{number}.scenario.json"] = scenario
+        errors.append(SessionError(session=session, message=message, scenario=file))
+    result = msgspec.structs.replace(
+        heading,
+        sessions=exploration.sessions,
+        actions=exploration.inputs,
+        stopped=exploration.stop,
+        pages=tuple(PageEntry(path=_path(page)) for page in exploration.site.pages),
+        components=tuple(components),
+        failures=tuple(failures),
+        skipped=tuple(Skipped(name=name, path=_path(page), why=why) for name, page, why in exploration.site.skipped()),
+        errors=tuple(errors),
+    )
+    return Snapshot(result, scenarios)
+
+
+def _path(page: Page) -> str:
+    return page.blank.path or "/"
+
+
+def _place(hunt: Hunt) -> str:
+    component, path = hunt.subject.component, _path(hunt.subject.page)
+    return f"{component.trigger.words} on {path}" if component else path
+
+
+def save_explore_result(result: ExploreResult, folder: Path) -> None:
+    (folder / EXPLORE_FILE).write_bytes(msgspec.json.format(msgspec.json.encode(result)) + b"\n")
+
+
+def load_explore_result(folder: Path) -> ExploreResult:
+    path = folder / EXPLORE_FILE
+    try:
+        return msgspec.json.decode(path.read_bytes(), type=ExploreResult)
+    except OSError as error:
+        raise TraceError(f"{folder} holds no readable {EXPLORE_FILE}. Merge explorations on their own.") from error
+    except (msgspec.DecodeError, RecursionError) as error:
+        raise TraceError(f"{path} is not the result of a `trace explore` ({error}). Name the folder of one.") from error

@@ -1,0 +1,42 @@
+"""The replays that exploring asks for, besides those of any search."""
+
+from concurrent.futures import Future
+from dataclasses import dataclass, replace
+from functools import partial
+
+from trace_ui.errors import ReplayError
+from trace_ui.explore.failures import Verdicts, blocked_in
+from trace_ui.explore.inference.drafts import Draft
+from trace_ui.explore.inference.verify import Verified, verify
+from trace_ui.explore.policies.crawl import Visit, Visited
+from trace_ui.recording.model import Recording
+from trace_ui.runner.replay import Outcome
+from trace_ui.runner.search import Search
+from trace_ui.scenario.model import Scenario
+
+
+@dataclass(frozen=True)
+class Crawl(Search):
+    guarded: bool = True
+
+    def visit(self, scenario: Scenario, visit: Visit) -> Future[Visited]:
+        return self.batch.submit(self.batch.conclude, replace(self.replay(scenario), policy=visit), _visited)
+
+    def verify(self, draft: Draft) -> Future[Verified]:
+        return self.batch.submit(partial(verify, self._recording), draft)
+
+    def judge(self, scenario: Scenario) -> Future[Verdicts]:
+        return self.batch.submit(lambda: self._judged(scenario, -1)[0])
+
+    def _recording(self, scenario: Scenario) -> Recording:
+        outcome = self.batch.play(self.replay(scenario))
+        if outcome.recording is None:
+            raise ReplayError(outcome.error)
+        return outcome.recording
+
+
+def _visited(outcome: Outcome) -> Visited:
+    if not (recording := outcome.recording):
+        return Visited(outcome.policy, error=outcome.error)
+    error = "It leads on to something that may do harm." if outcome.guard_was_hit else None
+    return Visited(outcome.policy, blocked_in(recording, outcome.url), error, recording.blank)
