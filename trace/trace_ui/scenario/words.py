@@ -1,7 +1,7 @@
 """Small pieces of wording, the same in every output."""
 
-from collections.abc import Iterable
 import json
+from collections.abc import Iterable
 
 MAX_QUOTED = 60
 

@@ -46,10 +46,7 @@ def sentence(kind: str, subject: Subject) -> str:
 def cause_of(sighting: Sighting, subject: Subject) -> str:
     """An id that is the same in another row, on another page, with another seed and in the next build."""
     failure = sighting.failure
-    if failure.target is None:
-        where = failure.detail or re.sub(r"\d+", "#", sighting.message)
-    else:
-        where = subject.build
+    where = subject.build if failure.target else failure.detail or re.sub(r"\d+", "#", sighting.message)
     return f"{failure.kind}-{hashlib.sha256(f'{failure.reason} {where}'.encode()).hexdigest()[:8]}"
 
 

@@ -130,7 +130,7 @@ class Exploration:
 
     def _kept_back_s(self, budget: Budget | None) -> float:
         needed_s = len(self._findings) * self._replay_s * (_REDUCING_REPLAYS + _FILMING_REPLAYS / self._workers)
-        return min(needed_s, _MOST_KEPT_BACK * (budget and budget.seconds or math.inf))
+        return min(needed_s, _MOST_KEPT_BACK * ((budget and budget.seconds) or math.inf))
 
     def _start(self, budget: Budget | None) -> bool:
         """Finding and testing take turns, so that the first results come early."""
