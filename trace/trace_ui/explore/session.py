@@ -20,6 +20,7 @@ Question = Literal[
     "quietPoint",
     "refusesKey",
     "surroundings",
+    "tabMarker",
     "whereabouts",
 ]
 

@@ -28,6 +28,7 @@ ExploreCommand = Literal[
     "refusesKey",
     "renamedTargets",
     "surroundings",
+    "tabMarker",
     "whereabouts",
 ]
 

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
+from msgspec import Struct
+
 from trace_ui.explore.controls import Use
 from trace_ui.explore.inference.triggers import Trigger
 from trace_ui.explore.naming import Named, Way
@@ -17,6 +19,28 @@ Closer = Literal["escape", "trigger", "button", "leave"]
 TYPED = "a"
 
 
+class Surroundings(Struct, frozen=True, rename="camel"):
+    """What a user may turn to while a panel is open, as page/discover/surroundings.js describes it."""
+
+    item: str | None = None
+    """A selector for what can be chosen in the panel."""
+    choices: tuple[int, ...] = ()
+    """The `nth` of those that may be pressed."""
+    pinned: bool = False
+    """No scrolling would bring more of the panel into view."""
+    scroller: Named | None = None
+    """The pane that carries the trigger."""
+    page_scrolls: bool = False
+    neighbours: tuple[Named, ...] = ()
+    """The nearest buttons that may be pressed."""
+    sibling: Named | None = None
+    """The nearest one that is built like the trigger."""
+    field: Named | None = None
+    """A text field outside the panel that the pointer can reach."""
+    says_expanded: bool = False
+    """The trigger has aria-expanded="true"."""
+
+
 class Panel(Named, frozen=True, kw_only=True):
     """What appeared, as page/discover/panels.js describes it."""
 
@@ -26,6 +50,7 @@ class Panel(Named, frozen=True, kw_only=True):
     tab_stops: int
     closer: Named | None
     address: str
+    around: Surroundings = Surroundings()
 
 
 @dataclass(frozen=True)
@@ -38,6 +63,8 @@ class Motion:
     """How it looked in the first frame that showed it."""
     reachable_ms: float = 0
     """From when on the pointer could reach the trigger."""
+    step_px: float = 0
+    """The furthest that it moved in one frame."""
 
     @property
     def middle_ms(self) -> float:
@@ -67,6 +94,12 @@ class Popup:
     """The pointer can reach it while the panel is open at the first row."""
     away: tuple[float, float] = (0, 0)
     """Where the pointer can wait."""
+    lasts_ms: float | None = None
+    """When a toast began to leave by itself."""
+    fetched: tuple[str, ...] = ()
+    """What opening it asked the server for, as network rules would name it."""
+    rival: Panel | None = None
+    """The section of `panel.around.sibling`, if opening that one closes this one."""
 
     @property
     def blocks_trigger(self) -> bool:
@@ -89,6 +122,8 @@ class Tabs:
     states: tuple[str, str] | None
     """The panel's state under `trigger` and under `home`, if they differ."""
     switching: Motion
+    marker: tuple[Way, Motion] | None = None
+    """The bar under the selected tab, and how it gets there."""
     kind: Literal["tabs"] = "tabs"
 
 

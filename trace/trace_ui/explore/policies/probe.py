@@ -2,15 +2,18 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
+from urllib.parse import urlsplit
 
 from msgspec import convert, structs
 
+from trace_ui.checks.no_jump import moved_px
 from trace_ui.errors import ReplayError
 from trace_ui.explore.controls import harmful, list_controls
 from trace_ui.explore.inference.components import TYPED, Closer, Component, Kind, Motion, Panel, Popup, Tabs, reachable
 from trace_ui.explore.inference.triggers import Trigger, last_twin, triggers_among
-from trace_ui.explore.naming import Way
+from trace_ui.explore.naming import Named, Way
 from trace_ui.explore.session import Playing, Session
 from trace_ui.geometry import Rect
 from trace_ui.recording.model import Match, frame_ms, frames_in
@@ -132,7 +135,10 @@ class _Probe:
         yield Wait(ms=_TOAST_MS)
         if not self.look(popup.way):
             popup.kind = "toast"
-            return popup if popup.panel.floating else None
+            if not popup.panel.floating:
+                return None
+            yield from self._time_toast(popup, use)
+            return popup
         popup.kind = _kind(popup, self.session.recording.scenario)
         for closer, action in self._ways_to_close(popup, aim):
             if (yield from self._closes(popup, closer, action)):
@@ -147,6 +153,8 @@ class _Probe:
             yield from self._watch(Press(key="Escape"), popup.way)
             yield from self._watch(Click(target=_TRIGGER, nth=twin, may_miss=True), popup.way)
             popup.twin = twin if self.look(popup.way) else None
+        if popup.kind == "section" and self.look(popup.way):
+            yield from self._find_rival(popup)
         # What a button adds to the page for good is content, not a section.
         return popup if popup.panel.floating or popup.closers or popup.kind == "suggestions" else None
 
@@ -163,9 +171,35 @@ class _Probe:
             return None
         second = way and self.look(way)
         states = (first.state or OPEN, (second.state or OPEN) if second else CLOSED) if first else (OPEN, OPEN)
-        if states[0] == states[1]:
-            return Tabs(trigger=trigger, home=home, panel=None, states=None, switching=switching)
-        return Tabs(trigger=trigger, home=home, panel=way, states=states, switching=switching)
+        tabs = Tabs(trigger=trigger, home=home, panel=None, states=None, switching=switching)
+        if states[0] != states[1]:
+            tabs.panel, tabs.states = way, states
+        if marker := convert(self.session.ask("tabMarker", _TRIGGER), Named | None):
+            tabs.marker = marker.way, (yield from self._watch(click, marker.way))
+        return tabs
+
+    def _time_toast(self, popup: Popup, use: Action) -> Playing[None]:
+        began = len(self.session.recording.samples)
+        popup.opening = yield from self._watch(use, popup.way)
+        rested, since = self.look(popup.way), len(self.session.recording.samples)
+        while frame_ms(since - began) < _TOAST_MS and (now := self.look(popup.way)) and rested:
+            if (now.rect, now.opacity) != (rested.rect, rested.opacity):
+                break
+            since = len(self.session.recording.samples)
+            yield Wait(ms=100)
+        popup.lasts_ms = frame_ms(since - began) if rested else 0
+
+    def _find_rival(self, popup: Popup) -> Playing[None]:
+        """Some accordions keep one section open, and some any number."""
+        if (sibling := popup.panel.around.sibling) and (mine := self.look(popup.way)):
+            self.session.ask("nameTarget", _OTHER, sibling.way.locator)
+            self.session.ask("mark")
+            yield Click(target=_OTHER, nth=sibling.way.nth, may_miss=True)
+            yield Wait(ms=_REACTION_MS)
+            other = convert(self.session.ask("findPanel", _OTHER, sibling.way.nth, self._ambient), Panel | None)
+            left = self.look(popup.way)
+            if other and not other.floating and (not left or left.id != mine.id):
+                popup.rival = other
 
     def _do(self, action: Action) -> Playing[None]:
         yield action
@@ -181,7 +215,7 @@ class _Probe:
         return convert(seen, tuple[Match | None, Match | None])
 
     def _open(self, trigger: Trigger, action: Action) -> Playing[Popup | None]:
-        address = self.session.ask("mark")
+        address, known = self.session.ask("mark"), len(self.session.recording.exchanges)
         yield from self._do(action)
         yield Wait(ms=_REACTION_MS)
         panel = convert(self.session.ask("findPanel", _TRIGGER, trigger.way.nth, self._ambient), Panel | None)
@@ -196,7 +230,10 @@ class _Probe:
         # What typing brings up in the field itself is a label or a value.
         if shown is None or (isinstance(action, Type) and (anchor is None or _level_with(shown.rect, anchor.rect))):
             return None
-        return Popup(trigger=trigger, use=trigger.use, panel=panel, way=way, open=shown, anchor=anchor)
+        asked = (one for one in self.session.recording.exchanges[known:] if one.kind in ("Fetch", "XHR"))
+        urls = (urlsplit(one.url) for one in asked if one.method == "GET" and "[hidden" not in one.url)
+        fetched = tuple(f"**{url.path}{'?' * bool(url.query)}{url.query}" for url in urls)
+        return Popup(trigger=trigger, use=trigger.use, panel=panel, way=way, open=shown, anchor=anchor, fetched=fetched)
 
     def _ways_to_close(self, popup: Popup, aim: Click) -> Iterator[tuple[Closer, Action]]:
         if popup.kind != "section":
@@ -235,9 +272,9 @@ class _Probe:
             yield Wait(ms=frame_ms(1))
         poses = [look and (look.rect, look.shown, look.opacity, look.animating) for look in looks]
         changes = [frame for frame in range(1, len(poses)) if poses[frame] != poses[frame - 1]] or [0]
-        return Motion(
-            frame_ms(changes[0]), frame_ms(changes[-1]), next(filter(None, looks), None), frame_ms(blocked + 1)
-        )
+        step_px = max((moved_px(one.rect, other.rect) for one, other in pairwise(looks) if one and other), default=0)
+        first = next(filter(None, looks), None)
+        return Motion(frame_ms(changes[0]), frame_ms(changes[-1]), first, frame_ms(blocked + 1), step_px)
 
 
 def _level_with(rect: Rect, field: Rect) -> bool:

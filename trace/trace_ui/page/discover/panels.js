@@ -12,6 +12,7 @@ import { isPresent } from "./controls.js";
 import { CLOSES } from "./harm.js";
 import { naming, placeOf } from "./naming.js";
 import { CONTROLS } from "./pressable.js";
+import { surroundings, tabMarker } from "./surroundings.js";
 
 const MAX_SURVEYED = 20000;
 const POPUPS = "dialog, [popover], [role=dialog], [role=alertdialog], [role=menu], [role=listbox], [role=tooltip], [role=status], [role=alert]";
@@ -92,9 +93,9 @@ function findPanel(triggerName, nth, ambient) {
   if (!best) return null;
   const { element, floating, inside, kin, role } = best;
   const buttons = inside.filter((one) => one.matches("button, [role=button], a[href^='#']") && !one.matches(":disabled") && !pressRefusal(one));
-  const closer =
-    buttons.find((one) => one.matches("[data-bs-dismiss], [data-dismiss], [command=close], [popovertargetaction=hide]") && one.matches(":not([type=submit], .btn-primary)")) ??
-    buttons.find((one) => CLOSES.test(accessibleName(one)));
+  /** Markup often says so where an icon says nothing. @param {Element} one */
+  const dismisses = (one) => one.matches("[command=close], [popovertargetaction=hide]") || one.getAttributeNames().some((key) => /^data-.*(dismiss|close)$/.test(key));
+  const closer = buttons.find((one) => CLOSES.test(accessibleName(one))) ?? buttons.find((one) => dismisses(one) && !one.matches("[type=submit]"));
   return {
     ...naming(element),
     floating,
@@ -103,6 +104,7 @@ function findPanel(triggerName, nth, ambient) {
     tabStops: inside.filter(isTabbable).length,
     closer: closer ? naming(closer) : null,
     address: location.pathname,
+    around: surroundings(element, trigger, survey),
   };
 }
 
@@ -126,6 +128,7 @@ export const probeCommands = {
   findPanel,
   look,
   quietPoint,
+  tabMarker,
   /** @param {Finder} locator @param {number} nth */
   findsAimed: (locator, nth) => search(locator).filter((one) => new Survey().of(one).rendered)[nth] === aiming.element,
   whereabouts: () => [location.href, inAllRoots("input[type=password], [autocomplete^=username]").some((one) => one.checkVisibility())],
