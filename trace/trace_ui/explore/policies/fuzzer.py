@@ -84,7 +84,7 @@ class Explorer:
         pause = aimed_pause(random.choice((0.05, 0.15, 0.4))) if plan.aimed else uniform_pause
         # A session that leaves the page says little about it, but a link or a form may be what closes a popup.
         stays = plan.number == 1 or Random(f"stays {plan.seed}").random() < 0.6
-        home = session.ask("surroundings") or {}
+        home, unclosable = session.ask("surroundings") or {}, {recording.samples[0].page.route}
         for action in plan.start.actions:
             yield from self._do(session, action)
             if recording.actions[-1].outcome == "missing" and action.kind != "close":
@@ -94,10 +94,12 @@ class Explorer:
             here = session.ask("surroundings") or {}
             # A window or a page that is not the app's, or has nothing to do in it, would use up the session.
             astray = here.get("origin") != home.get("origin") or not controls
-            if astray or (here.get("opened") and random.random() < _CLOSING_CHANCE):
+            route = recording.samples[-1].page.route
+            if (astray and route not in unclosable) or (here.get("opened") and random.random() < _CLOSING_CHANCE):
                 yield from self._do(session, Close(may_miss=True))
                 if recording.actions[-1].outcome == "done":
                     continue
+                unclosable.add(route)
             # A reload leaves the page as far as its requirements go.
             usable = {"back": here.get("back"), "forward": here.get("forward"), "reload": not stays}
             chooser.ruled_out = {kind for kind, possible in usable.items() if not possible}
