@@ -1,6 +1,7 @@
 """The fuzzer and the reducer with the browser's own controls, selects, other buttons, windows and files."""
 
-from tests.commands.searching import write_site
+from tests.cli.process import trace
+from tests.commands.searching import read, write_site
 from trace_ui.builds.server import serve
 from trace_ui.explore.policies.fuzzer import Explorer, Path, Plan
 from trace_ui.replay.options import Options
@@ -40,3 +41,19 @@ def test_each_kind_is_generated_where_it_can_be_done_and_a_harmful_select_is_spa
 
 def test_a_session_leaves_a_blank_window(browser, tmp_path):
     assert errors_in_sessions(browser, tmp_path, PRINTING, ["click"], 1) == {"again"}
+
+
+def test_a_saved_failure_still_finds_its_upload(tmp_path):
+    page = """<!doctype html><input type="file" data-trace-id="file" multiple onchange="throw Error('full')">"""
+    for name in ("a.txt", "b.txt"):
+        (tmp_path / name).write_text(name)
+    upload = {"kind": "upload", "target": "file", "files": ["a.txt", "b.txt"]}
+    write_site(tmp_path, page, requirements=ERRORS, actions=[upload])
+    run = trace(
+        tmp_path,
+        *["fuzz", "s.json", "--candidate", "site", "--sessions", "1", "--out", "out", "--jobs", "1", "--no-frames"],
+    )
+    assert run.returncode == 1, run.stdout + run.stderr
+    [saved] = (tmp_path / "out" / failure["scenario"] for failure in read(tmp_path / "out/fuzz.json")["failures"])
+    [action] = read(saved)["actions"]
+    assert [(saved.parent / path).read_text() for path in action["files"]] == ["b.txt"]

@@ -53,11 +53,6 @@ class PageReplaced(Event):
 
 
 @dataclass(frozen=True)
-class PersonNavigated(Event):
-    """Back, forward, a reload or an address, by the browser's own controls."""
-
-
-@dataclass(frozen=True)
 class RequestMade(Event):
     request: Request
 

@@ -17,7 +17,7 @@ from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
 if TYPE_CHECKING:
     from trace_ui.driver.events import Event
-    from trace_ui.driver.input import Input
+    from trace_ui.driver.input import Chooser, Input
     from trace_ui.driver.requests import Answer, Cookie, Request
     from trace_ui.errors import ReplayError
     from trace_ui.scenario.context import Context, Viewport
@@ -141,6 +141,12 @@ class Window(Protocol):
     def load(self, url: str) -> None:
         """Returns once the answer has begun. Raises ReplayError, with the remedy, if it is no page."""
 
+    def go(self, where: str | int) -> str | None:
+        """To an address, or that many steps through the history, where 0 reloads. Returns why not, if it can't.
+
+        It returns once `Driver.await_navigation` knows of it. The blank page that a window began with is no step.
+        """
+
     def resize(self, width: int, height: int) -> None:
         """The page may learn of it some real time later."""
 
@@ -149,6 +155,12 @@ class Window(Protocol):
 
     def follow_drag(self) -> bool:
         """The page has begun HTML drag and drop: carry it with the mouse. False if the browser did not begin one."""
+
+    def take_chooser(self) -> Chooser | None:
+        """The one that the page has opened since the last call."""
+
+    def chooser_of(self, realm: str, input_expression: str) -> Chooser | None:
+        """For the file input that the expression gives. The page hears no click."""
 
     def run_frame(self, *, display: bool, picture: bool) -> Drawn:
         """One real frame. Without `display`, nothing need be drawn. A picture may take several tries."""

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from trace_ui.explore.failures import Trial
+from trace_ui.scenario.actions import Upload
 from trace_ui.scenario.model import Scenario
 
 _Place = tuple[str, ...]
@@ -51,7 +52,8 @@ def excusing_the_unreached(scenario: Scenario, trial: Trial, keep: int) -> Scena
 
 def files_of(scenario: Scenario) -> list[str]:
     """The files that a replay reads, as the scenario names them."""
-    return [path for path in (scenario.har and scenario.har.path, scenario.storage_state) if path]
+    uploads = (path for action in (*scenario.setup, *scenario.actions) for path in action.paths)
+    return [path for path in (scenario.har and scenario.har.path, scenario.storage_state, *uploads) if path]
 
 
 def with_files(scenario: Scenario, paths: dict[str, str]) -> Scenario:
@@ -60,6 +62,9 @@ def with_files(scenario: Scenario, paths: dict[str, str]) -> Scenario:
         changes["har"] = scenario.har.model_copy(update={"path": paths[scenario.har.path]})
     if scenario.storage_state in paths:
         changes["storage_state"] = paths[scenario.storage_state]
+    for part, actions in (("setup", scenario.setup), ("actions", scenario.actions)):
+        if any(action.paths for action in actions):
+            changes[part] = tuple(one.with_paths(paths) if isinstance(one, Upload) else one for one in actions)
     return scenario.model_copy(update=changes)
 
 

@@ -12,7 +12,6 @@ from trace_ui.recording.model import Recording, Sample, frames_in
 from trace_ui.recording.requests import unanswered
 from trace_ui.recording.rest import is_input
 from trace_ui.replay.secrets.hiding import ANYTHING_HIDDEN
-from trace_ui.scenario.actions import Type
 from trace_ui.scenario.base import FromEnv, Model
 from trace_ui.scenario.model import Scenario
 from trace_ui.scenario.network import url_matches
@@ -65,7 +64,7 @@ def _gaps(recording: Recording, edited: Scenario) -> Iterator[str]:
         if not _alike(before["targets"].get(name), after["targets"].get(name)):
             yield f'the target "{name}" was not recorded with this definition'
     states = {match.state for sample in recording.samples for found in sample.targets.values() for match in found}
-    typed_secret = any(isinstance(action, Type) and isinstance(action.text, FromEnv) for action in old.actions)
+    typed_secret = any(isinstance(action.typed, FromEnv) for action in old.actions)
     if typed_secret or any(state and ANYTHING_HIDDEN.search(state) for state in states):
         terminals = (
             [one["terminal"] for one in side["requirements"] if one.get("terminal")] for side in (before, after)

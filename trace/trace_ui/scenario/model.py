@@ -52,7 +52,7 @@ class Scenario(Model):
         """Every name that the scenario uses, each once."""
         names = [
             *self.targets,
-            *(action.target for action in (*self.setup, *self.actions)),
+            *(name for action in (*self.setup, *self.actions) for name in (action.target, getattr(action, "to", None))),
             *(name for rule in self.requests for name in (rule.key, rule.on.target)),
             *(name for requirement in self.requirements for name in requirement.targets()),
             *self.mask,

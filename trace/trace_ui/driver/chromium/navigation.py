@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Literal
 
 from trace_ui.builds.urls import without_credentials
-from trace_ui.driver.events import PageReplaced, PersonNavigated
+from trace_ui.driver.events import PageReplaced
 from trace_ui.driver.protocol import TIMEOUT_SETTING, Json
 from trace_ui.errors import BrowserGoneError, ReplayError
 
@@ -27,8 +27,6 @@ class Navigations:
         """Frames whose navigation has been asked for and has neither reached the network nor ended."""
         self._under_way: set[str] = set()
         """The sessions of windows whose next document is on the network."""
-        self._expected = False
-        """The navigation about to start is the page's or Trace's, not a person's."""
         self._windows_coming = 0
         self._going: Literal["asked", "started"] | None = None
         """How far `go` is. None once the navigation has reached the network or ended."""
@@ -42,7 +40,7 @@ class Navigations:
 
     def load(self, window: ChromiumWindow, url: str) -> None:
         driver, shown = self._driver, without_credentials(url)
-        self._expected, window.document_request = True, None
+        window.document_request = None
         call = driver.connection.send("Page.navigate", {"url": url}, window.session)
         limit_s = driver.patience_s * _FIRST_ANSWER_PATIENCES
         if not driver.until(lambda: driver.connection.answered(call), limit_s):
@@ -76,7 +74,7 @@ class Navigations:
             method, params = "Page.navigateToHistoryEntry", {"entryId": entries[current + where]["id"]}
         else:
             return f"there is no {'earlier' if where < 0 else 'later'} page in the history"
-        self._expected, self._going = True, "asked"
+        self._going = "asked"
         error: str | None = driver.call(method, window.session, **params).get("errorText")
         if not (error or driver.until(lambda: not self._going or window not in driver.windows, driver.patience_s)):
             raise BrowserGoneError(f"The browser did not begin to navigate in {driver.patience_s:g} s.")
@@ -98,21 +96,15 @@ class Navigations:
         self._under_way.discard(session)
 
     def _asked(self, params: Json, _session: str) -> None:
-        self._expected = True
         if params["disposition"] in ("newTab", "newWindow") and params["url"].startswith("http"):
             self._windows_coming = self._windows_coming or 1
         if params["disposition"] == "currentTab" and params["url"].startswith(_LOADABLE):
             self._requested.add(params["frameId"])
 
-    def _started(self, params: Json, session: str) -> None:
+    def _started(self, _params: Json, _session: str) -> None:
         self._going = self._going and "started"
-        if (window := self._driver.window_of(session)) and params["frameId"] == window.frame:
-            if not self._expected and params["navigationType"] != "sameDocument":
-                self._driver.tell(PersonNavigated())
-            self._expected = False
 
     def _opening(self, params: Json, _session: str) -> None:
-        self._expected = True
         self._windows_coming += params["url"].startswith("http")
 
     def _sent(self, params: Json, session: str) -> None:
