@@ -1,5 +1,6 @@
 import pytest
 
+import trace_ui
 from corpus.cases import load_cases
 from corpus.scorecard import summary
 from corpus.scoring import score
@@ -46,3 +47,9 @@ def test_every_kind_has_a_seeded_bug_and_a_section_in_the_docs():
     assert {kind for case in CASES for kind in case.breaks} == KINDS
     lines = (CORPUS.parent / "docs" / "requirements.md").read_text(encoding="utf-8").splitlines()
     assert {line.removeprefix("## ") for line in lines} >= KINDS
+
+
+def test_a_request_that_is_dropped_by_design_is_not_reported_as_unanswered(runner):
+    scenario = CORPUS.parent / "scenarios" / "accordion-impatient.scenario.json"
+    result = trace_ui.run(scenario, candidate=CORPUS.parent / "fixtures" / "accordion", frames=False, runner=runner)
+    assert (result.verdict, result.scenarios[0].candidate.ending) == ("pass", "rest")

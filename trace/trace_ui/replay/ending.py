@@ -4,13 +4,14 @@ import math
 
 from trace_ui.recording.model import Ending, frame_ms, frames_in
 from trace_ui.recording.motion import RUN_THROUGH_MS
-from trace_ui.recording.requests import awaited
+from trace_ui.recording.requests import awaited, unanswered
 from trace_ui.recording.rest import LOAD, STILL_FRAMES, at_rest
 from trace_ui.recording.span import PATIENCE_FRAMES, last_input_ms
 from trace_ui.replay.clock.stepper import Stepper
 from trace_ui.replay.network.traffic import Traffic
 from trace_ui.replay.recorder import Recorder
 from trace_ui.replay.waiting import has_no_target
+from trace_ui.scenario.requirements import LatestRequestWins
 
 
 def come_to_rest(recorder: Recorder, stepper: Stepper, network: Traffic) -> None:
@@ -47,7 +48,10 @@ def run_out(recorder: Recorder, stepper: Stepper, network: Traffic) -> Ending:
             if sample is not asked_at:
                 waits, asked_at = awaited(recording), sample
             if not waits or frame >= last_frame:
-                return "unanswered" if waits else "rest" if resting else "restless"
+                specs = (spec for spec in recording.scenario.requirements if isinstance(spec, LatestRequestWins))
+                if waits and any(unanswered(recording, spec) for spec in specs):
+                    return "unanswered"
+                return "rest" if resting else "restless"
         recorder.step()
 
 
