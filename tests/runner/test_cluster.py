@@ -121,3 +121,12 @@ def test_only_what_could_be_served_is_shipped_and_only_up_to_a_limit(tmp_path, m
     monkeypatch.setattr(cluster_files, "MAX_FILES", 1)
     with pytest.raises(trace_ui.TraceError, match="too large"):
         cluster_files.pack_folder(site)
+
+
+def test_an_upload_goes_to_the_workers_and_keeps_its_path(tmp_path, dask):
+    (tmp_path / "a.txt").write_text("a")
+    page = """<!doctype html><input type="file" data-trace-id="file" onchange="throw Error(files[0].name)">"""
+    actions = [{"kind": "upload", "target": "file", "files": "a.txt"}]
+    write_site(tmp_path, page, actions=actions, requirements=[{"kind": "no-errors"}])
+    _, [saved] = campaign(tmp_path, "out", cluster=dask[0])
+    assert saved["actions"] == [{**actions[0], "files": "../../a.txt"}]
