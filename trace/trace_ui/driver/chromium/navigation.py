@@ -27,6 +27,8 @@ class Navigations:
         """Frames whose navigation has been asked for and has neither reached the network nor ended."""
         self._under_way: set[str] = set()
         """The sessions of windows whose next document is on the network."""
+        self._with_page: set[str] = set()
+        """The sessions of windows that have shown a page."""
         self._windows_coming = 0
         self._going: Literal["asked", "started"] | None = None
         """How far `go` is. None once the navigation has reached the network or ended."""
@@ -120,6 +122,7 @@ class Navigations:
             self._driver.network.forget(session, but_next_document=True)
             self._driver.tell(PageReplaced(frame["url"]))
         if frame["url"] != "about:blank":
+            self._with_page.add(session)
             self._over({"frameId": frame["id"]}, session)
 
     def _got_going(self, frame: str) -> None:
@@ -130,4 +133,9 @@ class Navigations:
     def _over(self, params: Json, session: str) -> None:
         self._got_going(params["frameId"])
         if (window := self._driver.window_of(session)) and params["frameId"] == window.frame:
-            self._under_way.discard(session)
+            answered = window.document_request and window.document_request.response
+            if answered and session not in self._with_page and window is not self._driver.windows[0]:
+                # It was opened for a download, and a browser closes such a window. It is under way until it has gone.
+                self._driver.connection.post("Target.closeTarget", {"targetId": window.frame})
+            else:
+                self._under_way.discard(session)
