@@ -175,3 +175,11 @@ def test_a_long_change_of_colour_does_not_put_off_the_judgement(judged):
 def test_a_popup_may_wait_at_the_edge_for_its_anchor_but_not_stay_behind(judged, follows, status):
     fixed = page(follows, TALL + "#panel { position: fixed }")
     assert judged(fixed, ANCHORED, click(), 300, scroll(900)).status == status
+
+
+def test_what_is_waited_for_to_be_stable_is_judged_there(judged):
+    stable, fits = (
+        {"kind": "wait-for", "target": "panel", "state": "stable"},
+        {"kind": "geometry-fits", "target": "panel"},
+    )
+    assert judged(page(css="#panel { left: 900px }"), fits, click(), stable, ESCAPE).status == "broken"

@@ -4,6 +4,8 @@ import json
 
 from trace_ui.errors import ReplayError
 from trace_ui.recording.model import Match
+from trace_ui.recording.motion import timer_imminent
+from trace_ui.recording.rest import at_rest
 from trace_ui.recording.states import CLOSED, OPEN, views
 from trace_ui.replay.actions.attempt import Attempt
 from trace_ui.scenario.actions import WaitFor
@@ -82,6 +84,10 @@ def _hindrance(attempt: Attempt, action: WaitFor, name: str, match: Match) -> st
     before = attempt.recorder.recording.samples[-2:][0].targets.get(name, ())
     if match.animating or not any((one.id, one.rect) == (match.id, match.rect) for one in before):
         return "still moving"
+    # As the checks mean it, so that they judge what was waited for.
+    recording, frame = attempt.recorder.recording, attempt.recorder.frame
+    if action.state == "stable" and (timer_imminent(recording, frame) or not at_rest(recording, frame, [name])):
+        return "not at rest"
     home = attempt.targets.home(name) if action.state == "clickable" else None
     cover = home and attempt.realms.ask(home[0], "coverOf", name, action.nth)
     return f"covered by {cover}" if cover else None
