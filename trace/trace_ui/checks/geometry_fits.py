@@ -134,8 +134,8 @@ def _overflow(spec: GeometryFits, match: Match, sample: Sample) -> dict[str, flo
     return {
         "left": insets.left - margin(rect.x, shown.x),
         "top": insets.top - margin(rect.y, shown.y),
-        "right": insets.right - margin(sample.width - rect.right, sample.width - shown.right),
-        "bottom": insets.bottom - margin(sample.height - rect.bottom, sample.height - shown.bottom),
+        "right": insets.right - margin(sample.view.width - rect.right, sample.view.width - shown.right),
+        "bottom": insets.bottom - margin(sample.view.height - rect.bottom, sample.view.height - shown.bottom),
     }
 
 
@@ -179,7 +179,7 @@ def _violation(spec: GeometryFits, recording: Recording, frame: int, match: Matc
         expected=Rect(
             insets.left,
             insets.top,
-            sample.width - insets.left - insets.right,
-            sample.height - insets.top - insets.bottom,
+            sample.view.width - insets.left - insets.right,
+            sample.view.height - insets.top - insets.bottom,
         ),
     )

@@ -134,8 +134,8 @@ def _anchor_origins(recording: Recording, frame: int, names: tuple[str, ...], ow
 def _edge_origins(spec: GeometryOrigin, home: Rect, sample: Sample) -> list[Origin]:
     beyond: dict[Edge, tuple[float, float]] = {
         "top": (home.x, -home.height),
-        "right": (sample.width, home.y),
-        "bottom": (home.x, sample.height),
+        "right": (sample.view.width, home.y),
+        "bottom": (home.x, sample.view.height),
         "left": (-home.width, home.y),
     }
     edges = [edge for edge in get_args(Edge) if spec.from_edge in (True, edge)]

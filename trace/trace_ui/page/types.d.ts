@@ -76,6 +76,7 @@ declare const config: {
   targets: Record<string, Locator>;
   masked: string[];
   /** Whether some targets will be kept from input. */
+  scrollBars?: boolean;
   guarded: boolean;
   /** Set in a window that a person works in, where no driver keeps the time. */
   live?: boolean;

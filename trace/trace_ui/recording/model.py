@@ -146,6 +146,13 @@ class Sample(Record, frozen=True):
     pointer: tuple[float, float] | None = None
     values: tuple[bool | str, ...] = ()
     """For each of `Scenario.expressions()`: whether it is truthy, or the message of the error that it threw."""
+    bars_px: tuple[int, int] = (0, 0)
+    """How much of the width and of the height the window's scroll bars take."""
+
+    @property
+    def view(self) -> Rect:
+        """The part of the window that shows the page."""
+        return Rect(0, 0, self.width - self.bars_px[0], self.height - self.bars_px[1])
 
 
 class Keystroke(Record, frozen=True):
@@ -263,6 +270,7 @@ class Capture(Record, frozen=True):
     platform: str
     trace_version: str
     method: Literal["begin-frame", "portable"]
+    scroll_bars: bool = False
 
 
 Ending = Literal["rest", "restless", "unanswered"]

@@ -43,12 +43,12 @@ def clipped(match: Match) -> bool:
 
 def margin_px(rect: Rect, sample: Sample) -> float:
     """The room between it and the nearest edge. Below 0, it sticks out."""
-    return min(rect.x, rect.y, sample.width - rect.right, sample.height - rect.bottom)
+    return min(rect.x, rect.y, sample.view.width - rect.right, sample.view.height - rect.bottom)
 
 
 def beyond_px(rect: Rect, sample: Sample) -> float:
     """How far its nearest side is off screen. Below 0, some of it is on screen."""
-    return max(-rect.right, -rect.bottom, rect.x - sample.width, rect.y - sample.height)
+    return max(-rect.right, -rect.bottom, rect.x - sample.view.width, rect.y - sample.view.height)
 
 
 def holds_focus(match: Match) -> bool:
@@ -94,7 +94,7 @@ def _away(
     recording: Recording, frame: int, now: dict[int, Match], before: dict[int, Match], away: dict[int, Match | None]
 ) -> Iterator[tuple[int, Match | None]]:
     """Tell what was scrolled away, or lies below the fold, from a drawer that closed by sliding out."""
-    width = recording.samples[frame].width
+    width = recording.samples[frame].view.width
     for element, match in now.items():
         if not clipped(match):
             continue

@@ -166,12 +166,14 @@ class Session:
             "workLimitMs": options.patience_s * 500,
             "targets": scripts.page_targets(scenario),
             "masked": [mask for mask in scenario.mask if isinstance(mask, str)],
+            "scrollBars": scenario.context.shows_scroll_bars,
             "guarded": self._guard is not None,
         }
         self._stepper = Stepper(driver, self._network, config, scenario.context.seed, options)
         self._targets = Targets(self._stepper.realms, scripts.locators(scenario))
         method: Any = "begin-frame" if driver.controls_frames else "portable"
-        capture = Capture(self._browser.version, f"{platform.system()} {platform.machine()}", VERSION, method)
+        system = f"{platform.system()} {platform.machine()}"
+        capture = Capture(self._browser.version, system, VERSION, method, scenario.context.shows_scroll_bars)
         recording = Recording(scenario=scenario, capture=capture, samples=[], actions=[])
         self._recorder = Recorder(driver, self._stepper, self._network, self._targets, recording)
         self._waiting = Waiting(self._recorder, self._network.live)

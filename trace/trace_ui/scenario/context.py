@@ -21,10 +21,16 @@ class Context(Model):
     device_scale_factor: Annotated[float, Field(ge=0.5, le=4)] = 1
     mobile: bool = False
     """A touch screen that honours the page's viewport tag."""
+    scroll_bars: bool = True
+    """They take up room, as on Windows and Linux. A phone has none."""
     date: AwareDatetime = datetime(2025, 1, 15, 12, tzinfo=UTC)
     """The page's date and time when it starts to load."""
     seed: Annotated[int, Field(ge=0, lt=2**32)] = 1
     """Seeds Math.random and crypto."""
+
+    @property
+    def shows_scroll_bars(self) -> bool:
+        return self.scroll_bars and not self.mobile
 
 
 class Variant(Context):

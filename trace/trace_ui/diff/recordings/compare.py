@@ -78,15 +78,21 @@ def capture_notes(baseline: Recording, candidate: Recording) -> list[str]:
             "platform": capture.platform,
             "Trace version": capture.trace_version,
             "viewport": f"{viewport.width} x {viewport.height}",
-            **recording.scenario.context.model_dump(mode="json"),
+            **recording.scenario.context.model_dump(mode="json", exclude={"scroll_bars"}),
         }
 
     old, new = settings(baseline), settings(candidate)
-    return [
+    notes = [
         f"The {key} is {old[key]} in the baseline and {new[key]} in the candidate."
         for key in old
         if old[key] != new[key]
     ]
+    if baseline.capture.scroll_bars != candidate.capture.scroll_bars:
+        notes.append(
+            f"Only the {'baseline' if baseline.capture.scroll_bars else 'candidate'} was recorded with scroll bars, "
+            'so whatever scrolls is narrower there. Run the other again, or give both "scrollBars": false in "context".'
+        )
+    return notes
 
 
 def _with_interruptions(sightings: list[Sighting], frames: Frames) -> list[Sighting]:

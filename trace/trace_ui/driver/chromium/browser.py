@@ -31,7 +31,7 @@ _QUIET = """
 """
 # The same DOM must give the same pixels, whatever was drawn before and however busy the machine is.
 _EXACT = """
-    --disable-gpu --force-color-profile=srgb --font-render-hinting=none --disable-lcd-text --hide-scrollbars
+    --disable-gpu --force-color-profile=srgb --font-render-hinting=none --disable-lcd-text
     --disable-partial-raster --disable-checker-imaging --disable-threaded-animation --disable-smooth-scrolling
     --disable-new-content-rendering-timeout --disable-back-forward-cache
     --disable-site-isolation-trials
@@ -44,6 +44,8 @@ _FEATURES_OFF = (
     "ScriptStreaming ScriptStreamingForNonHTTP BackgroundResourceFetch "
     # A storage state has one storage for each origin, which an iframe must get as a window does.
     "ThirdPartyStoragePartitioning "
+    # Such scroll bars take no room, and fade on real time.
+    "OverlayScrollbar FluentOverlayScrollbar "
     # These wait for a real frame, or for real time.
     "DeferRendererTasksAfterInput PaintHolding ThrottleMainFrameTo60Hz UseSurfaceLayerForVideo "
     "Translate MediaRouter OptimizationHints HttpsUpgrades AutofillServerCommunication LocalNetworkAccessChecks"
@@ -159,6 +161,9 @@ class Browser:
         flags = [*_QUIET.split(), *_EXACT.split(), f"--disable-features={','.join(_FEATURES_OFF.split())}"]
         # WebGL in software. Without it, a page with a map or a 3D view does not start.
         flags.append("--enable-unsafe-swiftshader")
+        if sys.platform == "darwin":
+            # Cocoa takes this in place of the user's own setting, by which scroll bars may float and fade.
+            flags += ["-AppleShowScrollBars", "Always"]
         if self.controls_frames:
             flags += ["--enable-begin-frame-control", "--run-all-compositor-stages-before-draw"]
             flags += ["--in-process-gpu", "--enable-features=NetworkServiceInProcess2"]

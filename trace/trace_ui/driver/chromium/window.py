@@ -43,6 +43,8 @@ class ChromiumWindow:
             self._post("Emulation.setTimezoneOverride", timezoneId=context.timezone)
         if context.mobile:
             self._post("Emulation.setTouchEmulationEnabled", enabled=True, maxTouchPoints=5)
+        if not context.shows_scroll_bars:
+            self._post("Emulation.setScrollbarsHidden", hidden=True)
         if driver.setup.frozen:
             self._post("Animation.setPlaybackRate", playbackRate=0)
         if not driver.browser.headed:

@@ -230,12 +230,12 @@ class Chooser:
             rect = random.choice(rects)
             x, y = rect.centre
             x, y = random.choice(((rect.x + 2, y), (rect.right - 2, y), (x, rect.y + 2), (x, rect.bottom - 2)))
-            if 0 <= x < sample.width and 0 <= y < sample.height:
+            if 0 <= x < sample.view.width and 0 <= y < sample.view.height:
                 return [kinds.Move(x=round(x), y=round(y))]
         rects += [match.rect for matches in sample.targets.values() for match in matches if match.visible]
         rects = [rect for rect in rects if rect.width * rect.height < sample.width * sample.height * 0.8]
         for _ in range(20):
-            point = random.randrange(0, sample.width, 10), random.randrange(0, sample.height, 10)
+            point = random.randrange(0, int(sample.view.width), 10), random.randrange(0, int(sample.view.height), 10)
             if not any(contains(rect, point, margin_px=20) for rect in rects):
                 return [kinds.Move(x=point[0], y=point[1], **self._travel())]
         return ()

@@ -1,9 +1,12 @@
 // Where an element is painted, and how much of it its ancestors let through.
 
+import { isTop } from "../clock/natives.js";
 import { paintedParent } from "./tree.js";
 
 const EVERYWHERE = { x: -1e9, y: -1e9, width: 2e9, height: 2e9 };
 const UNCLIPPED_DISPLAYS = /^(inline|contents|table-(row|row-group|header-group|footer-group))$/;
+// A page may declare a variable of this name.
+const portOf = Object.getOwnPropertyDescriptor(globalThis, "visualViewport")?.get;
 
 /** @param {Box | null} one @param {Box | null} other @returns {Box | null} */
 export function intersect(one, other) {
@@ -90,8 +93,22 @@ function ownClip(element, style) {
   return intersect(shaped, box([left, top, right, bottom]));
 }
 
+/** The room that an element's scroll bars take inside its border. @param {Loose} element @param {Loose} style */
+function scrollBarsOf(element, style) {
+  if (!config.scrollBars || !/auto|scroll/.test(style.overflow)) return { left: 0, right: 0, bottom: 0 };
+  const [left, top, right, bottom] = ["Left", "Top", "Right", "Bottom"].map((side) => parseFloat(style[`border${side}Width`]));
+  return {
+    left: barPx(element.clientLeft - left),
+    right: barPx(element.offsetWidth - element.clientWidth - element.clientLeft - right),
+    bottom: barPx(element.offsetHeight - element.clientHeight - top - bottom),
+  };
+}
+
+/** The browser rounds the sizes that this is the difference of, so a pixel is no bar. @param {number} leftOverPx */
+const barPx = (leftOverPx) => (leftOverPx > 1.5 ? Math.round(leftOverPx) : 0);
+
 /** What an element's overflow leaves of its content. @param {Element} element @param {Loose} style */
-function overflowClip(element, style) {
+export function overflowClip(element, style) {
   const contained = /paint|strict|content/.test(style.contain) || style.contentVisibility === "auto";
   const [clipsX, clipsY] = [contained || style.overflowX !== "visible", contained || style.overflowY !== "visible"];
   if (!clipsX && !clipsY) return EVERYWHERE;
@@ -102,7 +119,8 @@ function overflowClip(element, style) {
   const { width, height, box } = ownSpace(element);
   const marginPx = style.overflowX === "clip" || contained ? resolveLength(style.overflowClipMargin, 0) : 0;
   const [left, top, right, bottom] = ["Left", "Top", "Right", "Bottom"].map((side) => parseFloat(style[`border${side}Width`]) - marginPx);
-  const inner = box([left, top, width - right, height - bottom]);
+  const bars = scrollBarsOf(element, style);
+  const inner = box([left + bars.left, top, width - right - bars.right, height - bottom - bars.bottom]);
   return { ...(clipsX ? inner : EVERYWHERE), y: (clipsY ? inner : EVERYWHERE).y, height: (clipsY ? inner : EVERYWHERE).height };
 }
 
@@ -116,8 +134,19 @@ function containsFixed(style) {
   );
 }
 
+/** How much of the window's width and height its scroll bars take. */
+export function windowBarsPx() {
+  const port = portOf?.call(window);
+  if (!config.scrollBars || !port) return [0, 0];
+  return [barPx(innerWidth - port.width * port.scale), barPx(innerHeight - port.height * port.scale)];
+}
+
+/** The part of the window that shows the document. */
 export function viewportBox() {
-  return { x: 0, y: 0, width: innerWidth, height: innerHeight };
+  const [sidePx, bottomPx] = windowBarsPx();
+  // Only an iframe's bar changes sides with the writing direction.
+  const onLeft = sidePx && !isTop && getComputedStyle(document.body ?? document.documentElement).direction === "rtl";
+  return { x: onLeft ? sidePx : 0, y: 0, width: innerWidth - sidePx, height: innerHeight - bottomPx };
 }
 
 /**

@@ -9,6 +9,7 @@ import { sharingCommands } from "../clock/sharing/news.js";
 import { controlServiceClients } from "../clock/sharing/service_clients.js";
 import { controlCommands } from "../discover/controls.js";
 import { probeCommands } from "../discover/panels.js";
+import { windowBarsPx } from "../dom/boxes.js";
 import { focusedElement, focusState, steadyCaret, watchFocus } from "../dom/focus.js";
 import { selectAll } from "../dom/locate.js";
 import { watchTree } from "../dom/tree.js";
@@ -62,7 +63,7 @@ const commands = {
   /** @param {string} targetName @param {Host | null} host */
   matches: (targetName, host) => new Measurer(host).matches(targetName),
   ownFocus: () => (document.hasFocus() && !(focusedElement() instanceof HTMLIFrameElement) ? focusState() : null),
-  size: () => [scope.visualViewport.width, scope.visualViewport.height].map((px) => px * scope.visualViewport.scale),
+  size: () => [scope.visualViewport.width, scope.visualViewport.height].map((px, axis) => px * scope.visualViewport.scale + windowBarsPx()[axis]),
   dragging: () => aiming.dragStart?.defaultPrevented === false,
   aim,
   addReel,

@@ -1,7 +1,7 @@
 // Where input should go, and whether it arrived.
 
 import { isTop, listen, native, realDelay } from "../clock/natives.js";
-import { aimBox, centreOf, contains, intersect, pageScroller, positionOf, Survey, viewportBox } from "../dom/boxes.js";
+import { aimBox, centreOf, contains, intersect, overflowClip, pageScroller, positionOf, Survey, viewportBox } from "../dom/boxes.js";
 import { focusedElement } from "../dom/focus.js";
 import { elementAt, isHovered, isTabbable, reaches } from "../dom/hits.js";
 import { elementsOf } from "../dom/locate.js";
@@ -73,7 +73,9 @@ export function aim(targetName, nth, host, at) {
   const { id, shown, opacity } = measurer.match(element);
   // Nobody can point at what has only begun to fade in.
   const unseen = opacity <= 0.01 && lineage(element).some((above) => measurer.survey.of(above).style.opacity <= 0.01 && measurer.animated.finite.get(above)?.includes("opacity"));
-  const part = unseen ? null : intersect(whole, shown);
+  const seen = unseen ? null : intersect(whole, shown);
+  // A press on the element's own scroll bar would scroll it, and be no click.
+  const part = intersect(seen, measurer.toPage(overflowClip(element, measurer.survey.of(element).style))) ?? seen;
   return { id, scrolled, point: part && centreOf(contains(part, centreOf(whole)) ? whole : part) };
 }
 

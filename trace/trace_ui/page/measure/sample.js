@@ -2,7 +2,7 @@
 
 import { clock } from "../clock/clock.js";
 import { emit, listen } from "../clock/natives.js";
-import { centreOf, hundredths, intersect, ownSpace, rounded, Survey } from "../dom/boxes.js";
+import { centreOf, hundredths, intersect, ownSpace, rounded, Survey, windowBarsPx } from "../dom/boxes.js";
 import { controlAround, pageContent } from "../dom/content.js";
 import { focusedElement, focusState, isInert, topModal } from "../dom/focus.js";
 import { elementAt, isHovered, isTabbable, reaches } from "../dom/hits.js";
@@ -188,6 +188,7 @@ export function sampleTop() {
   return {
     width: innerWidth,
     height: innerHeight,
+    barsPx: windowBarsPx(),
     targets: Object.fromEntries([...names].map((targetName) => [targetName, inFrame.has(targetName) ? [] : measurer.matches(targetName)])),
     focus: focusState(),
     page: { route: digest(`${clock.origin} ${location.pathname}${location.hash}`), query: digest(location.search), formsSent },

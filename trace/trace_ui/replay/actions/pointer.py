@@ -84,7 +84,8 @@ def _take_mouse(attempt: Attempt) -> None:
     """A real pointer moves before it arrives anywhere. Pages that tell mouse from keyboard users rely on that."""
     if not attempt.devices.moved_last:
         attempt.begin_input()
-        attempt.devices.move(attempt.devices.pointer or (attempt.sample.width - 1, attempt.sample.height - 1))
+        view = attempt.sample.view
+        attempt.devices.move(attempt.devices.pointer or (view.width - 1, view.height - 1))
 
 
 def _travel(attempt: Attempt, stops: list[Point], ms: float, drag_from: Realm | None = None) -> None:
