@@ -1,6 +1,6 @@
 """The loop that a Playwright user would write: run the clock, read rectangles and take a screenshot, for every frame.
 
-python corpus/benchmarks/speed_loop.py BROWSER PAGE CLICKS OUT
+python corpus/benchmarks/speed/playwright_loop.py BROWSER PAGE CLICKS OUT
 """
 
 import json
