@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Self
 
 from trace_ui.driver.chromium.connection import Connection
+from trace_ui.driver.chromium.context import BrowserContext
 from trace_ui.driver.chromium.locate import find_browser, is_headless_shell
 from trace_ui.driver.chromium.transport import Transport
 from trace_ui.driver.protocol import Driver, Json, Setup
@@ -69,6 +70,7 @@ class Browser:
         self._watchdog = Watchdog(self.folder)
         self._closing = threading.Lock()
         self._closed = False
+        self._context: BrowserContext | None = None
         self._threaded = portable or sys.platform == "win32"
         # Chromium's sandbox does not start as root.
         self._launch(sandbox=sys.platform != "linux" or os.geteuid() != 0)
@@ -105,7 +107,9 @@ class Browser:
         from trace_ui.driver.chromium.driver import ChromiumDriver
 
         _ = self.version
-        driver = ChromiumDriver(self, setup)
+        if not (self._context and self._context.renew(setup)):
+            self._context = BrowserContext(self, setup)
+        driver = ChromiumDriver(self, self._context, setup)
         try:
             driver.open_first_window()
         except BaseException:
@@ -167,6 +171,8 @@ class Browser:
         if self.controls_frames:
             flags += ["--enable-begin-frame-control", "--run-all-compositor-stages-before-draw"]
             flags += ["--in-process-gpu", "--enable-features=NetworkServiceInProcess2"]
+            # So a context's next window opens in the process that it has, which keeps what it has compiled.
+            flags += ["--renderer-process-limit=1", "--js-flags=--no-flush-bytecode"]
         elif self.headed:
             flags.remove("--headless")
         else:

@@ -10,13 +10,14 @@ from typing import TYPE_CHECKING, Any
 import msgspec
 
 from trace_ui.driver.chromium.connection import ProtocolError
+from trace_ui.driver.chromium.context import BrowserContext
 from trace_ui.driver.chromium.downloads import Downloads
 from trace_ui.driver.chromium.fetch_events import FetchEvents
 from trace_ui.driver.chromium.navigation import Navigations
 from trace_ui.driver.chromium.network import Network
 from trace_ui.driver.chromium.realms import Realms
 from trace_ui.driver.chromium.window import ChromiumWindow
-from trace_ui.driver.events import Event
+from trace_ui.driver.events import Event, HeadersSeen
 from trace_ui.driver.protocol import TIMEOUT_SETTING, E, Json, Setup
 from trace_ui.driver.requests import Cookie
 from trace_ui.errors import BrowserGoneError, ReplayError
@@ -30,8 +31,8 @@ _BLANK = {"responseCode": 200, "responseHeaders": [{"name": "Content-Type", "val
 
 
 class ChromiumDriver:
-    def __init__(self, browser: Browser, setup: Setup) -> None:
-        self.browser, self.setup = browser, setup
+    def __init__(self, browser: Browser, context: BrowserContext, setup: Setup) -> None:
+        self.browser, self.context, self.setup = browser, context, setup
         self.patience_s, self.controls_frames = setup.patience_s, browser.controls_frames
         self.connection = browser.connection
         self.windows: list[ChromiumWindow] = []
@@ -42,7 +43,7 @@ class ChromiumDriver:
         self._failure: ReplayError | None = None
         self._handlers: defaultdict[str, list[Handler]] = defaultdict(list)
         self._listeners: defaultdict[type, list[Callable[[Any], object]]] = defaultdict(list)
-        self._context = {"browserContextId": browser.call("Target.createBrowserContext")["browserContextId"]}
+        self._context = context.named
         self.realms, self.network = Realms(self), Network(self)
         self.navigations, self.fetch_events = Navigations(self), FetchEvents(self)
         self.install, self.syntax_error = self.realms.install, self.realms.syntax_error
@@ -50,6 +51,9 @@ class ChromiumDriver:
         self.release, self.body, self.keep_bodies = self.network.release, self.network.body, self.network.keep_bodies
         self.await_navigation, self.await_fetch_events = self.navigations.wait, self.fetch_events.wait
         self.hear("Inspector.targetCrashed", self._crashed)
+        self.hear("Runtime.executionContextCreated", lambda params, _: context.note_origin(params["context"]["origin"]))
+        self.hear("Fetch.requestPaused", lambda params, _: context.note_headers(params["request"]["headers"]))
+        self.on(HeadersSeen, lambda event: context.note_headers(event.headers))
         self.connection.on_event = self._dispatch
         self._downloads = Downloads(self, self._context)
         self.downloads = self._downloads.wait
@@ -78,8 +82,10 @@ class ChromiumDriver:
 
     def close(self) -> None:
         self.connection.on_event = None
+        # A request that is still open could outlive its window, and bring a cookie.
+        self.context.reusable &= not (self._failure or self.network.busy or self._aside is not None)
         with contextlib.suppress(BrowserGoneError):
-            self.connection.post("Target.disposeBrowserContext", self._context)
+            self.context.vacate({window.session: window.frame for window in self.windows})
         self._downloads.remove()
 
     def on(self, kind: type[E], handler: Callable[[E], object]) -> None:
@@ -102,6 +108,7 @@ class ChromiumDriver:
         session, results = self._aside, []
         self._result_aside("Fetch.enable", session)
         for origin in origins:
+            self.context.note_origin(origin)
             self._result_aside("Page.navigate", session, url=origin)
             answer = self._result_aside("Runtime.evaluate", session, expression=expression, awaitPromise=True)
             results.append(answer["result"].get("value", answer["result"].get("description")))
@@ -171,6 +178,8 @@ class ChromiumDriver:
                 handler(params, session or "")
 
     def _attached(self, target: Json, session: str) -> None:
+        # Anything else does not end with its window, or is in a process that is not watched.
+        self.context.reusable &= target["type"] in ("page", "worker", "worklet")
         if target["type"] in ("service_worker", "shared_worker"):
             # One of an earlier replay's may still be starting.
             if target.get("browserContextId") == self._context["browserContextId"]:

@@ -39,6 +39,10 @@ class Network:
         driver.hear("Network.loadingFinished", self._ended)
         driver.hear("Network.loadingFailed", self._ended)
 
+    @property
+    def busy(self) -> bool:
+        return bool(self._open or self._early_pauses)
+
     def watch(self, session: str) -> None:
         self._driver.post("Network.enable", session, maxPostDataSize=1_000_000)
         if not self._driver.browser.headed:

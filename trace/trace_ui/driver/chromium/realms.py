@@ -120,6 +120,8 @@ class Realms:
 
     def _listen(self, session: str) -> None:
         self._driver.post("Runtime.enable", session)
+        # Or every Error costs a second stack trace, and a framework in development makes one for each element.
+        self._driver.post("Runtime.setMaxCallStackSizeToCapture", session, size=0)
         self._driver.post("Runtime.addBinding", session, name="__traceEmit")
         self._driver.post("Target.setAutoAttach", session, autoAttach=True, waitForDebuggerOnStart=True, flatten=True)
 
