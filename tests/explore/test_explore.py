@@ -28,7 +28,7 @@ class Page:
 
     def ask(self, command, *args):
         match command, *args:
-            case "listControls", _:
+            case ("listControls",):
                 return self.controls
             case "describeControl", wanted:
                 [place] = (one.place for one in self.controls if one.id == wanted)

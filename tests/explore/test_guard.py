@@ -52,7 +52,7 @@ def play(runner, tmp_path):
 
 def listing(session):
     yield Wait(ms=17)
-    return [(one, describe(session, one)) for one in list_controls(session, reachable_only=True)]
+    return [(one, describe(session, one.id)) for one in list_controls(session)]
 
 
 def test_what_looks_harmful_and_what_does_not(play):

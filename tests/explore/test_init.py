@@ -1,4 +1,5 @@
 import json
+import re
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
@@ -84,7 +85,7 @@ def test_wrapped_triggers_and_popups_and_popups_that_look_alike(start):
       </script>""")
     assert found.keys() == {"actions-menu", "save-menu"}
     assert found["actions-menu"].scenario.fuzz.exclude == ()
-    assert 'Saw nothing open for "Unwired"' in said
+    assert 'Skipped "Unwired". Nothing was seen to open' in said
 
 
 def test_a_menu_may_close_when_the_window_is_resized(start, project):
@@ -146,7 +147,7 @@ def test_it_sends_no_write_and_presses_nothing_destructive_and_neither_does_the_
         server.shutdown()
     assert run.returncode == 0, run.stdout
     assert set(heard) <= {"/", "/favicon.ico"}
-    assert 'Not pressed, as it may do harm: "Delete all"' in said
+    assert re.search(r'Skipped "Delete all".* It may do harm', said)
     assert "It sends POST /read-all, POST /seen" in said
     assert 'kept from sending "POST /read-all"' in said
     assert found.keys() == {"news-dialog"}

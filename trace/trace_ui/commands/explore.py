@@ -23,7 +23,6 @@ from trace_ui.result import ScenarioResult
 from trace_ui.runner.crawl import Crawl
 from trace_ui.runner.output_folder import REPORT_FILES
 from trace_ui.runner.shard import Shard
-from trace_ui.scenario.words import counted
 
 DEFAULT_SECONDS = 60
 _SAVE_EVERY_S = 3
@@ -90,9 +89,7 @@ def explore(job: Explore, progress: Progress) -> ExploreResult:
             return result
 
         def advanced() -> None:
-            found = sum(hunt.subject.component is not None for hunt in exploration.hunts)
-            counts = (len(site.pages), "page"), (found, "component"), (len(exploration.findings), "failure")
-            progress.step(", ".join(counted(*one) for one in counts))
+            progress.step(exploration.progress)
             if job.out and time.monotonic() - saved_s > _SAVE_EVERY_S:
                 save()
 

@@ -33,10 +33,6 @@ class Control(Struct, frozen=True, kw_only=True):
     """Why the guard would stop a click on it."""
     harm: str = ""
     """What it is called, if it is itself what looks harmful."""
-    use: Use | None = None
-    """What may make it open something, with nothing else coming of it."""
-    promise: int = 0
-    """How much its markup suggests that it opens something."""
 
 
 class Description(Named, frozen=True, kw_only=True):
@@ -45,23 +41,25 @@ class Description(Named, frozen=True, kw_only=True):
     tabs: str | None = None
     """For a tab, the selector of its list."""
     expanded: bool = False
+    suggests: bool = False
+    """It says that it is a field with suggestions."""
     bootstrap: bool = False
     announces: bool = False
     """Its ARIA says that it opens something."""
 
 
-def list_controls(session: Session, *, reachable_only: bool) -> list[Control]:
-    """Those of the top document and its shadow roots."""
-    controls = convert(session.ask("listControls", reachable_only) or [], list[Control])
+def list_controls(session: Session) -> list[Control]:
+    """Those of the top document and its shadow roots that the pointer can reach."""
+    controls = convert(session.ask("listControls") or [], list[Control])
     return [
         replace(one, options=tuple(text for text in one.options if session.hide(text) == text)) if one.options else one
         for one in controls
     ]
 
 
-def describe(session: Session, control: Control) -> Description | None:
-    """For a control of the last list, without secrets. None if it is gone, or only a secret finds it."""
-    found = session.ask("describeControl", control.id) or {"ways": []}
+def describe(session: Session, control_id: int) -> Description | None:
+    """For a control that has been listed, without secrets. None if it is gone, or only a secret finds it."""
+    found = session.ask("describeControl", control_id) or {"ways": []}
     ways = [way for way in found["ways"] if all(session.hide(text) == text for text in way["locator"].values())]
     return convert(found | {"ways": ways, "words": session.hide(found["words"])}, Description) if ways else None
 

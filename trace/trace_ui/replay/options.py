@@ -40,6 +40,8 @@ class Options:
     """Cancel navigations of the page to other origins, and list them as blocked exchanges."""
     block_writes: bool = False
     """Except during the set-up, fail the unscripted requests that may change data, and list them as blocked."""
+    trust_setup: bool = True
+    """False blocks during the set-up too, for one that no user wrote."""
     today: datetime | None = None
     """The date of a run that has a live server, which may hand out tokens that hold only now."""
     live_server: bool = False

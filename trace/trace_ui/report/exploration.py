@@ -1,15 +1,18 @@
 """What `explore` prints when it ends."""
 
 from collections import Counter
+from collections.abc import Sequence
 from pathlib import Path
 
 from trace_ui.explore.crawling.results import ExploreResult, FailureEntry
+from trace_ui.explore.crawling.site import Skip
 from trace_ui.report.search_summary import show_errors, show_steps
 from trace_ui.report.shell import run_command
 from trace_ui.report.terminal import Terminal
 from trace_ui.scenario.words import counted, listed_briefly
 
 _MAX_PAGES = 20
+_MAX_REASONS = 8
 
 
 def label_of(failure: FailureEntry) -> str:
@@ -27,13 +30,18 @@ def tally(result: ExploreResult) -> str:
     return words + " That is too little to say anything: give it more --seconds." * result.thin
 
 
+def skipped_lines(skipped: Sequence[Skip]) -> list[str]:
+    whys = Counter(one.why for one in skipped).most_common(_MAX_REASONS)
+    return [f"Skipped {listed_briefly(one.name for one in skipped if one.why == why)}. {why}" for why, _ in whys]
+
+
 def show_exploration(result: ExploreResult, out: Path, terminal: Terminal) -> None:
     line = terminal.line
     for page in result.pages[:_MAX_PAGES]:
         there = (f"{one.name} {one.kind}" for one in result.components if one.path == page.path)
         line(f"{page.path}: {listed_briefly(there, 12) or 'no component of its own'}")
-    for why in dict.fromkeys(one.why for one in result.skipped):
-        line(f"Skipped {listed_briefly(one.name for one in result.skipped if one.why == why)}. {why}", "yellow")
+    for words in skipped_lines(result.skipped):
+        line(words, "yellow")
     line("")
     for failure in result.failures:
         line(f"{label_of(failure).upper()} {failure.message}", "bold" if failure.accepted else "bold red")

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from trace_ui.errors import ReplayError
-from trace_ui.explore.failures import Verdicts, blocked_in
+from trace_ui.explore.failures import Verdicts
 from trace_ui.explore.inference.drafts import Draft
 from trace_ui.explore.inference.verify import Verified, verify
 from trace_ui.explore.policies.crawl import Visit, Visited
@@ -18,15 +18,23 @@ from trace_ui.scenario.model import Scenario
 @dataclass(frozen=True)
 class Crawl(Search):
     guarded: bool = True
+    trust_setup: bool = False
 
     def visit(self, scenario: Scenario, visit: Visit) -> Future[Visited]:
-        return self.batch.submit(self.batch.conclude, replace(self.replay(scenario), policy=visit), _visited)
+        return self.batch.submit(self._visit, scenario, visit)
 
     def verify(self, draft: Draft) -> Future[Verified]:
         return self.batch.submit(partial(verify, self._recording), draft)
 
     def judge(self, scenario: Scenario) -> Future[Verdicts]:
         return self.batch.submit(lambda: self._judged(scenario, -1)[0])
+
+    def _visit(self, scenario: Scenario, visit: Visit) -> Visited:
+        visited = self.batch.conclude(replace(self.replay(scenario), policy=visit), _visited)
+        seen = visited.visit.seen
+        if visit.looks_over and not (seen and seen.sketches):
+            return replace(visited, suspicion=self.batch.builds[-1].suspicion())
+        return visited
 
     def _recording(self, scenario: Scenario) -> Recording:
         outcome = self.batch.play(self.replay(scenario))
@@ -39,4 +47,4 @@ def _visited(outcome: Outcome) -> Visited:
     if not (recording := outcome.recording):
         return Visited(outcome.policy, error=outcome.error)
     error = "It leads on to something that may do harm." if outcome.guard_was_hit else None
-    return Visited(outcome.policy, blocked_in(recording, outcome.url), error, recording.blank)
+    return Visited.of(outcome.policy, recording, outcome.url, error)

@@ -34,6 +34,7 @@ class Search:
     guarded: bool = False
     """Stay on the origin, and keep input from what is excluded or looks harmful."""
     block_writes: bool = False
+    trust_setup: bool = True
     own_gaps: frozenset[str] | None = None
     """`Verdicts.gaps` of the user's own session, once that is known."""
     own_actions: tuple[Action, ...] = ()
@@ -52,6 +53,7 @@ class Search:
             uploads={path: path for action in self.own_actions for path in action.paths},
             stay_on_origin=self.guarded,
             block_writes=self.block_writes,
+            trust_setup=self.trust_setup,
             keep_answers=self.answers is not None and earlier is None,
             earlier_answers=earlier,
         )

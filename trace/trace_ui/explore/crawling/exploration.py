@@ -2,7 +2,6 @@
 
 import math
 import time
-from collections import Counter
 from collections.abc import Callable
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from dataclasses import dataclass, field
@@ -27,6 +26,7 @@ from trace_ui.explore.policies.fuzzer import Explored, Path, Plan
 from trace_ui.explore.reducing.simpler import count_inputs
 from trace_ui.explore.saving import Masks
 from trace_ui.scenario.model import Scenario
+from trace_ui.scenario.words import counted
 
 # The time that is kept back for each finding, in replays: to reduce it, and to film it.
 _REDUCING_REPLAYS = 8
@@ -87,7 +87,6 @@ class Exploration:
         self._replays, self._workers, self._seed = replays, workers, seed
         self._findings: dict[str, Finding] = {}
         self._triages: dict[Hunt, Triage] = {}
-        self._builds: Counter[str] = Counter()
         self._running: list[_Step] = []
         self._steps = self._turns = 0
         self._replay_s = 0.0
@@ -97,6 +96,12 @@ class Exploration:
     def findings(self) -> list[Finding]:
         """New ones first, and then the most hurtful."""
         return sorted(self._findings.values(), key=lambda one: (one.bug.new is False, harm_rank(one.bug.failure.kind)))
+
+    @property
+    def progress(self) -> str:
+        components = sum(hunt.subject.component is not None for hunt in self.hunts)
+        counts = (len(self.site.pages), "page"), (components, "component"), (len(self._findings), "failure")
+        return ", ".join(counted(*one) for one in counts)
 
     def run(self, budget: Budget | None, deadline: Deadline, advanced: Callable[[], None]) -> None:
         """With no budget, it only finds the components and verifies their scenarios."""
@@ -134,7 +139,7 @@ class Exploration:
 
     def _start(self, budget: Budget | None) -> bool:
         """Finding and testing take turns, so that the first results come early."""
-        starts = [self._start_visit, partial(self._start_test, budget)]
+        starts: list[Callable[[], bool]] = [self._start_visit, partial(self._start_test, budget)]
         if budget and budget.sessions is not None and self._turns >= budget.sessions:
             return False
         if not any(start() for start in (starts if self._finds_next else reversed(starts))):
@@ -155,19 +160,19 @@ class Exploration:
         step.take(step.future)
 
     def _start_visit(self) -> bool:
-        if errand := self.site.next_errand():
-            self._add(self._replays.visit(errand.scenario, errand.visit), partial(self._visited, errand), finds=True)
-        return errand is not None
+        if (following := self.site.next_errand()) is None:
+            return False
+        errand, scenario, visit = following
+        return self._add(self._replays.visit(scenario, visit), partial(self._visited, errand), finds=True)
 
     def _visited(self, errand: Errand, future: Future[Visited]) -> None:
         for subject in self.site.learn(errand, future.result()):
-            self.hunts.append(Hunt(subject, self._seed, self._builds[subject.build]))
-            self._builds[subject.build] += 1
+            self.hunts.append(Hunt(subject, self._seed, [one.subject for one in self.hunts]))
 
     def _start_test(self, budget: Budget | None) -> bool:
-        hunts = self.hunts if budget else [one for one in self.hunts if not one.verifying]
+        hunts = self.hunts if budget else [one for one in self._starters() if not one.verifying]
         # Until all has been found, the fuzzer would only take time from the finding.
-        if any(step.finds for step in self._running) or self.site.has_errands:
+        if self.site.has_errands:
             hunts = [one for one in hunts if one.scripts or not one.verifying]
         while hunt := min(hunts, key=lambda one: one.wait, default=None):
             if not (budget and hunt.verifying):
@@ -186,6 +191,13 @@ class Exploration:
             if budget.sessions is not None and self._turns >= budget.sessions:
                 break
         return False
+
+    def _starters(self) -> list[Hunt]:
+        """Of an accordion's sections or a toolbar's tooltips, one. The page as a whole only if it has nothing else."""
+        components = [one for one in self.hunts if one.subject.component]
+        if not (components or self.site.has_errands):
+            return self.hunts
+        return [one for one in components if not one.repeats]
 
     def _verified(self, hunt: Hunt, future: Future[Verified]) -> None:
         try:

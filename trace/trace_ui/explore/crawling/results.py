@@ -11,9 +11,9 @@ from trace_ui.explore.bugs import failure_file, failure_names
 from trace_ui.explore.crawling.causes import sentence
 from trace_ui.explore.crawling.exploration import Exploration
 from trace_ui.explore.crawling.hunt import Hunt
+from trace_ui.explore.crawling.site import Skip
 from trace_ui.explore.fuzzing.campaign import Stop
 from trace_ui.explore.naming import unused
-from trace_ui.explore.policies.probe import Page
 from trace_ui.explore.results import LEAST_INPUTS, Entry, SessionError
 from trace_ui.scenario.model import Scenario
 
@@ -54,12 +54,6 @@ class FailureEntry(Entry, frozen=True, kw_only=True):
     also_in: tuple[str, ...]
 
 
-class Skipped(Entry, frozen=True, kw_only=True):
-    name: str
-    path: str
-    why: str
-
-
 class ExploreResult(Entry, frozen=True, kw_only=True):
     format_version: Literal[1] = 1
     folder: str
@@ -73,10 +67,12 @@ class ExploreResult(Entry, frozen=True, kw_only=True):
     actions: int = 0
     """Inputs only: waits don't count."""
     stopped: Stop = "interrupted"
+    behind_sign_in: bool = False
+    """The first page showed a sign-in form in place of the app."""
     pages: tuple[PageEntry, ...] = ()
     components: tuple[ComponentEntry, ...] = ()
     failures: tuple[FailureEntry, ...] = ()
-    skipped: tuple[Skipped, ...] = ()
+    skipped: tuple[Skip, ...] = ()
     errors: tuple[SessionError, ...] = ()
 
     @property
@@ -89,7 +85,7 @@ class ExploreResult(Entry, frozen=True, kw_only=True):
         """1 for a failure that is not accepted, and 2 if Trace could not tell."""
         if any(not one.accepted for one in self.failures):
             return 1
-        return 2 if self.errors or self.thin or self.stopped == "interrupted" else 0
+        return 2 if self.errors or self.thin or self.behind_sign_in or self.stopped == "interrupted" else 0
 
     @property
     def passed(self) -> bool:
@@ -100,6 +96,7 @@ class ExploreResult(Entry, frozen=True, kw_only=True):
         causes = [
             *(f"{one.message} ({', '.join(one.steps)})" for one in self.failures if not one.accepted),
             *(error.message for error in self.errors),
+            *["the app asks for a sign-in"] * self.behind_sign_in,
             *["too little was tested to mean anything"] * self.thin,
         ]
         return f"<ExploreResult of {len(self.components)} components: {'; '.join(causes) or 'nothing is broken'}>"
@@ -125,9 +122,10 @@ def snapshot(exploration: Exploration, heading: ExploreResult, accepted: Contain
                 ComponentEntry(
                     kind=component.kind,
                     name=component.trigger.words,
-                    path=_path(page),
+                    path=page.path,
                     scenario=file,
                     sessions=hunt.done,
+                    where=page.where,
                 )
             )
     findings = exploration.findings
@@ -140,7 +138,7 @@ def snapshot(exploration: Exploration, heading: ExploreResult, accepted: Contain
                 kind=bug.failure.kind,
                 message=sentence(bug.failure.kind, finding.hunt.subject),
                 measured=bug.message,
-                path=_path(finding.hunt.subject.page),
+                path=finding.hunt.subject.page.path,
                 steps=tuple(action.words() for action in (*saved.setup, *saved.actions)),
                 scenario=failure_file(name),
                 name=name,
@@ -157,21 +155,18 @@ def snapshot(exploration: Exploration, heading: ExploreResult, accepted: Contain
         sessions=exploration.sessions,
         actions=exploration.inputs,
         stopped=exploration.stop,
-        pages=tuple(PageEntry(path=_path(page)) for page in exploration.site.pages),
+        behind_sign_in=exploration.site.behind_sign_in,
+        pages=tuple(PageEntry(path=page.path) for page in exploration.site.pages),
         components=tuple(components),
         failures=tuple(failures),
-        skipped=tuple(Skipped(name=name, path=_path(page), why=why) for name, page, why in exploration.site.skipped()),
+        skipped=tuple(exploration.site.skipped()),
         errors=tuple(errors),
     )
     return Snapshot(result, scenarios)
 
 
-def _path(page: Page) -> str:
-    return page.blank.path or "/"
-
-
 def _place(hunt: Hunt) -> str:
-    component, path = hunt.subject.component, _path(hunt.subject.page)
+    component, path = hunt.subject.component, hunt.subject.page.path
     return f"{component.trigger.words} on {path}" if component else path
 
 

@@ -17,6 +17,10 @@ def went_astray(build_url: str, path: str, landed_url: str, *, asks_password: bo
     return moved or not all(step in remaining for step in asked)
 
 
+def names_sign_in(url: str) -> bool:
+    return any(map(_SIGN_IN.fullmatch, _steps(url)))
+
+
 def _host(url: str) -> str:
     return (urlsplit(url).hostname or "").removeprefix("www.")
 

@@ -1,7 +1,5 @@
 """What trying a control showed."""
 
-from collections import Counter
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -47,6 +45,16 @@ class Panel(Named, frozen=True, kw_only=True):
     floating: bool
     role: str
     modal: bool
+    dims: bool = False
+    """Something that came with it tints the whole window."""
+    lists: bool = False
+    """It holds nothing but things to choose from."""
+    worded: bool = True
+    """It has text, unlike a spinner."""
+    backdrop: Named | None = None
+    """What came with it and fills the window, if a click in the middle would reach that."""
+    shape: str = ""
+    """The same for panels that are built alike."""
     tab_stops: int
     closer: Named | None
     address: str
@@ -96,6 +104,8 @@ class Popup:
     """Where the pointer can wait."""
     lasts_ms: float | None = None
     """When a toast began to leave by itself."""
+    opened_frames: range = range(0)
+    """Of the session that tried it."""
     fetched: tuple[str, ...] = ()
     """What opening it asked the server for, as network rules would name it."""
     rival: Panel | None = None
@@ -130,27 +140,19 @@ class Tabs:
 Component = Popup | Tabs
 
 
-def varied(components: Sequence[Component]) -> list[Component]:
-    """The first of each kind before the second of any. Of an accordion's sections or a toolbar's tooltips, one."""
-    counts: Counter[str] = Counter()
-    ranked: list[tuple[int, Component]] = []
-    for component in components:
-        if not any(_repeats(component, earlier) for _, earlier in ranked):
-            counts[component.kind] += 1
-            ranked.append((counts[component.kind], component))
-    return [component for _, component in sorted(ranked, key=lambda pair: pair[0])]
+def repeats(one: Component, other: Component) -> bool:
+    """Whether they are sections of one accordion, tooltips of one toolbar, or the like."""
+    alike = one.kind == other.kind and one.trigger.shape == other.trigger.shape
+    return alike and one.kind in ("section", "tooltip", "toast")
 
 
-def _repeats(one: Component, other: Component) -> bool:
-    if not (isinstance(one, Popup) and isinstance(other, Popup)):
-        return False
-    if (
-        one.kind == other.kind
-        and one.kind in ("section", "tooltip", "toast")
-        and one.trigger.shape == other.trigger.shape
-    ):
-        return True
-    return one.use == other.use and one.way == other.way and one.shares_trigger(other)
+def same(one: Component, other: Component) -> bool:
+    """Whether two tries have found one component."""
+    if isinstance(one, Popup) and isinstance(other, Popup):
+        return (one.use, one.way, one.panel.shape) == (other.use, other.way, other.panel.shape) and one.shares_trigger(
+            other
+        )
+    return isinstance(one, Tabs) and isinstance(other, Tabs) and one.trigger.tabs == other.trigger.tabs
 
 
 def _overlap(one: Rect, other: Rect) -> bool:

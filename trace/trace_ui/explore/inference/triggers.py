@@ -3,44 +3,68 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from typing import Any
 
-from msgspec.structs import asdict
+from msgspec import Struct, convert
+from msgspec.structs import asdict, replace
 
-from trace_ui.explore.controls import Control, Description, Use, describe
+from trace_ui.explore.controls import Description, Use, describe
 from trace_ui.explore.session import Session
 
-MAX_TRIED = 30
-_MAX_DESCRIBED = 300
 # Controls that look alike mostly open things that are alike.
 _MAX_OF_ONE_SHAPE = 10
+_FURTHEST_TWIN = 20
+
+Identity = tuple[str, str]
+"""The same for a control in another session, in another row and on another page."""
+
+
+class Sketch(Struct, frozen=True, kw_only=True):
+    """A control, as far as it can be told at little cost."""
+
+    id: int
+    words: str
+    shape: str
+    """The same for controls that are built alike."""
+    use: Use | None
+    """What may make it open something, with nothing else coming of it."""
+    harmful: bool
+    promise: int
+    """How much its markup suggests that it opens something."""
+    selected: bool
+    """It is the tab on show."""
+
+    @property
+    def identity(self) -> Identity:
+        return self.shape, re.sub(r"\d+", "", self.words)
 
 
 class Trigger(Description, frozen=True, kw_only=True):
     use: Use
+    twin: int | None = None
+    """The `nth` of the same control in a later row of its list."""
 
 
-def triggers_among(session: Session, controls: Sequence[Control]) -> list[Trigger]:
-    """The most promising first. What the guard refuses is left out, unless it is only to be pointed at."""
-    usable = [(one, one.use) for one in controls if one.use and (one.use == "hover" or not one.refusal)]
-    ranked = sorted(usable, key=lambda pair: -pair[0].promise)[:_MAX_DESCRIBED]
-    return [Trigger(**asdict(found), use=use) for control, use in ranked if (found := describe(session, control))]
+def sketches_in(session: Session, listed: Any) -> list[Sketch]:
+    """Without secrets."""
+    return [replace(one, words=session.hide(one.words)) for one in convert(listed or [], list[Sketch])]
 
 
-def last_twin(trigger: Trigger, triggers: Sequence[Trigger]) -> int | None:
-    """The `nth` of the same control in the last row of its list."""
-    twins = (one for one in triggers if (one.way.locator, one.words) == (trigger.way.locator, trigger.words))
-    return max((one.way.nth for one in twins if one.way.nth > trigger.way.nth), default=None)
-
-
-def distinct(triggers: Sequence[Trigger]) -> list[Trigger]:
-    """One of each row's repeated control, one tab of each list, and only so many that are built alike."""
-    seen: set[object] = set()
+def worth_trying(sketches: Sequence[Sketch]) -> list[Sketch]:
+    """One of each row's repeated control. The most promising come first, but only so many that are built alike."""
+    first = {one.identity: one for one in reversed(sketches) if one.use and not one.selected}
     shapes: Counter[str] = Counter()
-    chosen = []
-    for trigger in triggers:
-        identity = trigger.tabs or trigger.way.trace_id or (trigger.shape, re.sub(r"\d+", "", trigger.words))
-        if not (trigger.tabs and trigger.expanded) and identity not in seen:
-            seen.add(identity)
-            shapes[trigger.shape] += 1
-            chosen.append((shapes[trigger.shape] > _MAX_OF_ONE_SHAPE, trigger))
-    return [trigger for _, trigger in sorted(chosen, key=lambda pair: pair[0])]
+    ranked = []
+    for sketch in (one for one in sketches if first.get(one.identity) is one):
+        shapes[sketch.shape] += 1
+        ranked.append(((shapes[sketch.shape] > _MAX_OF_ONE_SHAPE, -sketch.promise), sketch))
+    return [sketch for _, sketch in sorted(ranked, key=lambda pair: pair[0])]
+
+
+def trigger_of(session: Session, sketch: Sketch, among: Sequence[Sketch]) -> Trigger | None:
+    """None if it is gone."""
+    if not (found := describe(session, sketch.id)):
+        return None
+    others = sum((one.shape, one.words) == (sketch.shape, sketch.words) for one in among) - 1
+    twin = found.way.nth + min(others, _FURTHEST_TWIN) if others and not found.way.alone else None
+    return Trigger(**asdict(found), use=sketch.use or "click", twin=twin)

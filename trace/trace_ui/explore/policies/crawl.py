@@ -1,50 +1,173 @@
 """One visit to a page: look at it, and try as many of its controls as one load allows."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
+from typing import Self
+from urllib.parse import urlsplit
 
-from trace_ui.explore.failures import Blocked
-from trace_ui.explore.inference.components import Component
-from trace_ui.explore.inference.triggers import Trigger, distinct
-from trace_ui.explore.policies.probe import CoveredError, Overview, overview, try_trigger
+from msgspec import Struct, convert
+from msgspec.structs import replace
+
+from trace_ui.explore.failures import Blocked, blocked_in
+from trace_ui.explore.inference.components import Component, Popup
+from trace_ui.explore.inference.triggers import Identity, Sketch, Trigger, sketches_in, trigger_of, worth_trying
+from trace_ui.explore.policies.probe import REACTION_MS, CoveredError, Link, Probe, Revealed, settle
 from trace_ui.explore.session import Playing, Session
+from trace_ui.recording.model import Recording
+from trace_ui.scenario.actions import Back, Press, Wait
+
+# More would save loads, and fewer would share a page out among more browsers.
+_TRIES_PER_VISIT = 12
+_MAX_COVERED = 3
+_AMBIENT_MS = 3 * REACTION_MS
+
+
+class Overview(Struct, frozen=True, rename="camel"):
+    """A page as it loads, as page/discover/links.js describes it."""
+
+    url: str = ""
+    """Where it has ended up."""
+    asks_password: bool = False
+    sign_in: bool = False
+    """It has a sign-in form, and little else."""
+    links: tuple[Link, ...] = ()
+    structure: str = ""
+    """The same for pages of one template."""
+    sketches: tuple[Sketch, ...] = ()
+    ambient: tuple[str, ...] = ()
+    """Selectors for what appears with no input."""
 
 
 @dataclass
 class Tried:
-    trigger: Trigger
+    sketch: Sketch
     first_action: int
+    trigger: Trigger | None = None
     components: list[Component] = field(default_factory=list)
+    revealed: list[Revealed] = field(default_factory=list)
+    leads_to: str | None = None
+    """The address that it went to."""
     problem: str | None = None
     """Why it could not be tried."""
+    blocked: tuple[Blocked, ...] = ()
+    """What it was kept from sending."""
 
 
 class Visit:
     """The crawl's policy. Its fields can be read however the session has ended."""
 
-    def __init__(self, seen: Overview | None = None, triggers: Sequence[Trigger] = ()) -> None:
-        self.seen = seen
-        self.left = list(triggers)
+    def __init__(
+        self, *, known: Collection[Identity] = (), wanted: Sequence[Sketch] | None = None, ambient: Sequence[str] = ()
+    ) -> None:
+        """It tries those that are `wanted`. With none, it looks the page over and tries those that are not `known`."""
+        self.seen: Overview | None = None
+        self.left = list(wanted or ())
         """What is still to be tried."""
         self.tried: list[Tried] = []
+        self.ambient = tuple(ambient)
+        self.looks_over = wanted is None
+        self._known = known
 
     def __call__(self, session: Session) -> Playing[None]:
-        if self.seen is None:
-            self.seen = yield from overview(session)
-            self.left = distinct(self.seen.triggers)
+        sketches = sketches_in(session, session.ask("listSketches"))
+        # An app may show a splash screen first.
+        if not any(one.use for one in sketches):
+            yield Wait(ms=_AMBIENT_MS)
+            sketches = sketches_in(session, session.ask("listSketches"))
+        address = session.ask("markHome")
+        if self.looks_over:
+            yield from self._look_over(session, sketches)
+        fresh, covered = not (self.looks_over and self.ambient), 0
+        for sketch in self.left[:_TRIES_PER_VISIT]:
+            # A page that has changed still shows which controls do nothing. The others need a new one.
+            if covered >= _MAX_COVERED or (sketch.promise and not fresh):
+                continue
+            first = fresh and not (self.tried or covered)
+            tried = Tried(sketch, len(session.recording.actions))
+            self.tried.append(tried)
+            self.left.remove(sketch)
+            yield from self._try(session, tried, sketches)
+            at_home, now = session.ask("isHome") or (False, None)
+            if now != address:
+                tried.leads_to = self._whereabouts(session).url
+            if (tried.problem and not first) or (not fresh and (tried.components or tried.revealed)):
+                self.left.insert(0, self.tried.pop().sketch)
+                covered += bool(tried.problem)
+            if self.left and not (at_home and now == address):
+                at_home, now = yield from self._go_home(session, went_away=now != address)
+            if now != address:
+                return
+            fresh = at_home
+
+    def _look_over(self, session: Session, sketches: list[Sketch]) -> Playing[None]:
+        session.ask("mark", None, 0)
+        for wait in settle(session, _AMBIENT_MS, stride_ms=REACTION_MS / 2):
+            yield wait
+            self.ambient += tuple(session.ask("listFresh") or ())
+        self.ambient = tuple(dict.fromkeys(self.ambient))
+        self.seen = replace(self._whereabouts(session), sketches=tuple(sketches), ambient=self.ambient)
+        self.left = [one for one in worth_trying(sketches) if one.identity not in self._known]
+
+    def _try(self, session: Session, tried: Tried, sketches: list[Sketch]) -> Playing[None]:
+        def find(identity: Identity) -> Trigger | None:
+            sketch = next((one for one in sketches if one.identity == identity), None)
+            return trigger_of(session, sketch, sketches) if sketch else None
+
+        if not (trigger := find(tried.sketch.identity)):
+            sketches[:] = sketches_in(session, session.ask("listSketches"))
+            trigger = find(tried.sketch.identity)
+        if trigger is None:
+            tried.problem = "It was gone when the page was loaded again."
             return
-        tried = Tried(self.left.pop(0), len(session.recording.actions))
-        self.tried.append(tried)
+        tabs = (find(one.identity) for one in sketches if one.selected and trigger.tabs)
+        home = next((one for one in tabs if one and one.tabs == trigger.tabs), None)
+        probe = Probe(session, trigger, self.ambient)
+        tried.trigger, tried.revealed = trigger, probe.revealed
         try:
-            tried.components = yield from try_trigger(tried.trigger, self.seen, session)
+            tried.components = yield from probe.run(home)
         except CoveredError as error:
             tried.problem = str(error)
+
+    @staticmethod
+    def _whereabouts(session: Session) -> Overview:
+        seen = convert(session.ask("whereabouts") or {}, Overview)
+        return replace(seen, url=session.hide(seen.url), links=tuple(one.hidden(session) for one in seen.links))
+
+    @staticmethod
+    def _go_home(session: Session, *, went_away: bool) -> Playing[tuple[bool, str | None]]:
+        """Whether the page is as it was, and its address. What the set-up had opened may have closed."""
+        state: tuple[bool, str | None] = False, None
+        setup = [one.model_copy(update={"may_miss": True}) for one in session.recording.scenario.setup if one.target]
+        for action in (Back() if went_away else Press(key="Escape"), *setup[-1:]):
+            yield action
+            yield from settle(session)
+            if (state := session.ask("isHome") or (False, None))[0]:
+                break
+        return state
 
 
 @dataclass(frozen=True)
 class Visited:
     visit: Visit
     blocked: tuple[Blocked, ...] = ()
+    """What the page was kept from sending before any input."""
     error: str | None = None
     """Why the session ended early."""
     blank: bool = False
+    suspicion: str | None = None
+    """What looks wrong with the build, if the page has no control."""
+
+    @classmethod
+    def of(cls, visit: Visit, recording: Recording, url: str, error: str | None) -> Self:
+        """The requests are only listed once a session has ended."""
+        # A visit has no rules but those that leave a write unanswered.
+        stopped = [replace(one, source="blocked") if one.source == "script" else one for one in recording.exchanges]
+        blocked = blocked_in(replace(recording, exchanges=stopped), url)
+        ends = [*(one.first_action for one in visit.tried[1:]), len(recording.actions)]
+        for tried, end in zip(visit.tried, ends, strict=False):
+            tried.blocked = tuple(one for one in blocked if tried.first_action <= one.action < end)
+            for popup in (one for one in tried.components if isinstance(one, Popup)):
+                asked = (one for one in stopped if one.frame in popup.opened_frames and one.kind in ("Fetch", "XHR"))
+                urls = (urlsplit(one.url) for one in asked if one.method == "GET" and "[hidden" not in one.url)
+                popup.fetched = tuple(f"**{one.path}{'?' * bool(one.query)}{one.query}" for one in urls)
+        return cls(visit, tuple(one for one in blocked if one.action < 0), error, recording.blank)

@@ -90,7 +90,7 @@ class Explorer:
             if recording.actions[-1].outcome == "missing" and action.kind != "close":
                 break
         for left in reversed(range(plan.inputs)):
-            controls = list_controls(session, reachable_only=True)
+            controls = list_controls(session)
             here = session.ask("surroundings") or {}
             # A window or a page that is not the app's, or has nothing to do in it, would use up the session.
             astray = here.get("origin") != home.get("origin") or not controls
@@ -122,7 +122,7 @@ class Explorer:
 
     def _name(self, session: Session, control: Control) -> tuple[str, int] | None:
         """Such as "save-draft-3fa2". The number keeps it apart from other controls and from the scenario's names."""
-        if not (found := describe(session, control)):
+        if not (found := describe(session, control.id)):
             return None
         locator = found.way.locator
         name = f"{slug(found.words) or 'control'}-{zlib.crc32(ascii(locator).encode()) & 0xFFFF:04x}"

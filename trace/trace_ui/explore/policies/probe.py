@@ -1,33 +1,36 @@
-"""Tries a page's controls, each on a fresh page that can neither write to its server nor leave its origin."""
+"""Tries one control, and watches what it brings up."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
-from urllib.parse import urlsplit
+from typing import Literal, NamedTuple, Self
 
-from msgspec import convert, structs
+from msgspec import Struct, convert, structs
 
 from trace_ui.checks.no_jump import moved_px
 from trace_ui.errors import ReplayError
-from trace_ui.explore.controls import harmful, list_controls
 from trace_ui.explore.inference.components import TYPED, Closer, Component, Kind, Motion, Panel, Popup, Tabs, reachable
-from trace_ui.explore.inference.triggers import Trigger, last_twin, triggers_among
+from trace_ui.explore.inference.triggers import Sketch, Trigger, sketches_in
 from trace_ui.explore.naming import Named, Way
 from trace_ui.explore.session import Playing, Session
 from trace_ui.geometry import Rect
-from trace_ui.recording.model import Match, frame_ms, frames_in
+from trace_ui.recording.model import FRAME_MS, Match, frame_ms, frames_in
+from trace_ui.recording.rest import last_input
 from trace_ui.recording.states import CLOSED, OPEN
 from trace_ui.scenario.actions import Action, Click, Hover, Move, Press, Type, Wait
 from trace_ui.scenario.model import Scenario
 
 # Longer than the hover delays and the transitions of common libraries.
-_REACTION_MS = 1200
+REACTION_MS = 1200
 # What goes by itself within this time is a toast.
 _TOAST_MS = 11_000
 _FLUSH_PX = 24
+# A page that has had nothing under way for this long has finished reacting.
+_CALM_MS = 100
 
-_TRIGGER, _OTHER = "trace-init-trigger", "trace-init-other"
+_TRIGGER, _CLOSER, _OTHER = "trace-probe-trigger", "trace-probe-closer", "trace-probe-other"
 
 
 @dataclass(frozen=True)
@@ -38,144 +41,204 @@ class Page:
     blank: Scenario
     """It has the path, the viewport and the storage state, and does nothing."""
     folder: Path
+    where: str = ""
+    """In words, what else it takes to get there. What has to be opened first is the set-up of `blank`."""
+
+    @property
+    def path(self) -> str:
+        return self.blank.path or "/"
 
 
-@dataclass(frozen=True)
-class Overview:
-    triggers: list[Trigger]
-    ambient: list[str]
-    """Selectors for what appears with no input."""
-    harmful: list[str]
-    """The controls that must not be pressed."""
+class Link(Struct, frozen=True):
     url: str
-    """Where the page has ended up."""
-    asks_password: bool
+    words: str
+    shape: str
+
+    def hidden(self, session: Session) -> Self:
+        return structs.replace(self, url=session.hide(self.url), words=session.hide(self.words))
+
+
+class Revealed(NamedTuple):
+    """The controls and links that a use of the trigger brought up."""
+
+    use: Literal["click", "hover"]
+    sketches: list[Sketch]
+    links: list[Link]
 
 
 class CoveredError(ReplayError):
     """The trigger could not be reached."""
 
 
-def overview(session: Session) -> Playing[Overview]:
-    # An app may show a splash screen first.
-    if not any(control.use for control in list_controls(session, reachable_only=False)):
-        yield Wait(ms=3 * _REACTION_MS)
-    controls = list_controls(session, reachable_only=False)
-    triggers = triggers_among(session, controls)
-    ambient: list[str] = []
-    session.ask("mark")
-    for _ in range(3):
-        yield Wait(ms=_REACTION_MS)
-        ambient += session.ask("listFresh") or []
-    url, asks_password = session.ask("whereabouts") or ("", False)
-    return Overview(triggers, ambient, harmful(session, controls), session.hide(url), asks_password)
+def settle(session: Session, limit_ms: float = REACTION_MS, stride_ms: float = _CALM_MS) -> Iterator[Wait]:
+    """Waits, until the page has done all that the last input started. A delay is passed in one."""
+    recording = session.recording
+    cause, calm_ms = last_input(recording, len(recording.samples) + 1), 0.0
+    end_ms = frame_ms(len(recording.samples) - 1) + limit_ms
+    while (now_ms := frame_ms(len(recording.samples) - 1)) < end_ms - 1:
+        sample = recording.samples[-1]
+        due_ms = min((one.due_ms for one in sample.pending if one.action >= cause), default=math.inf)
+        moving = sample.fresh_animation or sample.awaits_frame
+        if moving or due_ms <= end_ms:
+            calm_ms = 0
+        elif calm_ms >= _CALM_MS:
+            return
+        idle_ms = due_ms - now_ms - FRAME_MS if due_ms <= end_ms and not moving else 0
+        wait_ms = frame_ms(frames_in(max(stride_ms, idle_ms)))
+        calm_ms += 0 if moving or due_ms <= end_ms else wait_ms
+        yield Wait(ms=wait_ms)
 
 
-def try_trigger(trigger: Trigger, seen: Overview, session: Session) -> Playing[list[Component]]:
-    """What it opens under the pointer, and what it opens when it is used. Raises CoveredError."""
-    probe = _Probe(session, seen.ambient)
-    probe.aim_at(trigger.way)
-    found: list[Component | None] = []
-    if trigger.tabs:
-        if home := next((other for other in seen.triggers if other.tabs == trigger.tabs and other.expanded), None):
-            found.append((yield from probe.tabs(trigger, home)))
-    else:
-        if trigger.use != "type":
-            found.append((yield from probe.tooltip(trigger)))
-        if trigger.use != "hover":
-            found.append((yield from probe.popup(trigger, last_twin(trigger, seen.triggers))))
-    return [component for component in found if component]
+class Probe:
+    """It leaves the page as it found it, as far as closing things can."""
 
-
-def _use(use: str, nth: int) -> Action:
-    if use == "type":
-        return Type(target=_TRIGGER, nth=nth, text=TYPED)
-    return Hover(target=_TRIGGER, nth=nth) if use == "hover" else Click(target=_TRIGGER, nth=nth)
-
-
-class _Probe:
-    def __init__(self, session: Session, ambient: Sequence[str]) -> None:
+    def __init__(self, session: Session, trigger: Trigger, ambient: Sequence[str]) -> None:
         self.session = session
-        self._ambient = ambient
-        self._nth = 0
+        self.revealed: list[Revealed] = []
+        self._trigger, self._ambient = trigger, ambient
+        self._address: str | None = None
+        self._aim_at(trigger.way)
 
-    def aim_at(self, way: Way) -> None:
+    def run(self, home: Trigger | None) -> Playing[list[Component]]:
+        """What it opens under the pointer, and when it is used. `home` is the tab on show. Raises CoveredError."""
+        trigger = self._trigger
+        found: list[Component | None] = []
+        if home:
+            found.append((yield from self._tabs(home)))
+        elif trigger.use == "type":
+            found.append((yield from self._field()))
+        else:
+            hovered = yield from self._open(self._aimed(Hover))
+            self._note_revealed("hover")
+            if hovered and hovered.panel.floating and (yield from self._is_tooltip(hovered)):
+                found.append(hovered)
+                if trigger.use == "click":
+                    # Whatever the pointer alone brings up is there before the next mark.
+                    yield from self._rest_after(self._aimed(Hover))
+            elif hovered and hovered.panel.role == "menu" and trigger.use == "click":
+                # A submenu opens under the pointer, and stays.
+                return list(filter(None, [(yield from self._examine(hovered, self._aimed(Click)))]))
+            if trigger.use == "click":
+                found.append((yield from self._clicked()))
+        return [component for component in found if component]
+
+    def _aim_at(self, way: Way) -> None:
         self.session.ask("nameTarget", _TRIGGER, way.locator)
         self._nth = way.nth
 
-    def tooltip(self, trigger: Trigger) -> Playing[Popup | None]:
-        hover = Hover(target=_TRIGGER, nth=trigger.way.nth)
-        popup = yield from self._open(trigger, hover)
-        point = self.session.recording.actions[-2].point or (0, 0)
-        away = self.session.ask("quietPoint", {"x": point[0], "y": point[1]})
-        if not popup or not away:
-            return None
-        popup.use, popup.away = "hover", (away["x"], away["y"])
+    def _aimed(self, kind: type[Click | Hover]) -> Action:
+        return kind(target=_TRIGGER, nth=self._nth)
+
+    def _note_revealed(self, use: Literal["click", "hover"]) -> None:
+        listed, links = self.session.ask("listRevealed") or ([], [])
+        if listed or links:
+            hidden = [one.hidden(self.session) for one in convert(links, list[Link])]
+            self.revealed.append(Revealed(use, sketches_in(self.session, listed), hidden))
+
+    def _is_tooltip(self, popup: Popup) -> Playing[bool]:
+        point = self.session.recording.samples[-1].pointer or (0, 0)
+        if not (away := self.session.ask("quietPoint", {"x": point[0], "y": point[1]})):
+            return False
+        popup.away = away["x"], away["y"]
         leave = Move(x=away["x"], y=away["y"], ms=100)
-        if not (popup.panel.floating and (yield from self._closes(popup, "leave", leave))):
-            return None
-        popup.kind = "menu" if popup.panel.role == "menu" else "tooltip"
-        popup.opening = yield from self._watch(hover, popup.way)
-        yield from self._watch(leave, popup.way)
+        if not (yield from self._closes(popup, "leave", leave)):
+            return False
+        popup.use, popup.kind = "hover", "menu" if popup.panel.role == "menu" or popup.panel.lists else "tooltip"
+        popup.opening = yield from self._watch(self._aimed(Hover), popup.way)
+        yield from self._rest_after(leave)
+        return True
+
+    def _clicked(self) -> Playing[Popup | None]:
+        click = self._aimed(Click)
+        if self._trigger.expanded:
+            yield from self._rest_after(click)
+        popup = yield from self._open(click)
+        if not self._trigger.expanded:
+            self._note_revealed("click")
+        return (yield from self._examine(popup, click)) if popup else None
+
+    def _field(self) -> Playing[Popup | None]:
+        """A click may bring up a picker, and typing may bring up suggestions."""
+        click, use = self._aimed(Click), Type(target=_TRIGGER, nth=self._nth, text=TYPED)
+        clicked = yield from self._open(click)
+        if clicked and clicked.panel.floating:
+            clicked.use = "click"
+            lists = clicked.panel.lists or clicked.panel.role == "listbox"
+            if not (lists or (self._trigger.suggests and clicked.panel.role != "dialog")):
+                return (yield from self._examine(clicked, click))
+        # What the click brought up is still new, so that suggestions count which were there before the first letter.
+        typed = yield from self._open(use, marks=False)
+        if typed and (typed.panel.floating or typed.panel.lists or self._trigger.suggests):
+            popup = yield from self._examine(typed, use)
+        else:
+            popup = None
+        yield from self._rest_after(Press(key="ControlOrMeta+a"))
+        yield from self._rest_after(Press(key="Backspace"))
+        if popup is None and clicked and clicked.panel.floating:
+            return (yield from self._examine(clicked, click)) if self.look(clicked.way) else None
         return popup
 
-    def popup(self, trigger: Trigger, twin: int | None) -> Playing[Popup | None]:
-        aim = Click(target=_TRIGGER, nth=trigger.way.nth)
-        use = _use(trigger.use, trigger.way.nth)
-        if trigger.use == "click":
-            # Whatever the pointer alone brings up is there before the mark.
-            yield from self._do(Hover(target=_TRIGGER, nth=trigger.way.nth))
-            yield Wait(ms=_REACTION_MS)
-        if trigger.expanded:
-            yield from self._do(aim)
-            yield Wait(ms=_REACTION_MS)
-        popup = yield from self._open(trigger, use)
-        if popup is None:
-            return None
-        yield Wait(ms=_TOAST_MS)
+    def _examine(self, popup: Popup, use: Action) -> Playing[Popup | None]:
+        """What kind of thing has opened, and how it closes."""
+        panel = popup.panel
+        if panel.floating and not (panel.modal or panel.dims or panel.role in ("menu", "listbox")):
+            yield Wait(ms=_TOAST_MS)
         if not self.look(popup.way):
-            popup.kind = "toast"
-            if not popup.panel.floating:
+            if not (panel.floating and panel.worded):
                 return None
+            popup.kind = "toast"
             yield from self._time_toast(popup, use)
+            yield from settle(self.session)
             return popup
         popup.kind = _kind(popup, self.session.recording.scenario)
-        for closer, action in self._ways_to_close(popup, aim):
+        close = None
+        for closer, action in self._ways_to_close(popup):
             if (yield from self._closes(popup, closer, action)):
-                motion = yield from self._watch(use, popup.way)
+                if not self._look_at_both(popup.way)[1]:
+                    # The trigger has gone too, as an item does with its menu, so it cannot be opened again.
+                    popup.closers.pop()
+                    break
+                close = close or action
+                motion = yield from self._watch(use.model_copy(update={"may_miss": True}), popup.way)
                 if len(popup.closers) == 1:
                     popup.opening = motion
                 if not self.look(popup.way):
                     break
-        if twin and popup.panel.floating and popup.closers[:1] == ["escape"] and popup.trigger.way == trigger.way:
+        twin = self._trigger.twin
+        if twin and panel.floating and popup.closers[:1] == ["escape"] and popup.trigger.way == self._trigger.way:
             self._nth = twin
             popup.twin_stays_free = reachable(self._look_at_both(popup.way)[1])
-            yield from self._watch(Press(key="Escape"), popup.way)
-            yield from self._watch(Click(target=_TRIGGER, nth=twin, may_miss=True), popup.way)
+            yield from self._rest_after(Press(key="Escape"))
+            yield from self._rest_after(Click(target=_TRIGGER, nth=twin, may_miss=True))
             popup.twin = twin if self.look(popup.way) else None
-        if popup.kind == "section" and self.look(popup.way):
+        if popup.kind == "section" and popup.closers and self.look(popup.way):
             yield from self._find_rival(popup)
+        if close and bool(self.look(popup.way)) != self._trigger.expanded:
+            yield from self._rest_after(close.model_copy(update={"may_miss": True}) if close.target else close)
         # What a button adds to the page for good is content, not a section.
-        return popup if popup.panel.floating or popup.closers or popup.kind == "suggestions" else None
+        return popup if panel.floating or popup.closers or popup.kind == "suggestions" else None
 
-    def tabs(self, trigger: Trigger, home: Trigger) -> Playing[Tabs | None]:
-        click = Click(target=_TRIGGER, nth=trigger.way.nth)
-        opened = yield from self._open(trigger, click)
+    def _tabs(self, home: Trigger) -> Playing[Tabs | None]:
+        click = self._aimed(Click)
+        opened = yield from self._open(click)
+        self._note_revealed("click")
         shared = Way({"css": "[role=tabpanel][data-trace-state]"})
         way = shared if self.look(shared) else opened.way if opened else None
         first = way and self.look(way)
         self.session.ask("nameTarget", _OTHER, home.way.locator)
-        back = Click(target=_OTHER, nth=home.way.nth)
+        back = Click(target=_OTHER, nth=home.way.nth, may_miss=True)
+        began = len(self.session.recording.actions)
         switching = yield from self._watch(back, way or home.way)
-        if self.session.recording.undone:
+        if self.session.recording.actions[began].outcome != "done":
             return None
         second = way and self.look(way)
         states = (first.state or OPEN, (second.state or OPEN) if second else CLOSED) if first else (OPEN, OPEN)
-        tabs = Tabs(trigger=trigger, home=home, panel=None, states=None, switching=switching)
+        tabs = Tabs(trigger=self._trigger, home=home, panel=None, states=None, switching=switching)
         if states[0] != states[1]:
             tabs.panel, tabs.states = way, states
         if marker := convert(self.session.ask("tabMarker", _TRIGGER), Named | None):
             tabs.marker = marker.way, (yield from self._watch(click, marker.way))
+            yield from self._rest_after(back)
         return tabs
 
     def _time_toast(self, popup: Popup, use: Action) -> Playing[None]:
@@ -193,13 +256,18 @@ class _Probe:
         """Some accordions keep one section open, and some any number."""
         if (sibling := popup.panel.around.sibling) and (mine := self.look(popup.way)):
             self.session.ask("nameTarget", _OTHER, sibling.way.locator)
-            self.session.ask("mark")
-            yield Click(target=_OTHER, nth=sibling.way.nth, may_miss=True)
-            yield Wait(ms=_REACTION_MS)
+            self.session.ask("mark", _OTHER, sibling.way.nth)
+            click = Click(target=_OTHER, nth=sibling.way.nth, may_miss=True)
+            yield from self._rest_after(click)
             other = convert(self.session.ask("findPanel", _OTHER, sibling.way.nth, self._ambient), Panel | None)
             left = self.look(popup.way)
             if other and not other.floating and (not left or left.id != mine.id):
                 popup.rival = other
+            yield from self._rest_after(click)
+
+    def _rest_after(self, action: Action) -> Playing[None]:
+        yield from self._do(action)
+        yield from settle(self.session)
 
     def _do(self, action: Action) -> Playing[None]:
         yield action
@@ -214,35 +282,51 @@ class _Probe:
         seen = self.session.ask("look", way.locator, _TRIGGER, self._nth) or (None, None)
         return convert(seen, tuple[Match | None, Match | None])
 
-    def _open(self, trigger: Trigger, action: Action) -> Playing[Popup | None]:
-        address, known = self.session.ask("mark"), len(self.session.recording.exchanges)
+    def _open(self, action: Action, *, marks: bool = True) -> Playing[Popup | None]:
+        recording = self.session.recording
+        if marks:
+            self._address = self.session.ask("mark", _TRIGGER, self._nth)
+        began, brief = len(recording.samples) - 1, None
         yield from self._do(action)
-        yield Wait(ms=_REACTION_MS)
-        panel = convert(self.session.ask("findPanel", _TRIGGER, trigger.way.nth, self._ambient), Panel | None)
-        if panel is None or (panel.address != address and "dialog" not in panel.role):
+        for wait in settle(self.session):
+            yield wait
+            # A toast may be gone by the time that the page is at rest.
+            if isinstance(action, Click) and not brief:
+                brief = self._popup(action)
+        popup = self._popup(action)
+        if not popup and isinstance(action, Click) and self._trigger.announces:
+            # The delay may be one that no input is known to have started.
+            yield Wait(ms=REACTION_MS)
+            popup = self._popup(action)
+        if popup := popup or brief:
+            popup.opened_frames = range(began, len(recording.samples))
+        return popup
+
+    def _popup(self, action: Action) -> Popup | None:
+        panel = convert(self.session.ask("findPanel", _TRIGGER, self._nth, self._ambient), Panel | None)
+        if panel is None or (panel.address != self._address and "dialog" not in panel.role):
             return None
         # A class that only one open section has now is shared by the next one that opens.
         ways = [way for way in panel.ways if way.alone]
         ways = [way for way in ways if panel.floating or not way.locator.get("css", "").startswith(".")]
         way = next(iter(ways), panel.ways[-1])
-        trigger = self._with_lasting_name(trigger)
+        trigger = self._with_lasting_name(self._trigger)
         shown, anchor = self._look_at_both(way)
         # What typing brings up in the field itself is a label or a value.
         if shown is None or (isinstance(action, Type) and (anchor is None or _level_with(shown.rect, anchor.rect))):
             return None
-        asked = (one for one in self.session.recording.exchanges[known:] if one.kind in ("Fetch", "XHR"))
-        urls = (urlsplit(one.url) for one in asked if one.method == "GET" and "[hidden" not in one.url)
-        fetched = tuple(f"**{url.path}{'?' * bool(url.query)}{url.query}" for url in urls)
-        return Popup(trigger=trigger, use=trigger.use, panel=panel, way=way, open=shown, anchor=anchor, fetched=fetched)
+        return Popup(trigger=trigger, use=trigger.use, panel=panel, way=way, open=shown, anchor=anchor)
 
-    def _ways_to_close(self, popup: Popup, aim: Click) -> Iterator[tuple[Closer, Action]]:
+    def _ways_to_close(self, popup: Popup) -> Iterator[tuple[Closer, Action]]:
         if popup.kind != "section":
             yield "escape", Press(key="Escape")
         if popup.use == "click" and not popup.blocks_trigger:
-            yield "trigger", aim
+            yield "trigger", self._aimed(Click)
+        if not (popup.closers or popup.panel.closer):
+            popup.panel = structs.replace(popup.panel, closer=popup.panel.backdrop)
         if closer := popup.panel.floating and popup.panel.closer:
-            self.session.ask("nameTarget", _OTHER, closer.way.locator)
-            yield "button", Click(target=_OTHER, nth=closer.way.nth, may_miss=True)
+            self.session.ask("nameTarget", _CLOSER, closer.way.locator)
+            yield "button", Click(target=_CLOSER, nth=closer.way.nth, may_miss=True)
 
     def _closes(self, popup: Popup, closer: Closer, action: Action) -> Playing[bool]:
         motion = yield from self._watch(action, popup.way)
@@ -258,20 +342,22 @@ class _Probe:
         lasting = [way for way in trigger.ways if self.session.ask("findsAimed", way.locator, way.nth)]
         if not lasting or lasting[0].nth != trigger.way.nth:
             return trigger
-        self.aim_at(lasting[0])
+        self._aim_at(lasting[0])
         return structs.replace(trigger, ways=tuple(lasting))
 
     def _watch(self, action: Action, way: Way) -> Playing[Motion]:
         """Do it, and follow the panel frame by frame."""
-        looks, blocked = [self.look(way)], 0
+        samples, looks, frames, blocked = self.session.recording.samples, [self.look(way)], [0], 0
         yield action
-        for frame in range(1, frames_in(_REACTION_MS)):
+        began = len(samples) - 1
+        for wait in settle(self.session, stride_ms=FRAME_MS):
             panel, trigger = self._look_at_both(way)
             looks.append(panel)
-            blocked = blocked if reachable(trigger) else frame
-            yield Wait(ms=frame_ms(1))
+            frames.append(len(samples) - began)
+            yield wait
+            blocked = blocked if reachable(trigger) else len(samples) - began - 1
         poses = [look and (look.rect, look.shown, look.opacity, look.animating) for look in looks]
-        changes = [frame for frame in range(1, len(poses)) if poses[frame] != poses[frame - 1]] or [0]
+        changes = [frame for frame, (old, new) in zip(frames[1:], pairwise(poses), strict=True) if old != new] or [0]
         step_px = max((moved_px(one.rect, other.rect) for one, other in pairwise(looks) if one and other), default=0)
         first = next(filter(None, looks), None)
         return Motion(frame_ms(changes[0]), frame_ms(changes[-1]), first, frame_ms(blocked + 1), step_px)
@@ -295,4 +381,6 @@ def _kind(popup: Popup, scenario: Scenario) -> Kind:
     right, bottom = rect.right >= viewport.width - _FLUSH_PX, rect.bottom >= viewport.height - _FLUSH_PX
     if left + top + right + bottom == 3:
         return "drawer"
-    return "dialog" if panel.modal or ("dialog" in panel.role and popup.blocks_trigger) else "popover"
+    if panel.modal or (popup.blocks_trigger and (panel.dims or "dialog" in panel.role)):
+        return "dialog"
+    return "menu" if panel.lists and not panel.role else "popover"

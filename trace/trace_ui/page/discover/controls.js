@@ -1,40 +1,49 @@
 // What a user could act on now. explore/controls.py explains the fields.
 
 import { scope } from "../clock/natives.js";
-import { aimBox, centreOf, contains, rounded, Survey } from "../dom/boxes.js";
+import { aimBox, centreOf, contains, intersect, rounded, Survey, viewportBox } from "../dom/boxes.js";
 import { elementAt, reaches } from "../dom/hits.js";
-import { elementsOf, labelled, selectAll } from "../dom/locate.js";
+import { elementsOf, labelled } from "../dom/locate.js";
 import { accessibleName, roleOf } from "../dom/roles.js";
 import { describe, hostOrParent, idOf, lineage, squeeze } from "../dom/tree.js";
 import { pressRefusal } from "../input/guard.js";
-import { classSelectors, naming, placeOf } from "./naming.js";
-import { CONTROLS, handed, leadsAway, PICKERS } from "./pressable.js";
+import { naming, placeOf, shapeOf, wordsOf } from "./naming.js";
+import { CONTROLS, leadsAway, offersHand, PICKERS, PRESSABLE } from "./pressable.js";
+import { inSight, isPresent } from "./sight.js";
 
-const OPENERS =
-  "[aria-haspopup]:not([aria-haspopup=false]), [aria-expanded], [aria-controls], [popovertarget], [commandfor], summary, [role=tab], " +
-  "[data-bs-toggle], [data-toggle], [data-modal-toggle], [data-dropdown-toggle], [data-micromodal-trigger]";
-const TIP_OWNERS = "[aria-describedby], [data-tooltip], [data-tip], [data-tippy-content], [data-tooltip-id], [interestfor]";
+const OPENERS = "[aria-haspopup]:not([aria-haspopup=false]), [aria-expanded], [aria-controls], [popovertarget], [commandfor], summary, [role=tab]";
+const TIP_OWNERS = "[aria-describedby], [interestfor]";
+// Kits that work from the markup name their attributes after what they do.
+const OPENING_ATTRIBUTE = /^data-.*(toggle|trigger)$/;
+const TIP_ATTRIBUTE = /^data-(.*tooltip|tip)/;
+const FIELDS = "input:is(:not([type]), [type=text], [type=search])";
 const SUGGESTERS = "input:is([role=combobox], [aria-autocomplete], [type=search]):read-write";
-const BUTTONS = `${OPENERS}, button, [role=button], input[type=button], [onclick], a[href^='#']`;
+const BUTTONS = `${OPENERS}, button, [role=button], input[type=button], [onclick], a[href^='#'], [role^=menuitem], [role=combobox]`;
 const MAX_OPTIONS = 20;
 
-/** The controls of the last list, by id. @type {Map<number, Element>} */
-let listed = new Map();
+/** The controls that have been listed, by id. @type {Map<number, WeakRef<Element>>} */
+const listed = new Map();
 /** For each target, what it last matched and what that then said. @type {Map<string, [Element, string][]>} */
 const lastMatches = new Map();
 /** @type {Set<string>} */
 const renamed = new Set();
 
-/** @param {import("../dom/boxes.js").Placement} placement */
-export function isPresent(placement) {
-  const { shown, box, opacity } = placement;
-  const { width, height } = shown ?? box;
-  return !placement.boxless && opacity > 0.01 && width > 2 && height > 2 && (shown !== null || placement.inScrollReach);
+/** @param {Element} element @param {RegExp} pattern */
+const hasAttribute = (element, pattern) => element.getAttributeNames().some((key) => pattern.test(key));
+/** @param {Element} element */
+const saysItOpens = (element) => element.matches(OPENERS) || hasAttribute(element, OPENING_ATTRIBUTE);
+/** @param {Element} element */
+const ownsTip = (element) => element.matches(TIP_OWNERS) || hasAttribute(element, TIP_ATTRIBUTE);
+
+/** A label for a box that nobody sees is a switch made of CSS. @param {Loose} element */
+function isCssSwitch(element) {
+  const box = element.localName === "label" && element.control;
+  return box && box.type === "checkbox" && !element.contains(box) && !isPresent(new Survey().of(box));
 }
 
 /** Whether a click, or Enter in a field, follows a link or sends a form. @param {Loose} element */
 function navigates(element) {
-  if (element.matches(OPENERS)) return false;
+  if (saysItOpens(element)) return false;
   const link = element.closest("a[href]");
   if (link) return link.protocol !== "javascript:" && !/^#(?!!?\/)/.test(link.getAttribute("href"));
   return Boolean(element.form) && element.form.getAttribute("method") !== "dialog" && element.matches("input:read-write, [type=submit], [type=image], button:not([type])");
@@ -43,21 +52,21 @@ function navigates(element) {
 /** Whether a click does that, leaves the app or changes a setting. @param {Element} element */
 function commits(element) {
   if (lineage(element).some(leadsAway)) return true;
-  return navigates(element) || (!element.matches(OPENERS) && element.matches("[type=reset], [role=switch], [role=checkbox], [role=radio], label"));
+  return navigates(element) || (!saysItOpens(element) && !isCssSwitch(element) && element.matches("[type=reset], [role=switch], [role=checkbox], [role=radio], label"));
 }
 
 /** @param {Element} element */
 function promiseOf(element) {
-  return 2 * Number(element.matches(`${OPENERS}, ${TIP_OWNERS}, ${SUGGESTERS}`)) + Number(element.matches("[data-trace-id]"));
+  return 2 * Number(saysItOpens(element) || ownsTip(element) || element.matches(`${SUGGESTERS}, [role=combobox], input[readonly]`)) + Number(element.matches("[data-trace-id]"));
 }
 
 /** What may make it open something, with nothing else coming of it. @param {Element} element @param {boolean} showsHand */
 function useOf(element, showsHand) {
   if (element.matches("[aria-disabled=true], select, [role=tablist], [role=tabpanel]")) return null;
-  if (element.matches(SUGGESTERS)) return "type";
+  if (element.matches(FIELDS)) return element.matches(":read-write") ? "type" : "click";
   if (element.matches(":read-write, input:not([type=button], [role=combobox])")) return null;
-  const pressable = showsHand || element.matches(BUTTONS);
-  if (!pressable && !element.matches(`${TIP_OWNERS}, [tabindex="0"], [data-trace-id]:not(:has(*))`)) return null;
+  const pressable = showsHand || saysItOpens(element) || isCssSwitch(element) || element.matches(BUTTONS);
+  if (!pressable && !ownsTip(element) && !element.matches('[tabindex="0"], [data-trace-id]:not(:has(*))')) return null;
   if (commits(element)) return promiseOf(element) ? "hover" : null;
   return pressable ? "click" : "hover";
 }
@@ -68,8 +77,13 @@ function otherOptions(select) {
   return others.slice(0, MAX_OPTIONS).map(({ label }) => squeeze(label).slice(0, 10000));
 }
 
-/** @param {boolean} reachableOnly Leave out those whose centre the pointer does not reach as the page is now. */
-function listControls(reachableOnly) {
+/** @param {Element[]} elements */
+function controlsAmong(elements) {
+  return elements.filter((one) => one.matches(CONTROLS) || saysItOpens(one) || ownsTip(one) || offersHand(one));
+}
+
+/** Those whose centre the pointer reaches as the page is now. */
+function listControls() {
   const survey = new Survey();
   const declared = Object.getOwnPropertyNames(config.targets).filter((targetName) => !config.targets[targetName].frames.length);
   const named = [...new Set([...declared, ...labelled().keys()])].map((targetName) => ({
@@ -78,18 +92,17 @@ function listControls(reachableOnly) {
   }));
   /** @param {Element[]} among */
   const namesOf = (among) => named.filter(({ elements }) => elements.some((one) => among.includes(one)));
-  const hands = new Set(handed());
-  const candidates = new Set([...selectAll(`${CONTROLS}, ${OPENERS}, ${TIP_OWNERS}`), ...hands, ...named.flatMap(({ elements }) => elements)]);
-  listed = new Map();
+  const candidates = new Set([...controlsAmong(inSight()), ...named.flatMap(({ elements }) => elements)]);
   return [...candidates].flatMap((element) => {
+    if (!intersect(element.getBoundingClientRect(), viewportBox()) && element.checkVisibility()) return [];
     const placement = survey.of(element);
     const { x, y } = centreOf(aimBox(placement));
     const under = contains(placement.shown, { x, y }) && placement.opacity > 0.01 ? elementAt(x, y) : null;
     const hit = under && reaches(element, under) ? under : null;
-    if (element.matches(":disabled") || !(hit || (!reachableOnly && isPresent(placement)))) return [];
-    const line = lineage(hit ?? element);
+    if (element.matches(":disabled") || !hit) return [];
+    const line = lineage(hit);
     const refusal = pressRefusal(element);
-    listed.set(idOf(element), element);
+    listed.set(idOf(element), new WeakRef(element));
     return {
       id: idOf(element),
       place: placeOf(element),
@@ -103,21 +116,42 @@ function listControls(reachableOnly) {
       navigates: navigates(element),
       refusal: refusal ?? (line[0] === element ? null : pressRefusal(line[0])),
       harm: refusal === "harmful" ? accessibleName(element) || describe(element) : "",
-      use: useOf(element, hands.has(element)),
-      promise: promiseOf(element),
     };
   });
 }
 
-/** The costly part, for a control of the last list. @param {number} id */
+/** Those that may open something, or that look harmful. inference/triggers.py explains the fields. @param {Element[]} elements @param {Survey} survey */
+export function sketchesAmong(elements, survey) {
+  return controlsAmong(elements).flatMap((element) => {
+    if (element.matches(":disabled") || !isPresent(survey.of(element))) return [];
+    const [use, refusal] = [useOf(element, offersHand(element)), pressRefusal(element)];
+    // A wrapper would only show what the control in it does.
+    const wraps = !element.matches(`${PRESSABLE}, ${OPENERS}`) && element.querySelector(PRESSABLE)?.textContent?.trim() === element.textContent?.trim();
+    if (refusal !== "harmful" && (!use || wraps)) return [];
+    listed.set(idOf(element), new WeakRef(element));
+    return {
+      id: idOf(element),
+      words: wordsOf(element),
+      shape: shapeOf(element),
+      use: refusal && use !== "hover" ? null : use,
+      harmful: refusal === "harmful",
+      promise: promiseOf(element),
+      selected: element.matches("[role=tab][aria-selected=true]"),
+    };
+  });
+}
+
+/** The costly part, for a control that has been listed. @param {number} id */
 function describeControl(id) {
-  const element = listed.get(id);
+  const element = listed.get(id)?.deref();
   if (!element?.isConnected) return null;
+  const list = element.matches("[role=tab]") ? (element.closest("[role=tablist]") ?? hostOrParent(element)) : null;
   return {
     ...naming(element),
-    shape: lineage(element).slice(0, 2).map((one) => `${one.localName} ${roleOf(one)} ${classSelectors(one)}`).join(),
-    tabs: element.matches("[role=tab][aria-selected]") ? placeOf(element.closest("[role=tablist]") ?? hostOrParent(element) ?? element) : null,
+    shape: shapeOf(element),
+    tabs: list?.querySelector("[role=tab][aria-selected=true]") ? placeOf(list) : null,
     announces: element.matches("[aria-haspopup]:not([aria-haspopup=false])"),
+    suggests: element.matches(SUGGESTERS),
     expanded: element.matches("[aria-expanded=true], [aria-selected=true], details[open] > summary"),
     bootstrap: element.matches(":is([data-bs-toggle], [data-toggle]):is([data-bs-target], [data-target], [href])"),
   };
@@ -126,18 +160,19 @@ function describeControl(id) {
 /** The targets that have lost an element only because its words changed, as a select's do with each choice. */
 function renamedTargets() {
   /** @param {Element} element */
-  const wordsOf = (element) => `${accessibleName(element)} ${squeeze(element.textContent)} ${element.getAttribute("placeholder")}`;
+  const saidBy = (element) => `${accessibleName(element)} ${squeeze(element.textContent)} ${element.getAttribute("placeholder")}`;
   for (const [targetName, { css, name, text, label, placeholder, hasText }] of Object.entries(config.targets)) {
     if (!(name ?? text ?? label ?? placeholder ?? hasText ?? /\[(aria-label|placeholder|title)/.test(css ?? ""))) continue;
     const [before, now] = [lastMatches.get(targetName) ?? [], elementsOf(targetName)];
-    if (before.some(([one, words]) => !now.includes(one) && one.checkVisibility() && wordsOf(one) !== words)) renamed.add(targetName);
-    if (now.length) lastMatches.set(targetName, now.map((one) => [one, wordsOf(one)]));
+    if (before.some(([one, words]) => !now.includes(one) && one.checkVisibility() && saidBy(one) !== words)) renamed.add(targetName);
+    if (now.length) lastMatches.set(targetName, now.map((one) => [one, saidBy(one)]));
   }
   return [...renamed];
 }
 
 export const controlCommands = {
   listControls,
+  listSketches: () => sketchesAmong(inSight(), new Survey()),
   describeControl,
   renamedTargets,
   /** The history that a page can see ends where its origin does. */

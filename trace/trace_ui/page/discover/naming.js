@@ -3,31 +3,45 @@
 import { Survey } from "../dom/boxes.js";
 import { search, withAttribute } from "../dom/locate.js";
 import { accessibleName, roleOf } from "../dom/roles.js";
-import { hostOrParent, inAllRoots, lineage, squeeze } from "../dom/tree.js";
-import { CONTROLS } from "./pressable.js";
+import { hostOrParent, inAllRoots, lineage, squeeze, untilMutation } from "../dom/tree.js";
+import { CONTROLS, offersHand } from "./pressable.js";
 
 // Generated ids, such as React's ":r1:", depend on what was mounted before.
 const GENERATED_ID = /[:«_]r|\d/i;
+
+/** @type {() => Map<string, boolean>} */
+const knownSole = untilMutation(() => new Map());
+
+/** @param {string} selector */
+function isSole(selector) {
+  const known = knownSole();
+  if (!known.has(selector)) known.set(selector, inAllRoots(selector).length === 1);
+  return known.get(selector);
+}
 
 /** Its place in the document, from the nearest element that has a name. @param {Element} element @returns {string} */
 export function placeOf(element) {
   for (const attribute of ["data-trace-id", "data-testid", "id", "name"]) {
     const value = element.getAttribute(attribute);
     if (!value || (attribute === "id" && GENERATED_ID.test(value))) continue;
-    if (inAllRoots(withAttribute(attribute, value)).length === 1) return withAttribute(attribute, value);
+    if (isSole(withAttribute(attribute, value))) return withAttribute(attribute, value);
   }
   const parent = hostOrParent(element);
   if (!parent || element === document.body) return element.localName;
-  const siblings = [...(element.parentNode?.children ?? [])].filter(({ localName }) => localName === element.localName);
-  return `${placeOf(parent)} > ${CSS.escape(element.localName)}:nth-of-type(${siblings.indexOf(element) + 1})`;
+  let place = 0;
+  for (let /** @type {Element | null} */ one = element; one; one = one.previousElementSibling) place += Number(one.localName === element.localName);
+  return `${placeOf(parent)} > ${CSS.escape(element.localName)}:nth-of-type(${place})`;
 }
 
 const MAX_NAME_LENGTH = 60;
 const MAX_WAYS = 4;
-const NAMING_ATTRIBUTES = ["data-test", "data-test-id", "data-cy", "data-qa", "name", "aria-label", "placeholder", "data-slot"];
+const NAMING_ATTRIBUTES = ["data-test", "data-test-id", "data-cy", "data-qa", "name", "aria-label", "placeholder", "data-slot", "title", "for"];
 const TELLING_CLASS = /dialog|modal|drawer|offcanvas|sheet|menu|dropdown|popover|popup|tooltip|toast|panel|paper|card|content|backdrop|overlay/i;
 // States come and go, and hashes and utilities change with every restyle.
-const FICKLE_CLASS = /[\d:[\]/!]|^(css|sc|jsx|svelte|ng|is|has)-|(^|[-_])(show|shown|showing|open|opened|active|visible|hidden|fade|in|focus|focused|hover|selected|expanded|collapsed|enter|leave|entering|entered)($|[-_])/i;
+const FICKLE_CLASS = /[\d:[\]/!]|^(css|sc|jsx|svelte|ng|is|has)-|(^|[-_])(show|shown|showing|open|opened|active|visible|hidden|fade|in|focus|focused|hover|selected|expanded|collapsed|enter|leave|entering|entered|current)($|[-_])/i;
+// Such as "_menu_kqzvb", "Menu_root__xKzQw" and "kDhXyz".
+const HASHED_CLASS = /^_|__(?=[a-z]*[A-Z])[\w-]{5}$|^(?=(.*[A-Z]){2})[a-zA-Z]{5,7}$/;
+const MAX_HOLDERS = 6;
 
 /**
  * @typedef {{locator: Finder, nth: number, traceId?: string}} Way
@@ -49,11 +63,16 @@ function* givenSelectors(element) {
 }
 
 /** @param {Element} element */
-export function classSelectors(element) {
-  const steady = [...element.classList].filter((one) => !FICKLE_CLASS.test(one));
+function classSelectors(element) {
+  const steady = [...element.classList].filter((one) => !FICKLE_CLASS.test(one) && !HASHED_CLASS.test(one));
   /** @param {string} one */
   const rank = (one) => Number(TELLING_CLASS.test(one)) + Number(/dialog|modal|drawer|menu|tooltip/i.test(one));
   return steady.toSorted((one, other) => rank(other) - rank(one)).slice(0, 8).map((one) => `.${CSS.escape(one)}`);
+}
+
+/** The same for elements that are built alike. @param {Element} element @param {number} [levels] How many of its line count. */
+export function shapeOf(element, levels = 2) {
+  return lineage(element).slice(0, levels).map((one) => `${one.localName} ${roleOf(one)} ${classSelectors(one)}`).join();
 }
 
 /** Whether it is a select whose name is, or holds, what it shows. The next choice changes that. @param {Loose} element */
@@ -63,12 +82,12 @@ function namedByItsValue(element) {
   return shown !== "" && !element.matches("[type=search]") && accessibleName(element).includes(shown);
 }
 
-/** Locators that may find it, the best first. @param {Element} element @returns {Generator<Finder>} */
+/** Locators that may find it, the best first. @param {Element} element @returns {Generator<Finder & {sole?: boolean}>} One that is `sole` is of no use with an `nth`. */
 function* finders(element) {
   const testId = element.getAttribute("data-testid");
   if (testId && testId.length <= MAX_NAME_LENGTH) yield { testId };
   const [role, changing] = [roleOf(element), namedByItsValue(element)];
-  const given = [...givenSelectors(element)].filter((css) => !(changing && /^\[(aria-label|placeholder)=/.test(css))).map((css) => ({ css }));
+  const given = [...givenSelectors(element)].filter((css) => !(changing && /^\[(aria-label|placeholder|title)=/.test(css))).map((css) => ({ css }));
   yield* given.filter(({ css }) => css.startsWith("#"));
   // The text of a container is its content, not its name.
   const titled = element.matches(`[aria-label], [aria-labelledby], :is(${CONTROLS}):not([tabindex="-1"]), [role=option], [role^=menuitem], [role=tab]`);
@@ -87,6 +106,25 @@ function* finders(element) {
   yield* classes.filter(({ css }) => !TELLING_CLASS.test(css));
   const holder = lineage(element).slice(1, 3).findIndex((above) => above.matches("[role=dialog], [role=alertdialog], [role=tooltip]"));
   if (holder >= 0) yield { css: `${plainAttribute("role", roleOf(lineage(element)[holder + 1]))}${" > *".repeat(holder)} > ${CSS.escape(element.localName)}` };
+  const tag = CSS.escape(element.localName);
+  const content = element.matches(CONTROLS) && !changing ? squeeze(element.textContent) : "";
+  if (content && content.length <= MAX_NAME_LENGTH && !/\d/.test(content)) yield { css: tag, hasText: content };
+  // A number at the end of a word is counted by the page's author, or at least in the same way each time.
+  if (/^[a-z][a-z_-]{3,}\d{1,2}$/i.test(element.id)) yield { css: `#${element.id}` };
+  const own = classSelectors(element)[0] ?? (element.hasAttribute("role") ? plainAttribute("role", element.getAttribute("role") ?? "") : tag);
+  for (const above of lineage(element).slice(1, MAX_HOLDERS)) {
+    const testId = above.getAttribute("data-testid");
+    const [css] = [...(testId ? [plainAttribute("data-testid", testId)] : []), ...givenSelectors(above), ...classSelectors(above)];
+    if (css) yield { css: `${css}${above === element.parentElement ? " > " : " "}${own}`, sole: true };
+  }
+}
+
+/** What a person would call it. @param {Element} element */
+export function wordsOf(element) {
+  const called = element.matches(`:is(${CONTROLS}):not(dialog, [tabindex="-1"]), [role^=menuitem], [role=option], [role=tab], [aria-label], :not(:has(*))`) || offersHand(element);
+  const label = element.matches(":read-write:not(input, textarea)") ? element.getAttribute("aria-label") : called && (accessibleName(element) || squeeze(element.textContent));
+  const fallback = element.getAttribute("name") || (GENERATED_ID.test(element.id) ? "" : element.id) || classSelectors(element)[0];
+  return (label && label.length <= MAX_NAME_LENGTH && /\p{L}/u.test(label) ? label : "") || fallback || roleOf(element) || element.localName;
 }
 
 /**
@@ -104,15 +142,12 @@ export function naming(element) {
   const [sole, shared] = [[], []];
   const traceId = element.getAttribute("data-trace-id");
   if (traceId && traceId.length <= MAX_NAME_LENGTH) sole.push({ ...wayOf({ css: withAttribute("data-trace-id", traceId) }), traceId });
-  for (const locator of finders(element)) {
+  for (const { sole: onlyAlone, ...locator } of finders(element)) {
     const way = wayOf(locator);
     if (way.nth >= 0 && way.alone) sole.push(way);
     // "The third More button" is something that a person would say. "The third .flex" is not.
-    else if (way.nth >= 0 && (!locator.css?.startsWith(".") || TELLING_CLASS.test(locator.css))) shared.push(way);
+    else if (way.nth >= 0 && !onlyAlone && (!locator.css?.startsWith(".") || TELLING_CLASS.test(locator.css))) shared.push(way);
     if (sole.length >= MAX_WAYS) break;
   }
-  const label = element.matches(":read-write:not(input, textarea)") ? element.getAttribute("aria-label") : accessibleName(element);
-  const fallback = element.getAttribute("name") || (GENERATED_ID.test(element.id) ? "" : element.id) || classSelectors(element)[0];
-  const words = label && label.length <= MAX_NAME_LENGTH && /\p{L}/u.test(label) && element.matches(`:is(${CONTROLS}):not(dialog, [tabindex="-1"]), [role^=menuitem], [role=option], [aria-label], :not(:has(*))`) ? label : "";
-  return { words: words || fallback || roleOf(element) || element.localName, ways: [...sole, ...shared, wayOf({ css: placeOf(element) })] };
+  return { words: wordsOf(element), ways: [...sole, ...shared, wayOf({ css: placeOf(element) })] };
 }

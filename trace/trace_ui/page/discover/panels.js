@@ -1,30 +1,72 @@
-// For `trace init`: what appeared after a control was tried.
+// What appeared after a control was tried.
 
 import { centreOf, contains, Survey } from "../dom/boxes.js";
 import { elementAt, isTabbable } from "../dom/hits.js";
 import { elementsOf, search } from "../dom/locate.js";
 import { accessibleName, contentOf, roleOf } from "../dom/roles.js";
-import { inAllRoots, lineage, paintedSubtree, squeeze } from "../dom/tree.js";
-import { aiming } from "../input/aim.js";
+import { lineage, paintedSubtree, squeeze } from "../dom/tree.js";
+import { aim, aiming } from "../input/aim.js";
 import { Measurer } from "../measure/sample.js";
 import { pressRefusal } from "../input/guard.js";
-import { isPresent } from "./controls.js";
+import { sketchesAmong } from "./controls.js";
 import { CLOSES } from "./harm.js";
-import { naming, placeOf } from "./naming.js";
-import { CONTROLS } from "./pressable.js";
+import { linksAmong, whereabouts } from "./links.js";
+import { naming, placeOf, shapeOf } from "./naming.js";
+import { CONTROLS, offersHand, PRESSABLE } from "./pressable.js";
+import { inSight, isPresent } from "./sight.js";
 import { surroundings, tabMarker } from "./surroundings.js";
 
-const MAX_SURVEYED = 20000;
 const POPUPS = "dialog, [popover], [role=dialog], [role=alertdialog], [role=menu], [role=listbox], [role=tooltip], [role=status], [role=alert]";
 
 /** What was there to see at the last mark. @type {Set<Element>} */
 let marked = new Set();
 
+/** The controls that there were when the page had loaded. */
+let home = "";
+
 /** @param {Survey} survey */
 function presentElements(survey) {
-  const elements = inAllRoots(":not(html, body, head, head *, svg *)");
-  // Popups are mostly mounted at the end.
-  return elements.slice(-MAX_SURVEYED).filter((element) => isPresent(survey.of(element)));
+  return inSight().filter((element) => isPresent(survey.of(element)));
+}
+
+/** The same whenever the page offers the same, even if it has drawn it anew. */
+function offer() {
+  const survey = new Survey();
+  /** @param {Element} one */
+  const stateOf = (one) => `${one.localName} ${one.matches("[aria-expanded=true], [aria-selected=true]")} ${one.textContent?.slice(0, 20).replace(/\d/g, "")}`;
+  const offered = inSight().filter((one) => one.matches(`${PRESSABLE}, dialog, [role=dialog], [role=menu]`) && isPresent(survey.of(one)));
+  return `${[...new Set(offered.map(stateOf))]}`;
+}
+
+/** @param {string | null} triggerName It is brought into view first, so that scrolling brings up nothing. @param {number} nth */
+function mark(triggerName, nth) {
+  if (triggerName) aim(triggerName, nth, null);
+  marked = new Set(presentElements(new Survey()));
+  return address();
+}
+
+/** Without the query, and with the fragment only if it is a route. */
+const address = () => location.pathname + (/^#!?\/[^?]*/.exec(location.hash) ?? "");
+
+/** The controls and links that were not there at the mark. */
+function listRevealed() {
+  const survey = new Survey();
+  const fresh = [...freshElements(survey)];
+  return [sketchesAmong(fresh, survey), linksAmong(fresh)];
+}
+
+/** @param {Loose} style */
+function paints(style) {
+  return !/^rgba\(.*, 0\)$/.test(style.backgroundColor) || style.backgroundImage !== "none" || style.boxShadow !== "none";
+}
+
+/** Whether it holds nothing but things to choose from, one below another. @param {Element} panel @param {Element[]} inside @param {Survey} survey */
+function isList(panel, inside, survey) {
+  const items = inside.filter((one) => one !== panel && (one.matches("a[href], button, [role=option], [role^=menuitem]") || offersHand(one)));
+  const stacked = items.every((one, index) => !index || survey.of(one).box.y > survey.of(items[index - 1]).box.y + 4);
+  /** @param {Element[]} elements */
+  const letters = (elements) => elements.reduce((sum, one) => sum + squeeze(one.textContent).replaceAll(" ", "").length, 0);
+  return items.length > 1 && stacked && letters(items) >= 0.8 * letters([panel]) && !inside.some((one) => one.matches("input, select, textarea"));
 }
 
 /** The outermost of the elements that were not there at the mark. @param {Set<Element>} fresh */
@@ -34,7 +76,7 @@ function freshRoots(fresh) {
 
 /** @param {Survey} survey */
 function freshElements(survey) {
-  return new Set(presentElements(survey).filter((element) => !marked.has(element)));
+  return new Set(inSight().filter((element) => !marked.has(element) && isPresent(survey.of(element))));
 }
 
 /** @param {Element} element */
@@ -54,8 +96,7 @@ function fillsViewport({ width, height }) {
  */
 function surfaceOf(root, fresh, survey) {
   const { style, box } = survey.of(root);
-  const paints = !/^rgba\(.*, 0\)$/.test(style.backgroundColor) || style.backgroundImage !== "none" || style.boxShadow !== "none";
-  if (!fillsViewport(box) && (paints || root.matches("[data-trace-id]"))) return root;
+  if (!fillsViewport(box) && (paints(style) || root.matches("[data-trace-id]"))) return root;
   const inner = freshRoots(new Set([...paintedSubtree(root)].filter((one) => one !== root && fresh.has(one)))).filter(hasContent);
   const surface = inner.length === 1 && !inner[0].matches("a, button, p, li") ? surfaceOf(inner[0], fresh, survey) : null;
   return surface ?? (fillsViewport(box) && !root.matches(POPUPS) ? null : root);
@@ -96,14 +137,21 @@ function findPanel(triggerName, nth, ambient) {
   /** Markup often says so where an icon says nothing. @param {Element} one */
   const dismisses = (one) => one.matches("[command=close], [popovertargetaction=hide]") || one.getAttributeNames().some((key) => /^data-.*(dismiss|close)$/.test(key));
   const closer = buttons.find((one) => CLOSES.test(accessibleName(one))) ?? buttons.find((one) => dismisses(one) && !one.matches("[type=submit]"));
+  const covers = [...fresh].filter((one) => fillsViewport(survey.of(one).box));
+  const backdrop = covers.find((one) => one === elementAt(innerWidth / 2, innerHeight / 2));
   return {
     ...naming(element),
     floating,
     role,
     modal: kin.some((one) => one.matches(":modal, [aria-modal=true]")),
+    dims: covers.some((one) => paints(survey.of(one).style)),
+    backdrop: backdrop && backdrop !== element ? naming(backdrop) : null,
+    worded: squeeze(contentOf(element)) !== "",
+    lists: isList(element, inside, survey),
+    shape: shapeOf(element, 1),
     tabStops: inside.filter(isTabbable).length,
     closer: closer ? naming(closer) : null,
-    address: location.pathname,
+    address: address(),
     around: surroundings(element, trigger, survey),
   };
 }
@@ -129,9 +177,12 @@ export const probeCommands = {
   look,
   quietPoint,
   tabMarker,
+  listRevealed,
+  mark,
+  whereabouts,
+  markHome: () => ((home = offer()), address()),
+  isHome: () => [home === offer(), address()],
   /** @param {Finder} locator @param {number} nth */
   findsAimed: (locator, nth) => search(locator).filter((one) => new Survey().of(one).rendered)[nth] === aiming.element,
-  whereabouts: () => [location.href, inAllRoots("input[type=password], [autocomplete^=username]").some((one) => one.checkVisibility())],
-  mark: () => ((marked = new Set(presentElements(new Survey()))), location.pathname),
   listFresh: () => freshRoots(freshElements(new Survey())).slice(-200).map(placeOf),
 };

@@ -1,14 +1,12 @@
 // Which elements a user acts on.
 
-import { hostOrParent, inAllRoots, untilMutation } from "../dom/tree.js";
+import { hostOrParent } from "../dom/tree.js";
 
 export const PRESSABLE =
   "a[href], area[href], button, input, select, textarea, summary, label, [contenteditable], [onclick], [draggable=true], [role]:is(" +
   "[role=button], [role=link], [role=tab], [role=option], [role=switch], [role=checkbox], [role=radio], [role^=menuitem], [role=treeitem], [role=slider], [role=combobox])";
 export const CONTROLS = `${PRESSABLE}, [tabindex], [aria-haspopup], [data-trace-id], h1`;
 export const PICKERS = "select, input:is([type=color], [type^=date], [type=month], [type=week], [type=time])";
-// Looking for controls that only their cursor gives away stops after this many elements.
-const MAX_CURSOR_CHECKS = 3000;
 
 /** Whether it is the outermost element to show a hand, as a div with a click listener is. @param {Element} element */
 export function offersHand(element) {
@@ -16,8 +14,6 @@ export function offersHand(element) {
   const hasHand = (one) => one !== null && getComputedStyle(one).cursor === "pointer";
   return hasHand(element) && !hasHand(hostOrParent(element));
 }
-
-export const handed = untilMutation(() => inAllRoots(":not(html, head, head *, svg *)").slice(0, MAX_CURSOR_CHECKS).filter(offersHand));
 
 /** Whether a click on it leads to another origin or window, a download or a file chooser. @param {Loose} element */
 export function leadsAway(element) {

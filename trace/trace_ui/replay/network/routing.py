@@ -59,7 +59,8 @@ class Gate:
 
     def route(self, method: str, url: str, kind: str, body: str | None, *, top_level: bool) -> Route:
         """`kind` is the browser's resource type."""
-        if top_level and self.stage == "recording" and self._options.stay_on_origin and origin_of(url) != self.origin:
+        stage = "recording" if self.stage == "setup" and not self._options.trust_setup else self.stage
+        if top_level and stage == "recording" and self._options.stay_on_origin and origin_of(url) != self.origin:
             return Route(answer=Answer("blocked"))
         rule = find_rule(self._scenario.network, method, url)
         answer = scripted_answer(rule, url) if rule else None
@@ -72,7 +73,7 @@ class Gate:
                 answer = replace(earlier, source="script")
             elif method not in READS:
                 answer = Answer("blocked")
-        if answer is None and self.stage != "setup" and self._options.block_writes and _writes(method, body):
+        if answer is None and stage != "setup" and self._options.block_writes and _writes(method, body):
             answer = Answer("blocked")
         return Route(self.delay_ms(method, url) or (answer.wait_ms if isinstance(answer, LateAnswer) else 0), answer)
 

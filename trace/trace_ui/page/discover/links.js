@@ -1,0 +1,33 @@
+// Where a page leads, and what tells it from another. explore/policies/crawl.py explains the fields.
+
+import { accessibleName } from "../dom/roles.js";
+import { inAllRoots } from "../dom/tree.js";
+import { pressRefusal } from "../input/guard.js";
+import { shapeOf } from "./naming.js";
+import { PRESSABLE } from "./pressable.js";
+import { inSight } from "./sight.js";
+
+const MAX_LINKS = 500;
+// Beside a sign-in form there may be a few links, and a choice of language.
+const MAX_CONTROLS_BESIDE_SIGN_IN = 12;
+
+/** @param {Loose[]} elements */
+export function linksAmong(elements) {
+  /** @param {Loose} one */
+  const leadsOn = (one) => (one.localName === "iframe" ? one.src && one.contentDocument : one.matches("a[href]") && one.origin === location.origin && !pressRefusal(one));
+  return elements.filter(leadsOn).slice(0, MAX_LINKS).map((one) => ({ url: one.src ?? one.href, words: accessibleName(one).slice(0, 60), shape: shapeOf(one) }));
+}
+
+export function whereabouts() {
+  const elements = inSight();
+  const fields = inAllRoots("input[type=password], [autocomplete^=username]").filter((one) => one.checkVisibility());
+  const passwords = fields.filter((one) => one.type === "password");
+  const others = () => elements.filter((one) => one.matches(PRESSABLE) && !fields[0].form?.contains(one));
+  return {
+    url: location.href,
+    asksPassword: fields.length > 0,
+    signIn: passwords.length === 1 && passwords[0].autocomplete !== "new-password" && others().length <= MAX_CONTROLS_BESIDE_SIGN_IN,
+    links: linksAmong(elements),
+    structure: [...new Set(elements.map((one) => `${one.parentElement?.localName}>${one.localName}`))].sort().join(),
+  };
+}
