@@ -3,7 +3,7 @@
 import pytest
 from pydantic import ValidationError
 
-from tests.replay.pages import CLICK, hashes, notes, page
+from tests.replay.pages import CLICK, hashes, notes, page, wait
 from trace_ui.scenario.actions import Click, WaitFor
 from trace_ui.scenario.requests import ActionPattern
 
@@ -54,6 +54,16 @@ def test_a_drag_reaches_a_zone_that_only_it_brings_up(record, script):
         page(body=PAD + ZONE, script=script), {"actions": [{"kind": "drag", "target": "pad", "to": "zone"}]}
     )
     assert (recording.undone, notes(recording)) == (None, ["dropped"])
+
+
+def test_a_swipe_scrolls_the_same_every_time_and_starts_no_fling(record):
+    body = """<div data-trace-id="list" style="height:500px;overflow:auto"><div data-trace-id="long" style="height:5000px">"""
+    site = page(body=body, head='<meta name="viewport" content="width=device-width">')
+    swipe = {"kind": "swipe", "target": "list", "dy": -200, "ms": 100}
+    first, second = (record(site, {"context": {"mobile": True}, "actions": [swipe, wait(300)]}) for _ in range(2))
+    tops = [sample.targets["long"][0].rect.y for sample in first.samples]
+    assert tops == [sample.targets["long"][0].rect.y for sample in second.samples]
+    assert set(tops[6:]) == {-185}
 
 
 def test_history_steps_take_one_frame_within_and_across_documents(record):

@@ -49,6 +49,7 @@ _FEATURES_OFF = (
     "OverlayScrollbar FluentOverlayScrollbar "
     # These wait for a real frame, or for real time.
     "DeferRendererTasksAfterInput PaintHolding ThrottleMainFrameTo60Hz UseSurfaceLayerForVideo "
+    "ResamplingScrollEvents FilteringScrollPrediction "
     "Translate MediaRouter OptimizationHints HttpsUpgrades AutofillServerCommunication LocalNetworkAccessChecks"
 )
 
