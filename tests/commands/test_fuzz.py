@@ -73,6 +73,18 @@ def test_correct_code_passes_unless_a_requirement_is_never_exercised(server):
     assert [one.index for one in result.unexercised] == [2]
 
 
+def test_a_known_failure_hides_only_its_own_sort(server):
+    page = "".join(f'<button id={name} onclick="this.hidden = true">{name}</button>' for name in ("old", "fresh"))
+    known = {"kind": "focus-valid", "knownFailure": {"element": "button#old", "reason": "hidden", "why": "Theirs"}}
+    never = {"kind": "request-count", "url": "/none", "exactly": 1}
+    result = fuzz(
+        server, page, {"actions": [{"kind": "press", "key": "Tab"}], "requirements": [known, never]}, sessions=6
+    )
+    scripted, found = sorted(result.failures, key=lambda one: -one.index)
+    assert (scripted.sessions, scripted.stopped) == (1, "scripted")
+    assert "button#fresh" in found.message
+
+
 def test_a_failure_that_the_baseline_shares_is_told_apart(server):
     result = fuzz(server, PANEL.replace("hidden", "").replace("900px", "316px"), {}, baseline=server.url, sessions=1)
     assert [(one.new, one.baseline, one.steps) for one in result.failures] == [(False, "breaks", ())]

@@ -3,6 +3,7 @@ import signal
 import subprocess
 import sys
 import threading
+from functools import partial
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import psutil
@@ -158,3 +159,20 @@ def test_only_the_users_own_session_writes_to_the_server(tmp_path, monkeypatch):
         reduction = trace_ui.reduce(tmp_path / "s.json", candidate=url, jobs=1)
     assert ([action.target for action in reduction.scenario.actions], reduction.confirmed) == (["other", "row"], True)
     assert [path for method, path, _ in seen if method != "GET"] == ["/login", "/rows/a?early=false"]
+
+
+def test_what_is_tied_to_the_script_shrinks_only_against_a_baseline_and_goes_with_the_script(tmp_path):
+    placed = {"kind": "at-checkpoint", "checkpoint": "end", "expression": "visible('panel')"}
+    actions = [{"kind": "hover", "target": "more"}, *[MORE] * 5, {"kind": "checkpoint", "name": "end"}]
+    requirements = [placed, {"kind": "geometry-fits", "target": "panel"}]
+    write_site(tmp_path, targets=CLICKS["targets"], actions=actions, requirements=requirements)
+    site = tmp_path / "site"
+
+    with trace_ui.Runner(1) as runner:
+        reduce = partial(trace_ui.reduce, tmp_path / "s.json", candidate=site, runner=runner)
+        alone = reduce(requirement="at-checkpoint")
+        assert (alone.stopped, len(alone.scenario.actions)) == ("scripted", 7)
+        compared = reduce(requirement="at-checkpoint", baseline=f"{site}?good")
+        assert [action.kind for action in compared.scenario.actions] == ["click", "click", "click", "checkpoint"]
+        reduce(out=tmp_path / "r.json")
+        assert read(tmp_path / "r.json")["requirements"] == requirements[1:]
