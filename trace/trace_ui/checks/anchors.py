@@ -2,6 +2,7 @@
 
 from trace_ui.recording.model import Match, Recording, Sample
 from trace_ui.recording.motion import resting
+from trace_ui.recording.requests import ANY
 from trace_ui.recording.rest import LOAD, last_input
 from trace_ui.recording.states import CLOSED, Appearance
 from trace_ui.scenario.requirements import OnAnchoredTarget, listed
@@ -53,6 +54,17 @@ def openers(recording: Recording, frame: int, target: str) -> list[int]:
             break
         action = last_input(recording, began)
     return found
+
+
+def is_plain_use(recording: Recording, index: int, target: str, names: tuple[str, ...]) -> bool:
+    """Whether an input does no more than open or close the target: Escape, or a press on a trigger or closer."""
+    action, record = recording.scenario.actions[index], recording.actions[index]
+    if action.kind == "press":
+        return action.key == "Escape"
+    rules = (rule for rule in recording.scenario.requests if rule.key == target and rule.on.target == action.target)
+    ruled = [rule.state for rule in rules if rule.on.nth in (None, action.nth)]
+    named = action.target in names or (action.target is not None and ruled and ANY not in ruled)
+    return bool(named) and record.effect == "commands" and record.outcome == "done" and action.typed is None
 
 
 def cause(recording: Recording, inputs: list[int]) -> int:

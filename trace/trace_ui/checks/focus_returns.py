@@ -5,7 +5,7 @@ from trace_ui.checks.findings import at, outcome, violation
 from trace_ui.checks.grace import overdue
 from trace_ui.checks.outcome import Outcome, Violation
 from trace_ui.recording.model import Recording, Sample
-from trace_ui.recording.motion import inputs_between, is_end, stretches, timer_imminent
+from trace_ui.recording.motion import by_keyboard, inputs_between, is_end, stretches, timer_imminent
 from trace_ui.recording.rest import LOAD, last_input
 from trace_ui.recording.states import holds_focus, views
 from trace_ui.scenario.requirements import FocusReturns
@@ -23,7 +23,7 @@ def check(spec: FocusReturns, recording: Recording) -> Outcome:
     for position, opening in enumerate(openings, start=1):
         closed = range(opening.stop, openings[position].start if position < len(openings) else len(showing))
         frames = _until_next_command(recording, closed)
-        if not frames:
+        if not frames or (spec.keyboard_only and not by_keyboard(recording, opening.stop)):
             continue
         homes = _homes(spec, recording, opening.start)
         back = [_is_back(spec, recording.samples[frame], homes) for frame in frames]

@@ -6,7 +6,7 @@ from trace_ui.checks.findings import at, lasting, outcome, violation
 from trace_ui.checks.grace import overdue
 from trace_ui.checks.outcome import Outcome, Violation
 from trace_ui.recording.model import Recording
-from trace_ui.recording.motion import stretches
+from trace_ui.recording.motion import by_keyboard, stretches
 from trace_ui.recording.rest import LOAD, last_input
 from trace_ui.scenario.requirements import FocusValid
 
@@ -18,9 +18,10 @@ def describe(spec: FocusValid) -> str:
 def check(spec: FocusValid, recording: Recording) -> Outcome:
     violations: list[Violation] = []
     for frames, frame in _faults(spec, recording):
-        if _left_with_the_page(recording, frames):
-            continue
         focus = recording.samples[frame].focus
+        unnoticed = spec.keyboard_only and focus.dropped and not by_keyboard(recording, frames.start)
+        if unnoticed or _left_with_the_page(recording, frames):
+            continue
         became = "was removed" if focus.problem == "detached" else f"became {focus.problem}"
         where = (
             f"fell to body when {focus.element} {became}"

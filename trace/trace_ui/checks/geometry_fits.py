@@ -54,7 +54,7 @@ def check(spec: GeometryFits, recording: Recording) -> Outcome:
         sample = recording.samples[frame]
         _excuse_scrolling(track, match)
         overflow = _overflow(spec, match, sample)
-        judged = {side: amount for side, amount in overflow.items() if side not in track.excused}
+        judged = {side: amount for side, amount in overflow.items() if side not in (*track.excused, *spec.may_overflow)}
         if not match.visible:
             track.off_screen = beyond_px(match.rect, sample) >= 0 and _meant_to_show(
                 recording, frame, match, track, _wanted(asked, frame), parked

@@ -22,11 +22,7 @@ def describe(spec: NoFlicker) -> str:
 
 def check(spec: NoFlicker, recording: Recording) -> Outcome:
     seen = views(recording, spec.target)
-    shown = [
-        frames
-        for frames in stretches([view.visible or view.away for view in seen])
-        if any(_noticeable(seen[frame]) for frame in frames)
-    ]
+    shown = showings(seen)
     # The frames in which it comes or goes, in turn.
     edges = [frame for frames in shown for frame in (frames.start, frames.stop) if 0 < frame < len(seen)]
     asked_for = _asked_for(spec, recording, edges)
@@ -61,6 +57,12 @@ def check(spec: NoFlicker, recording: Recording) -> Outcome:
             violations.append(violation(recording, start, "flicker", message, rect=match.rect if match else None))
         reported_until = stop
     return outcome(violations, exercised=bool(shown), otherwise=f"{spec.target} was never visible.")
+
+
+def showings(seen: list[View]) -> list[range]:
+    """Each time that the target is there, if anyone could notice."""
+    there = stretches([view.visible or view.away for view in seen])
+    return [frames for frames in there if any(_noticeable(seen[frame]) for frame in frames)]
 
 
 def _noticeable(view: View) -> bool:

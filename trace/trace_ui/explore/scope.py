@@ -2,20 +2,23 @@
 
 import math
 from collections.abc import Collection, Iterator
+from itertools import pairwise
 
 from msgspec.structs import replace
 
 from trace_ui.checks.anchors import openers
 from trace_ui.explore.policies.spots import contains
-from trace_ui.recording.model import Match, Recording, Sample
+from trace_ui.recording.model import Match, Recording, Sample, frames_in
 from trace_ui.recording.motion import runs, view_moved
-from trace_ui.recording.rest import LOAD, last_input
+from trace_ui.recording.rest import LOAD, is_input, last_input
 from trace_ui.scenario.requirements import (
     FocusReturns,
+    FocusStays,
     FocusValid,
     NoErrors,
     OnAnchoredTarget,
     Operable,
+    PageRecovers,
     Requirement,
     listed,
 )
@@ -42,7 +45,9 @@ class Scope:
 
     def covers(self, requirement: Requirement, frame: int) -> bool:
         """Whether what the requirement says must be true in this frame."""
-        if isinstance(requirement, NoErrors):
+        if frame > self._hurried_frame():
+            return False
+        if isinstance(requirement, NoErrors | PageRecovers | FocusStays):
             return True
         if frame >= self._leaving_frame(requirement):
             return False
@@ -61,6 +66,14 @@ class Scope:
         end = int(max(min(len(recording.samples), *ends), 1))
         actions = [record for record in recording.actions if record.end_frame < end]
         return replace(recording, samples=recording.samples[:end], actions=actions, quiet_frame=None)
+
+    def _hurried_frame(self) -> float:
+        """That of the first command which came sooner after another than the scenario allows."""
+        least = frames_in(self._recording.scenario.fuzz.min_pause_ms)
+        frames = (
+            record.frame for record in self._recording.actions if record.effect == "commands" and is_input(record)
+        )
+        return next((later for earlier, later in pairwise(frames) if later - earlier < least), math.inf)
 
     def _elsewhere(self, requirement: Requirement) -> Iterator[range]:
         """Any popup may cover a control, and an expression may be about any."""

@@ -78,6 +78,8 @@ declare const config: {
   /** Whether some targets will be kept from input. */
   scrollBars?: boolean;
   guarded: boolean;
+  /** Whether a requirement asks what keeps the user from the page. */
+  watchesObstacles: boolean;
   /** Set in a window that a person works in, where no driver keeps the time. */
   live?: boolean;
 };

@@ -54,6 +54,8 @@ class Match(Record, frozen=True):
     inert: bool = False
     """By attribute or style, or behind a modal dialog."""
     disabled: bool = False
+    expanded: bool = False
+    """It has aria-expanded="true"."""
     takes_pointer: bool = False
     """It, or something rendered in it, has `pointer-events` on. Measured for visible matches of requirements."""
     takes_keys: bool = False
@@ -98,6 +100,26 @@ class FocusState(Record, frozen=True):
     """The focus fell to `body` because of `problem`, and neither the page nor the user has put it anywhere since."""
     popups: tuple[int, ...] = ()
     """The ids of the popups that it is in."""
+    takes_text: bool = False
+
+
+class Blocked(Record, frozen=True):
+    """A control in view that could be reached earlier, and now cannot."""
+
+    control: str
+    reason: Literal["covered", "inert", "no-pointer-events", "aria-hidden"]
+    by: str | None = None
+    """What covers it."""
+
+
+class Obstacles(Record, frozen=True):
+    """What keeps the user from the page. Measured for page-recovers."""
+
+    blocked: Blocked | None = None
+    scroll_locked: bool = False
+    """The page is taller than the viewport, and does not scroll."""
+    overlaid: bool = False
+    """A popup is open, or something is on its way in or out, which may explain the rest."""
 
 
 class Page(Record, frozen=True):
@@ -141,6 +163,7 @@ class Sample(Record, frozen=True):
     """The ids of the dialogs and menus that are visible and that the pointer can reach."""
     moving_popups: tuple[int, ...] | None = None
     """The ids of the popups and backdrops with a finite animation on or in them. None if that is not known."""
+    obstacles: Obstacles = field(default_factory=Obstacles)
     scrolls: int = 0
     """Goes up in each frame in which anything scrolled."""
     pointer: tuple[float, float] | None = None

@@ -1,7 +1,7 @@
 """Questions about time that the checks share: what changed when, and whether more is to come."""
 
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from itertools import islice, pairwise
 
 from trace_ui.recording.model import Match, Recording, Sample, frame_ms, frames_in
 from trace_ui.recording.rest import IMMINENT_MS, LOAD, STILL_FRAMES, at_rest, is_input, last_input, same_pose
@@ -40,9 +40,25 @@ def inputs_between(recording: Recording, earlier: int, later: int) -> list[int]:
     return [index for index in indexes if is_input(recording.actions[index])]
 
 
+def turns(recording: Recording) -> Iterator[tuple[int, range]]:
+    """Each input's index, with the frames that show it and no later one."""
+    indexes = [index for index, record in enumerate(recording.actions) if is_input(record)]
+    starts = [recording.actions[index].frame + 1 for index in indexes]
+    for index, (start, stop) in zip(indexes, pairwise([*starts, len(recording.samples)]), strict=True):
+        if frames := range(start, min(stop, len(recording.samples))):
+            yield index, frames
+
+
 def commanded(recording: Recording, earlier: int, later: int) -> bool:
     """Whether a click, key or drag came between two frames."""
     return any(recording.actions[index].effect == "commands" for index in inputs_between(recording, earlier, later))
+
+
+def by_keyboard(recording: Recording, frame: int) -> bool:
+    """Whether the latest command that this frame can show was a key."""
+    earlier = range(last_input(recording, frame), LOAD, -1)
+    commands = (recording.scenario.actions[index] for index in earlier if recording.actions[index].effect == "commands")
+    return next((action.device == "keyboard" for action in commands), False)
 
 
 def resized(one: Sample, other: Sample) -> bool:

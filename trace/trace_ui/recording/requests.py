@@ -1,7 +1,7 @@
 """What the user asked of each key, worked out from the scenario's rules and the log of actions."""
 
 from collections.abc import Iterator
-from itertools import groupby, pairwise
+from itertools import accumulate, groupby, pairwise
 from typing import NamedTuple
 
 from trace_ui.recording.model import ActionRecord, Recording, Sample
@@ -22,6 +22,8 @@ TOGGLE = "toggle"
 VALUE = "$value"
 ANY = "$any"
 OPPOSITES = ((OPEN, CLOSED), ("true", "false"), ("on", "off"), ("checked", "unchecked"), ("expanded", "collapsed"))
+# How much of its size a key must win back or lose to have turned round. A spring's overshoot is less.
+_TURN = 0.25
 
 
 class Request(NamedTuple):
@@ -44,7 +46,8 @@ def requests(recording: Recording, key: str, seen: list[View], spec: LatestReque
     sources = (*_lapses(recording, rules, seen), *_leaves(recording, rules), *_asked(recording, rules))
     asked = {request.frame: request for request in sources}
     result: list[Request] = []
-    for frame in sorted(frame for frame in asked if frame < len(seen)):
+    frames = sorted(frame for frame in asked if frame < len(seen))
+    for frame, until in pairwise([*frames, len(seen) - 1]):
         request = asked[frame]
         previous = result[-1] if result else Request(0, None, LOAD)
         if request.state == TOGGLE and not request.typed:
@@ -52,7 +55,11 @@ def requests(recording: Recording, key: str, seen: list[View], spec: LatestReque
             why = "" if state else "it was toggled while nobody could tell which way it would go"
             request = request._replace(state=state, why=why)
         droppable = spec.ignores_mid_transition and request.state not in (None, previous.state)
-        if droppable and _in_transition(recording, frame, key):
+        if (
+            droppable
+            and _in_transition(recording, frame, key)
+            and not _turns(seen[frame : until + 1], previous, request)
+        ):
             request = Request(frame, None, request.action, why="the request came in mid-transition, and may be dropped")
         result.append(request)
     return result
@@ -204,6 +211,19 @@ def _leaves(recording: Recording, rules: list[RequestRule]) -> Iterator[Request]
 
 def _in_transition(recording: Recording, frame: int, key: str) -> bool:
     return transition_running(recording, frame) or timer_imminent(recording, frame) or moving(recording, frame, key)
+
+
+def _turns(seen: list[View], previous: Request, request: Request) -> bool:
+    """Whether the key turned round for the request, and so did not drop it."""
+    if {previous.state, request.state} != {OPEN, CLOSED}:
+        return False
+    extents = [
+        sum(match.shown.width * match.shown.height * match.opacity for match in view.visible.values() if match.shown)
+        for view in seen
+    ]
+    heading = extents if request.state == OPEN else [-extent for extent in extents]
+    gains = (now - least for now, least in zip(heading, accumulate(heading, min), strict=True))
+    return max(gains) > _TURN * max(extents)
 
 
 def _toggled(

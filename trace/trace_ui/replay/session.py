@@ -167,6 +167,7 @@ class Session:
             "targets": scripts.page_targets(scenario),
             "masked": [mask for mask in scenario.mask if isinstance(mask, str)],
             "scrollBars": scenario.context.shows_scroll_bars,
+            "watchesObstacles": any(one.kind == "page-recovers" for one in scenario.requirements),
             "guarded": self._guard is not None,
         }
         self._stepper = Stepper(driver, self._network, config, scenario.context.seed, options)

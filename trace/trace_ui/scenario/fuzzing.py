@@ -27,6 +27,8 @@ class FuzzSettings(Model):
     """Texts to type."""
     max_inputs: Annotated[int, Field(ge=1, le=500)] = 40
     """The most inputs in one session."""
+    min_pause_ms: Annotated[float, Field(ge=0, le=4000)] = 0
+    """The least time between two generated inputs. A hand needs about 120 ms."""
     max_delay_ms: Annotated[float, Field(ge=0, le=4000)] = 800
     """The longest delay given to a network answer in order to reorder it. With 0, delays stay as scripted."""
 

@@ -102,6 +102,8 @@ class FocusValid(BaseRequirement):
 
     kind: Literal["focus-valid"] = "focus-valid"
     grace_ms: Duration = 100
+    keyboard_only: bool = False
+    """The focus may fall to the body after a click or a tap."""
 
     def horizon_ms(self) -> float:
         return self.grace_ms + TRANSITION_MS
@@ -113,6 +115,8 @@ class FocusReturns(OnTarget):
     kind: Literal["focus-returns"] = "focus-returns"
     to: Name
     grace_ms: Duration = 100
+    keyboard_only: bool = False
+    """Judge only the closings that follow a key."""
 
     def targets(self) -> tuple[str, ...]:
         return (self.target, self.to)
@@ -134,6 +138,55 @@ class FocusTrapped(OnTarget):
 
     def horizon_ms(self) -> float:
         return self.grace_ms + TRANSITION_MS
+
+
+class FocusStays(BaseRequirement):
+    """The focus stays where the user put it."""
+
+    kind: Literal["focus-stays"] = "focus-stays"
+    grace_ms: Duration = 300
+
+    def horizon_ms(self) -> float:
+        return self.grace_ms + TRANSITION_MS
+
+
+class PageRecovers(BaseRequirement):
+    """Once everything has closed, the page scrolls again and every control that was reachable still is."""
+
+    kind: Literal["page-recovers"] = "page-recovers"
+    grace_ms: Duration = 500
+
+    def horizon_ms(self) -> float:
+        return self.grace_ms + TRANSITION_MS
+
+
+class PageStaysPut(OnAnchoredTarget):
+    """The page does not scroll or shift when the target opens or closes."""
+
+    kind: Literal["page-stays-put"] = "page-stays-put"
+    tolerance_px: Distance = 4
+
+
+class StaysClosed(OnTarget):
+    """Once the target has left, it does not come back by itself."""
+
+    kind: Literal["stays-closed"] = "stays-closed"
+
+
+class StateAnnounced(OnAnchoredTarget):
+    """The target's trigger has aria-expanded="true" only while the target is there."""
+
+    kind: Literal["state-announced"] = "state-announced"
+    grace_ms: Duration = 1000
+
+    def horizon_ms(self) -> float:
+        return self.grace_ms
+
+
+class NoStaleContent(OnTarget):
+    """A late answer to an earlier input does not replace the target's answer to the latest."""
+
+    kind: Literal["no-stale-content"] = "no-stale-content"
 
 
 class GeometryOrigin(OnAnchoredTarget):
@@ -161,6 +214,8 @@ class GeometryFits(OnTarget):
     inset_px: Distance | Insets | tuple[Distance, Distance, Distance, Distance] = 0
     """The margin to keep: one number, or one for each of top, right, bottom and left."""
     tolerance_px: Distance = 2
+    may_overflow: tuple[Edge, ...] = ()
+    """The edges that it may run past, because the user can scroll there."""
 
     @property
     def insets(self) -> Insets:
@@ -342,6 +397,12 @@ Requirement = Annotated[
     | FocusValid
     | FocusReturns
     | FocusTrapped
+    | FocusStays
+    | PageRecovers
+    | PageStaysPut
+    | StaysClosed
+    | StateAnnounced
+    | NoStaleContent
     | GeometryOrigin
     | GeometryFits
     | GeometryAnchored

@@ -10,8 +10,11 @@ from trace_ui.scenario.words import quoted
 
 # The most hurtful first.
 _SENTENCES = {
+    "page-recovers": "After {it} has closed, the page can no longer be used as before.",
     "operable": "After {it} is used, a control no longer responds.",
     "latest-request-wins": "{it} does not end up as it was last asked to.",
+    "stays-closed": "{it} closes and comes back by itself.",
+    "no-stale-content": "{it} shows the answer to an earlier input.",
     "no-errors": "The page throws an error.",
     "always": "{it} gets into a state that it should never be in.",
     "single-interactive": "{it} is open twice at once.",
@@ -19,17 +22,24 @@ _SENTENCES = {
     "comes-to-rest": "{it} never stops moving.",
     "geometry-fits": "{it} is cut off by the edge of the window.",
     "geometry-anchored": "{it} is not beside the control that opened it.",
+    "page-stays-put": "The page moves when {it} opens or closes.",
+    "focus-stays": "The keyboard focus jumps away from where it was put.",
     "no-overlap": "{it} covers something that should stay in view.",
     "focus-trapped": "The keyboard reaches the page behind {it}.",
     "no-flicker": "{it} flickers.",
     "geometry-origin": "{it} comes in from the wrong place.",
     "no-jump": "{it} jumps.",
+    "state-announced": "{it} is closed, but a screen reader is told that it is open.",
     "focus-returns": "When {it} closes, the keyboard focus does not go back to its control.",
     "focus-valid": "The keyboard focus is lost.",
 }
 _NOUNS = {"suggestions": "list of suggestions", "tabs": "tab"}
-# The second of each is what the first looks like from the page as a whole.
-_ECHOES = {"focus-returns": "focus-valid"}
+# Each with the kinds that say the same in other words.
+_ECHOES = {
+    "focus-returns": ("focus-valid",),
+    "stays-closed": ("latest-request-wins", "no-flicker"),
+    "latest-request-wins": ("state-announced",),
+}
 
 
 def harm_rank(kind: str) -> int:
@@ -53,5 +63,5 @@ def cause_of(sighting: Sighting, subject: Subject) -> str:
 def without_echoes(sightings: Iterable[Sighting]) -> list[Sighting]:
     """Of one session's sightings, those that do not only repeat another in other words."""
     listed = list(sightings)
-    echoes = {_ECHOES.get(one.failure.kind) for one in listed}
+    echoes = {echo for one in listed for echo in _ECHOES.get(one.failure.kind, ())}
     return [one for one in listed if one.failure.kind not in echoes]

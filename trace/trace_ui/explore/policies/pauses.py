@@ -19,6 +19,7 @@ def aimed_pause(patience: float) -> Pause:
     """`patience` is the chance of letting the page finish."""
 
     def pause(random: Random, recording: Recording) -> Iterator[int]:
+        yield frames_in(recording.scenario.fuzz.min_pause_ms)
         if random.random() < patience:
             yield from _until_rest(recording, through_timers=random.random() < 0.5)
             return

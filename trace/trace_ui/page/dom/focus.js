@@ -69,6 +69,7 @@ export function focusState() {
     rect: rounded(element.getBoundingClientRect()),
     problem: focusProblem(element, survey),
     popups: popupsAround(element, survey).map(idOf),
+    takesText: element.matches(":read-write"),
   };
 }
 

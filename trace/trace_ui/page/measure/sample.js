@@ -12,6 +12,7 @@ import { contentOf } from "../dom/roles.js";
 import { describe, idOf, lineage, paintedSubtree, squeeze, watchRoots } from "../dom/tree.js";
 import { glides } from "../motion/scrolling.js";
 import { Animated } from "./animated.js";
+import { obstacles } from "./obstacles.js";
 
 // Looking for a descendant that takes input gives up after this many, to bound the cost of a frame.
 const MAX_DESCENDANTS = 300;
@@ -124,6 +125,7 @@ export class Measurer {
       state: stateOf(element, locator.state),
       inert: isInert(element, this.modal) || (host?.inert ?? false),
       disabled: element.matches(":disabled, [aria-disabled=true]"),
+      expanded: element.ariaExpanded === "true",
       ...(probed && { ...probed, takesKeys: probed.takesKeys || hasFocus }),
       hovered: isHovered(element),
       hasFocus,
@@ -185,6 +187,7 @@ export function sampleTop() {
   const declared = Object.keys(config.targets);
   const names = new Set([...declared, ...labelled().keys()]);
   const inFrame = new Set(declared.filter((targetName) => config.targets[targetName].frames.length));
+  const popups = openPopups(measurer.survey);
   return {
     width: innerWidth,
     height: innerHeight,
@@ -193,7 +196,8 @@ export function sampleTop() {
     focus: focusState(),
     page: { route: digest(`${clock.origin} ${location.pathname}${location.hash}`), query: digest(location.search), formsSent },
     content: pageContent(measurer.survey),
-    openPopups: openPopups(measurer.survey).map(idOf),
+    openPopups: popups.map(idOf),
+    obstacles: config.watchesObstacles ? obstacles(measurer.survey, popups.length + measurer.animated.finite.size > 0) : {},
     movingPopups: focusedElement() instanceof HTMLIFrameElement ? null : measurer.animated.movingPopups(measurer.survey),
     values: expressions.map(evaluateExpression),
   };

@@ -1,0 +1,122 @@
+"""What every page owes its user."""
+
+import pytest
+
+from tests.checks.session import ESCAPE, TAB, TALL, TOGGLES, click, page, rule
+
+FOR_A_WHILE = "setTimeout(() => {{ {} }}, 300)"
+
+
+def reasons(outcome):
+    assert outcome.status != "not-exercised", outcome.note
+    return [violation.reason for violation in outcome.violations]
+
+
+@pytest.mark.parametrize(
+    ("block", "reason"),
+    [
+        ("document.body.style.overflow = on ? 'hidden' : ''", "scroll-locked"),
+        ("document.body.style.pointerEvents = on ? 'none' : ''", "no-pointer-events"),
+        ("document.body.inert = on", "inert"),
+        ("veil.hidden = !on", "covered"),
+    ],
+)
+@pytest.mark.parametrize("left", [False, True])
+def test_the_page_recovers_once_a_popup_without_a_role_has_closed(judged, block, reason, left):
+    script = f"show = (on) => {{ panel.hidden = !on; if (on || {int(not left)}) {block} }}"
+    html = '<header style="position: fixed; z-index: 2">Shop</header><div id=veil hidden></div>'
+    html = page(script, f"{TALL} #veil {{ position: fixed; inset: 0 }}", html)
+    assert reasons(judged(html, {"kind": "page-recovers"}, click(), 900, ESCAPE)) == [reason] * left
+
+
+def test_a_page_is_rightly_blocked_while_a_popup_is_open(judged):
+    html = page("show = () => { panel.hidden = false; document.body.style.overflow = 'hidden' }", TALL)
+    assert judged(html, {"kind": "page-recovers"}, click()).status == "not-exercised"
+
+
+@pytest.mark.parametrize(
+    ("script", "css", "expected"),
+    [
+        ("scrollTo(0, 80)", "", ["scrolled"]),
+        ("trigger.style.marginLeft = '15px'", "", ["shifted"]),
+        ("trigger.style.marginLeft = '240px'", "", []),
+        ("panel.scrollIntoView({block: 'nearest'})", "#panel { height: 520px }", []),
+    ],
+)
+def test_the_page_moves_only_to_make_room_or_to_show_the_popup(judged, script, css, expected):
+    html = page(f"show = () => {{ panel.hidden = false; {script} }}", TALL + css)
+    assert reasons(judged(html, {"kind": "page-stays-put", "target": "panel"}, 200, click(), 300)) == expected
+
+
+@pytest.mark.parametrize(
+    ("step", "then", "expected"),
+    [
+        (click("field"), "plain.focus()", ["taken"]),
+        (TAB, "plain.focus()", ["taken"]),
+        (click("field"), "panel.hidden = false; inner.focus()", []),
+    ],
+)
+def test_the_focus_stays_unless_a_popup_takes_it(judged, step, then, expected):
+    html = page(
+        f"field.onfocus = () => {FOR_A_WHILE.format(then)}",
+        html="<input id=field data-trace-id=field tabindex=1><button id=plain>Plain</button>",
+    )
+    assert reasons(judged(html, {"kind": "focus-stays"}, step, 900)) == expected
+
+
+def test_a_button_may_send_the_focus_elsewhere(judged):
+    html = page(f"other.onclick = () => {FOR_A_WHILE.format('trigger.focus()')}")
+    assert judged(html, {"kind": "focus-stays"}, click("other"), 900).status == "not-exercised"
+
+
+@pytest.mark.parametrize(
+    ("script", "steps", "expected"),
+    [
+        (f"onkeyup = () => {FOR_A_WHILE.format('show(true)')}", [ESCAPE], ["came-back"]),
+        (
+            "trigger.onpointerdown = () => show(on = false)",
+            [{"kind": "drag", "target": "trigger", "ms": 80}],
+            ["came-back"],
+        ),
+        ("show = (on) => setTimeout(() => (panel.hidden = !on), 200)", [ESCAPE, 100, click()], []),
+    ],
+)
+def test_what_has_left_comes_back_only_when_asked(judged, script, steps, expected):
+    spec = {"kind": "stays-closed", "target": "panel"}
+    assert reasons(judged(page(script), spec, click(), 900, *steps, requests=TOGGLES)) == expected
+
+
+@pytest.mark.parametrize(("says", "expected"), [("on", []), ("true", ["says-expanded"])])
+def test_a_trigger_says_expanded_only_while_it_is(judged, says, expected):
+    html = page(f"show = (on) => {{ panel.hidden = !on; trigger.ariaExpanded = {says} }}")
+    assert reasons(judged(html, {"kind": "state-announced", "target": "panel"}, click(), 300, ESCAPE)) == expected
+
+
+@pytest.mark.parametrize(("cancels", "expected"), [("clearTimeout(timer)", []), ("", ["stale"])])
+def test_a_late_answer_does_not_replace_a_later_one(judged, cancels, expected):
+    script = f"""const ask = (text, ms) => {{ {cancels}; timer = setTimeout(() => (answer.textContent = text), ms) }};
+      trigger.onclick = () => ask("slow", 400); other.onclick = () => ask("quick", 50)"""
+    steps = click(), 900, click("other"), 900, click(), 100, click("other")
+    targets = {"answer": {"css": "#answer", "state": "text"}}
+    spec = {"kind": "no-stale-content", "target": "answer"}
+    assert reasons(judged(page(script, html="<p id=answer>None</p>"), spec, *steps, targets=targets)) == expected
+
+
+@pytest.mark.parametrize(("step", "expected"), [(click("inner"), []), (ESCAPE, ["hidden"])])
+def test_focus_that_falls_after_a_click_may_be_left_unjudged(judged, step, expected):
+    html = page("show = (on) => { panel.hidden = !on; inner.focus() }; inner.onclick = () => show(false)")
+    assert reasons(judged(html, {"kind": "focus-valid", "keyboardOnly": True}, click(), 300, step)) == expected
+
+
+@pytest.mark.parametrize(
+    ("reopen", "expected"), [("", []), ("panel.style.opacity = 1; panel.getAnimations()[0].cancel()", ["wrong-state"])]
+)
+def test_a_request_in_mid_transition_may_be_dropped_but_not_half_obeyed(judged, reopen, expected):
+    script = f"""show = (on) => {{
+      if (on && timer) {{ {reopen}; return }}
+      panel.hidden = false;
+      if (!on) panel.animate({{opacity: [1, 0.1]}}, 300), (timer = setTimeout(() => (panel.hidden = true), 300));
+    }}"""
+    spec = {"kind": "latest-request-wins", "key": "panel", "ignoresMidTransition": True}
+    rules = [rule(click(), "open"), rule(ESCAPE, "closed")]
+    assert reasons(judged(page(script), spec, click(), 300, ESCAPE, 200, click(), requests=rules)) == expected

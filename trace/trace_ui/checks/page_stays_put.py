@@ -1,0 +1,69 @@
+"""page-stays-put: the page does not scroll or shift when a popup opens or closes."""
+
+from trace_ui.checks.anchors import anchor_names, anchors, is_plain_use
+from trace_ui.checks.findings import at, outcome, px, violation
+from trace_ui.checks.outcome import Outcome, Violation
+from trace_ui.geometry import Rect
+from trace_ui.recording.model import Match, Recording, Sample
+from trace_ui.recording.motion import resting, turns
+from trace_ui.recording.states import appearances, margin_px, views
+from trace_ui.scenario.requirements import PageStaysPut
+
+# A scrollbar that comes or goes is narrower. A page that moves further to the side is making room.
+_ROOM_PX = 32
+
+
+def describe(spec: PageStaysPut) -> str:
+    return f"The page stays where it is when {spec.target} opens or closes"
+
+
+def check(spec: PageStaysPut, recording: Recording) -> Outcome:
+    seen = views(recording, spec.target)
+    names = anchor_names(spec, recording, appearances(seen))
+    violations: list[Violation] = []
+    exercised = False
+    homes: dict[int, Rect] = {}
+    for index, frames in turns(recording):
+        first, last = frames.start - 1, frames[-1]
+        opens = bool(seen[last].visible)
+        if opens == bool(seen[first].visible) or not is_plain_use(recording, index, spec.target, names):
+            continue
+        if recording.actions[index].scrolled or not all(resting(recording, f, [spec.target]) for f in (first, last)):
+            continue
+        before, after = recording.samples[first], recording.samples[last]
+        popup = next(iter(seen[last if opens else first].visible.values()))
+        now = anchors(after, names)
+        for element, (name, was) in anchors(before, names).items():
+            if element not in now or margin_px(was.rect, before) < 0 or before.page != after.page:
+                continue
+            exercised, moved = True, now[element][1]
+            undoes = not opens and homes.get(element) == moved.rect
+            homes[element] = was.rect
+            distance = _shift_px(was.rect, moved.rect)
+            if distance > spec.tolerance_px and not undoes and not _reveals(popup, was, moved, after, opens=opens):
+                verb = "shifted" if was.scroll_y == moved.scroll_y else "scrolled"
+                message = (
+                    f"the page {verb} {px(distance)} when {spec.target} {'opened' if opens else 'closed'} "
+                    f"{at(first)}, and took {name} with it (allowed {px(spec.tolerance_px)})"
+                )
+                violations.append(
+                    violation(recording, last, verb, message, offset_px=distance, rect=moved.rect, expected=was.rect)
+                )
+                break
+    return outcome(violations, exercised=exercised, otherwise=f"{spec.target} never opened or closed from rest.")
+
+
+def _shift_px(before: Rect, after: Rect) -> float:
+    """What changes its size has changed its words, or is being scaled on purpose."""
+    if max(abs(before.width - after.width), abs(before.height - after.height)) > 1:
+        return 0
+    dx, dy = abs(after.x - before.x), abs(after.y - before.y)
+    return 0 if dx > _ROOM_PX else max(dx, dy)
+
+
+def _reveals(popup: Match, was: Match, moved: Match, sample: Sample, *, opens: bool) -> bool:
+    """Whether the popup scrolls with the page, and would be cut off without that scroll."""
+    scrolled, unscrolled = (moved, was) if opens else (was, moved)
+    dy = scrolled.scroll_y - unscrolled.scroll_y
+    carried = dy != 0 and abs(popup.scroll_y - scrolled.scroll_y) < 1
+    return carried and (popup.rect.bottom + dy > sample.height or popup.rect.y + dy < 0)

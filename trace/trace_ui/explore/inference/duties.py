@@ -1,0 +1,160 @@
+"""What must hold for each kind of component. What it was seen to do may narrow that, but never excuses a bug."""
+
+import json
+
+from trace_ui.checks.geometry_origin import best_fit
+from trace_ui.checks.shapes import gap_px
+from trace_ui.explore.inference.components import Popup, Tabs
+from trace_ui.explore.inference.script import Entry, PopupScript, Script, tens
+from trace_ui.explore.naming import Way
+from trace_ui.recording.states import CLOSED, OPEN
+
+# A longer way from its place, at the first opening, is taken for a mistake.
+_MAX_SLIDE_PX = 64
+_BESIDE_PX = 24
+# Focus that is back within this time has mended itself before anyone pressed a key.
+_FOCUS = {"graceMs": 600}
+_POPUPS = "dialog, [popover], [aria-modal=true], [role=dialog], [role=alertdialog], [role=menu], [role=listbox]"
+
+
+def of_page(script: Script) -> None:
+    script.require("page-recovers")
+    script.require("focus-stays")
+    script.require("focus-valid", **_FOCUS, keyboardOnly=True)
+    script.require("no-errors")
+
+
+def of_tabs(script: Script, tabs: Tabs) -> tuple[Entry, Entry]:
+    """Gives the clicks on the other tab and on the first."""
+    selected = {"state": {"attribute": "aria-selected"}}
+    there = {"kind": "click", **script.names.aim(tabs.trigger.way, f"{tabs.trigger.words} tab", **selected)}
+    home = {"kind": "click", **script.names.aim(tabs.home.way, f"{tabs.home.words} tab", **selected)}
+    keys = [(there["target"], ("true", "false"))] if there["target"] != home["target"] else []
+    if tabs.panel and tabs.states:
+        keys.append((script.names.name(tabs.panel, "panel"), tabs.states))
+        script.require("comes-to-rest", target=keys[-1][0])
+    for key, states in keys:
+        for click, state in zip((there, home), states, strict=True):
+            script.rule(key, click, state)
+        script.require("latest-request-wins", key=key, ignoresMidTransition=tabs.states in (None, (OPEN, CLOSED)))
+    if not tabs.states or CLOSED in tabs.states:
+        script.require("no-stale-content", target=script.names.name(Way({"role": "tabpanel"}), "content", state="text"))
+    chosen = json.dumps(f'{tabs.trigger.tabs} [role="tab"][aria-selected="true"]')
+    script.require("always", expression=f"document.querySelectorAll({chosen}).length <= 1", graceMs=100)
+    if tabs.marker and (slide := tabs.marker[1]).step_px and slide.end_ms - slide.start_ms > 80:
+        # Going to a further tab, it may go faster.
+        script.require("no-jump", target=script.names.name(tabs.marker[0], "marker"), maxPx=tens(4 * slide.step_px))
+    of_page(script)
+    return there, home
+
+
+def of_popup(script: PopupScript) -> None:
+    popup, panel, trigger = script.popup, script.panel, script.trigger["target"]
+    toggles = popup.kind not in ("toast", "suggestions") and bool(script.closers)
+    if toggles:
+        _requests(script)
+        script.require("stays-closed", target=panel)
+    elif popup.kind == "toast":
+        _toast(script)
+    elif popup.kind == "suggestions":
+        script.require("no-stale-content", target=script.names.name(popup.way, "answers", state="text"))
+    if toggles and script.around.says_expanded:
+        script.require("state-announced", target=panel, anchor=trigger)
+    if popup.kind != "section":
+        _geometry(script)
+    if popup.use == "click" and toggles:
+        _focus(script)
+    if popup.rival:
+        sections = script.any_of([(popup.way, *popup.panel.ways), popup.rival.ways], "sections")
+        script.require("single-interactive", target=sections, graceMs=script.rest_ms)
+    elif popup.kind not in ("toast", "section"):
+        # One that is only fading out of the way of the next has done no harm yet.
+        script.require("single-interactive", target=panel, graceMs=script.rest_ms * (popup.use == "hover"))
+    script.require("no-flicker", target=panel)
+    script.require("comes-to-rest", target=panel)
+    of_page(script)
+
+
+def traps_focus(popup: Popup) -> bool:
+    modal = popup.panel.modal or ("dialog" in popup.panel.role and popup.blocks_trigger)
+    return modal and popup.kind in ("dialog", "drawer")
+
+
+def _requests(script: PopupScript) -> None:
+    popup, panel, use = script.popup, script.panel, script.use
+    opened = popup.open.state or OPEN
+    # A menu's button that says it is expanded, and can be reached, closes it, whatever it was seen to do.
+    owes_toggle = popup.panel.role == "menu" and script.around.says_expanded and not popup.blocks_trigger
+    script.rule(
+        panel, use, "toggle" if "trigger" in script.closers or (owes_toggle and popup.use == "click") else opened
+    )
+    if popup.twin:
+        # From another row, a click may move the panel or only close it.
+        script.rule(panel, use | {"nth": popup.twin}, "$any")
+    for closer, action in script.closers.items():
+        if closer != "trigger":
+            script.rule(panel, {**use, "kind": "leave"} if closer == "leave" else action, CLOSED)
+    # Designs differ on whether a popup closes when the page moves under it, or when the layout changes.
+    for kind in ("resize",) if popup.kind in ("section", "dialog", "drawer") else ("resize", "scroll"):
+        script.rule(panel, {"kind": kind}, "$any")
+    options: Entry = {} if opened == OPEN else {"terminal": [opened, CLOSED]}
+    # They also differ on a press in mid-transition: it may be dropped, but not be half obeyed.
+    script.require("latest-request-wins", key=panel, **options, ignoresMidTransition=popup.use == "click")
+
+
+def _toast(script: PopupScript) -> None:
+    popup = script.popup
+    if popup.open.state is None and popup.lasts_ms != 0:
+        script.rule(script.panel, script.use, OPEN)
+        script.rule(script.panel, {"kind": "resize"}, "$any")
+        # With a moment less than it was seen to stay. One that stays for good is given as long as was waited.
+        stays_ms = max((popup.lasts_ms or 10_000) - 200, 0)
+        script.require("latest-request-wins", key=script.panel, mayCloseAfterMs=int(stays_ms))
+
+
+def _geometry(script: PopupScript) -> None:
+    popup, panel, trigger = script.popup, script.panel, script.trigger["target"]
+    rect, anchor = popup.open.rect, popup.anchor
+    if popup.kind != "suggestions":
+        script.require("geometry-origin", target=panel, anchor=trigger, **_entrance(script))
+    # What hangs below the fold is no loss if the user can scroll to it.
+    script.require("geometry-fits", target=panel, **({} if script.around.pinned else {"mayOverflow": ["bottom"]}))
+    # A popover may belong anywhere, but a menu or a tooltip belongs at its trigger.
+    beside = anchor is not None and gap_px(anchor.rect, rect) <= _BESIDE_PX
+    if popup.kind in ("menu", "tooltip") or (popup.kind in ("popover", "suggestions") and beside):
+        script.require("geometry-anchored", target=panel, anchor=trigger)
+    if popup.use == "click" and popup.kind != "toast":
+        script.require("page-stays-put", target=panel, anchor=trigger)
+
+
+def _entrance(script: PopupScript) -> Entry:
+    """What the first opening shows to be the design. Later ones, after a resize or an interruption, must match."""
+    popup, viewport = script.popup, script.viewport
+    rest, first = popup.open.rect, popup.opening.first
+    if first is None:
+        return {}
+    dx, dy = (start - end for start, end in zip(first.rect.centre, rest.centre, strict=True))
+    beyond = {"left": -first.rect.x, "top": -first.rect.y}
+    beyond |= {"right": first.rect.right - viewport.width, "bottom": first.rect.bottom - viewport.height}
+    side = ("left", "right")[dx > 0] if abs(dx) > abs(dy) else ("top", "bottom")[dy > 0]
+    if popup.kind == "toast":
+        # It may be shown again while it leaves, or join a stack.
+        return {"fromEdge": True, "slidePx": tens(max(_MAX_SLIDE_PX, 2 * rest.height))}
+    if min(abs(dx), abs(dy)) < 1 and max(abs(dx), abs(dy)) > _MAX_SLIDE_PX and beyond[side] > 0:
+        return {"fromEdge": side}
+    start = popup.anchor.rect if popup.anchor else rest
+    slide_px = max(abs(dx), abs(dy), best_fit(first.rect, rest, rest).offset_px)
+    # A slide takes several frames. What is in one place and then in another was put in the wrong one.
+    slides = slide_px <= _MAX_SLIDE_PX and popup.opening.step_px < max(0.8 * slide_px, 8)
+    if best_fit(first.rect, start, rest).offset_px > 3 and slides:
+        script.notes.append(f"It moves {slide_px:.0f} px into place, which is taken for its design (slidePx).")
+        return {"slidePx": tens(slide_px)}
+    return {}
+
+
+def _focus(script: PopupScript) -> None:
+    popup, panel = script.popup, script.panel
+    if traps_focus(popup):
+        script.require("focus-trapped", target=panel, allow=script.any_of([], "popups", _POPUPS), **_FOCUS)
+    if popup.kind in ("dialog", "menu") or popup.open.has_focus or popup.open.inside_focus:
+        script.require("focus-returns", target=panel, to=script.trigger["target"], **_FOCUS, keyboardOnly=True)
