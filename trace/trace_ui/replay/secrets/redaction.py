@@ -61,9 +61,12 @@ class Redactor:
     def _exchange(self, exchange: Exchange) -> Exchange:
         """No more is hidden than in the scenario's rules and requirements, which it is matched with."""
         disguise = self._secrets.disguise
+        # The address must stay one: a password such as "1" is in 127.0.0.1 by chance.
+        *origin, rest = exchange.url.split("/", 3)
+        server = re.sub(r"[^\W\d][\w-]{5,}", lambda word: STAND_IN.sub("hidden", disguise(word[0])), "/".join(origin))
         return replace(
             exchange,
-            url=STAND_IN.sub(HIDDEN, disguise(exchange.url)),
+            url=f"{server}/{STAND_IN.sub(HIDDEN, disguise(rest))}",
             patterns=tuple(map(disguise, exchange.patterns)),
             contained=tuple(map(disguise, exchange.contained)),
         )
