@@ -25,3 +25,8 @@ def test_every_sort_of_download_completes_and_is_noted(record, browser):
         '"link.json" (3 bytes), "window.csv" (100000 bytes).'
     ]
     assert not list(browser.folder.glob("downloads-*"))
+
+
+def test_one_that_the_page_calls_off_is_not_waited_for(record):
+    html = page(f"navigation.onnavigate = (event) => event.preventDefault(); {BLOB}")
+    assert record(html, {"actions": [CLICK]}, patience_s=600).downloads == []

@@ -122,7 +122,7 @@ class Driver(Protocol):
     def downloads(self) -> list[tuple[str, int | None]]:
         """Wait for them to end, and give each one's name and, if it is whole, its bytes. `close` removes the files.
 
-        A document emits `{download: true}` when a link starts one, of which the browser may tell only later.
+        The browser may tell of one late, so a document emits `{downloads: 1}` for a link's, and -1 if it is called off.
         """
 
     def cookies(self) -> list[Cookie]: ...

@@ -44,7 +44,7 @@ class Downloads:
         shutil.rmtree(self._folder, ignore_errors=True)
 
     def _emitted(self, event: Emitted) -> None:
-        self._announced += bool(event.message.get("download"))
+        self._announced += event.message.get("downloads", 0)
 
     def _answered(self, params: Json, _session: str) -> None:
         if params["type"] == "Document" and params["response"]["status"] == 200:

@@ -19,7 +19,10 @@ export function controlHistory() {
     listen(scope.navigation, "navigate", (event) => {
       if (event.destination.sameDocument) return;
       clock.interrupted = true;
-      emit({ now: clock.now, download: event.downloadRequest !== null });
+      emit({ now: clock.now });
+      if (event.downloadRequest === null) return;
+      emit({ downloads: 1 });
+      native.setTimeout(() => event.defaultPrevented && emit({ downloads: -1 }), 0);
     });
   }
 }

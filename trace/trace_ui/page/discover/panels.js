@@ -1,6 +1,6 @@
 // What appeared after a control was tried.
 
-import { centreOf, contains, Survey } from "../dom/boxes.js";
+import { centreOf, contains, Survey, viewportBox } from "../dom/boxes.js";
 import { elementAt, isTabbable } from "../dom/hits.js";
 import { elementsOf, search } from "../dom/locate.js";
 import { accessibleName, contentOf, roleOf } from "../dom/roles.js";
@@ -86,7 +86,8 @@ function hasContent(element) {
 
 /** @param {Box} box */
 function fillsViewport({ width, height }) {
-  return width >= innerWidth * 0.95 && height >= innerHeight * 0.95;
+  const view = viewportBox();
+  return width >= view.width * 0.95 && height >= view.height * 0.95;
 }
 
 /**
