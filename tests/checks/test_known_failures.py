@@ -59,6 +59,12 @@ def test_an_entry_accepts_its_own_violation_and_no_other(record, tmp_path):
     assert standings == {True: Standing.BREAKS, False: Standing.HOLDS}
 
 
+def test_an_element_with_no_name_is_known_by_what_it_is_in(judged):
+    html = page(html='<p class=help><a href=# onclick="this.hidden = true; return false">Hide</a>')
+    outcome = judged(html, {"kind": "focus-valid"}, click("link"), targets={"link": "a"})
+    assert [one.element for one in outcome.violations] == ["p.help a"]
+
+
 def test_an_error_is_accepted_by_its_text(judged):
     html = page("show = () => { throw new Error(on ? 'old 12' : 'new') }")
     outcome = judged(html, {"kind": "no-errors", "knownFailure": {"text": "old *", "why": "Theirs"}}, click(), click())

@@ -157,6 +157,24 @@ def inputs(file):
     ]
 
 
+def test_dragging_a_scroll_bar_is_recorded_as_scrolling(tmp_path, display):
+    pane = '<div id="pane" style="height: 200px; overflow: auto"><div style="height: 900px"></div></div>'
+    (tmp_path / "page.html").write_text(f'<!doctype html>{STYLE}<body style="height: 3000px">{pane}')
+    with recording(tmp_path, display, "page.html", "--out", "mine.json") as (process, desk):
+        for x in (93, 953):
+            desk.at(x, 35, "mousedown", 1)
+            desk.at(x, 95)
+            desk.do("mouseup", 1)
+        process.send_signal(signal.SIGINT)
+        process.communicate(timeout=60)
+    done = inputs(tmp_path / "mine.json")
+    assert list(dict.fromkeys((one["kind"], one.get("target")) for one in done)) == [
+        ("scroll", "pane"),
+        ("scroll", None),
+    ]
+    assert sum(one["dy"] for one in done) > 500
+
+
 OFFICE = f"""<!doctype html>{STYLE}
 <button id="row" style="top: 0" oncontextmenu="return false" onclick="history.pushState(0, '', '#two')">Row</button>
 <input id="due" type="date" value="2024-03-01" style="top: 50px; width: 200px">

@@ -1,7 +1,7 @@
 // For `trace record`: tells the driver what a person does. explore/transcript.py turns that into actions.
 
 import { emit, isTop, listen, native, scope, wrapAfter } from "../clock/natives.js";
-import { aimBox, centreOf, contains, Survey } from "../dom/boxes.js";
+import { aimBox, centreOf, contains, pageScroller, positionOf, Survey } from "../dom/boxes.js";
 import { focusedElement } from "../dom/focus.js";
 import { elementAt } from "../dom/hits.js";
 import { allRoots, idOf, inAllRoots, lineage, treeVersion } from "../dom/tree.js";
@@ -39,6 +39,8 @@ const person = {
   tabbedInPicker: false,
   /** What was showing at the last press, and what that was on. @type {{showing: Set<Element>, hit: Element} | null} */
   press: null,
+  /** What the last input took by its scroll bar, and how far that has scrolled. @type {{scroller: Element, at: Position} | null} */
+  bar: null,
   /** @type {Set<Element>} */
   showing: new Set(),
 };
@@ -152,11 +154,39 @@ function noteFocus(event) {
   person.tabbedInPicker = false;
 }
 
+/** What scrolls by the bar at this point, if there is one. @param {Element} hit @param {Position} point */
+function scrollerByBar(hit, { x, y }) {
+  const page = pageScroller();
+  if (hit.matches("html, body")) return x >= page.clientWidth || y >= page.clientHeight ? page : null;
+  const box = hit.getBoundingClientRect();
+  const inside = { x: box.x + hit.clientLeft, y: box.y + hit.clientTop, width: hit.clientWidth, height: hit.clientHeight };
+  return scrolls(hit) && contains(box, { x, y }) && !contains(inside, { x, y }) ? hit : null;
+}
+
+/** Work on a scroll bar is recorded as the scrolling that came of it. @param {Event} event */
+function noteBarScroll(event) {
+  if (!person.bar) return;
+  const { scroller, at } = person.bar;
+  const now = (person.bar.at = positionOf(scroller));
+  const aimed = scroller !== pageScroller() ? subject(scroller) : isTop ? {} : subject(document.body);
+  if (now.x !== at.x || now.y !== at.y) tell("wheel", timeOf(event), { ...aimed, dx: now.x - at.x, dy: now.y - at.y });
+}
+
+/** @param {Element} element */
+function scrolls(element) {
+  return (element.scrollHeight > element.clientHeight || element.scrollWidth > element.clientWidth) && /auto|scroll/.test(getComputedStyle(element).overflow);
+}
+
 /** @param {PointerEvent} event */
 function notePointerDown(event) {
   watchHover();
   const [hit, { x, y }, button] = [hitOf(event), event, BUTTONS[event.button]];
   Object.assign(person, { press: { hit, showing: person.showing }, tabbedInPicker: false });
+  const scroller = scrollerByBar(hit, event);
+  if (scroller) {
+    person.bar = { scroller, at: positionOf(scroller) };
+    return listen(scroller === pageScroller() ? document : scroller, "scroll", noteBarScroll);
+  }
   // The browser's own list or picker takes the clicks that follow, so only the value is recorded.
   if (!button || lineage(hit).some((one) => one.matches(PICKED))) return;
   const modifiers = ["Alt", "Control", "Meta", "Shift"].filter((key) => event.getModifierState(key));
@@ -182,8 +212,6 @@ function noteDoubleClick(event) {
 /** @param {WheelEvent} event */
 function noteWheel(event) {
   if (event.ctrlKey) return;
-  /** @param {Element} one */
-  const scrolls = (one) => (one.scrollHeight > one.clientHeight || one.scrollWidth > one.clientWidth) && /auto|scroll/.test(getComputedStyle(one).overflow);
   const box = lineage(hitOf(event)).find((one) => !one.matches("html, body") && (scrolls(one) || one.matches("canvas, svg[width]")));
   const [dx, dy] = event.shiftKey && !event.deltaX ? [event.deltaY, 0] : [event.deltaX, event.deltaY];
   tell("wheel", timeOf(event), { ...(box || !isTop ? subject(box ?? document.body) : {}), dx, dy });
@@ -232,6 +260,7 @@ export function framePathTo(iframe) {
 
 export function watchPerson() {
   hear("pointermove", noteMove, false);
+  hear("pointerdown keydown wheel", () => (person.bar = null), false);
   hear("pointerdown", notePointerDown);
   hear("pointerup dragend", (event) => tell("up", timeOf(event), { x: event.x, y: event.y }));
   hear("touchend", (event) => tell("up", timeOf(event), { x: event.changedTouches[0].clientX, y: event.changedTouches[0].clientY }));

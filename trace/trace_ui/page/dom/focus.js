@@ -46,13 +46,19 @@ function focusProblem(element, survey = new Survey()) {
   return lineage(element).some((above) => above.getAttribute("aria-hidden") === "true") ? "aria-hidden" : null;
 }
 
+/** A known failure names it, and a bare "a" would stand for every link. @param {Element} element */
+function describeFaulty(element) {
+  const named = lineage(element).find((above) => describe(above) !== above.localName);
+  return named && named !== element ? `${describe(named)} ${element.localName}` : describe(element);
+}
+
 /** The browser moves the focus to the body when its element can no longer have it. Tell that from a plain blur. */
 function explainBlur() {
   if (!lastFocused || focusedElement()) return;
   // Tab onto a popup's empty end marker is Tab past the popup. When that goes, the user has lost no place.
   const problem = lastFocused.matches(END_MARKERS) ? null : focusProblem(lastFocused);
   // aria-hidden never takes the focus away.
-  if (problem && problem !== "aria-hidden") droppedFocus = { element: describe(lastFocused), problem, dropped: true };
+  if (problem && problem !== "aria-hidden") droppedFocus = { element: describeFaulty(lastFocused), problem, dropped: true };
   lastFocused = null;
 }
 
@@ -63,11 +69,12 @@ export function focusState() {
   [lastFocused, droppedFocus] = [element, null];
   steadyCaret(element);
   const survey = new Survey();
+  const problem = focusProblem(element, survey);
   return {
-    element: describe(element),
+    element: problem ? describeFaulty(element) : describe(element),
     id: idOf(element),
     rect: rounded(element.getBoundingClientRect()),
-    problem: focusProblem(element, survey),
+    problem,
     popups: popupsAround(element, survey).map(idOf),
     takesText: element.matches(":read-write"),
   };
