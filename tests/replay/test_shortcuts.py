@@ -2,8 +2,9 @@
 
 import pytest
 
-from tests.replay.pages import clicked, hashes, notes, page, server
+from tests.replay.pages import CLICK, clicked, hashes, notes, page, server, wait
 from trace_ui.driver.chromium.browser import Browser
+from trace_ui.driver.chromium.window import ChromiumWindow
 
 LEAVES_TRACES = """
 const database = await new Promise((resolve) => {
@@ -81,3 +82,47 @@ def test_what_cannot_be_cleared_goes_with_its_context(record, code):
     with server({"/": page(code), "/w.js": worker, "/private": private}) as (url, _):
         first, second = (notes(record(url, clicked())) for _ in range(2))
     assert first == second != []
+
+
+# With square corners, the edge of a box between two pixels depends on what the browser drew before.
+LOOPS = """<style>
+@keyframes spin { to { rotate: 1turn } }
+@keyframes pulse { 0%, 30% { opacity: 0 } to { opacity: 1; scale: 1.7 } }
+@keyframes sway { to { translate: 60px } }
+div { width: 40px; height: 40px; margin: 20px; border-radius: 4px; background: #06c; color: #fff }
+#spin { animation: spin 100ms linear infinite }
+#pulse { animation: pulse 200ms infinite }
+#sway { animation: sway 100ms infinite alternate }
+#sway:hover { background: #f00 }
+</style><div id=spin data-trace-id=box>a</div><div id=pulse>b<canvas id=paper></canvas></div><div id=sway>c</div>"""
+# It shows only in frames that come later, and changes no element.
+RECOLOUR = "document.styleSheets[0].cssRules[5].style.background = `rgb(${(window.red = (window.red ?? 0) + 30)} 0 0)`"
+SMALL = {"viewport": {"width": 200, "height": 220}}
+
+
+@pytest.mark.parametrize(
+    ("code", "more"),
+    [
+        (f"setTimeout(() => {RECOLOUR}, 410); setTimeout(() => paper.getContext('2d').fillRect(0, 0, 9, 9), 810)", []),
+        (f"pulse.addEventListener('animationiteration', () => {RECOLOUR})", []),
+        (f"pulse.onanimationiteration = () => {RECOLOUR}", []),
+        ("", [{"kind": "move", "x": 90, "y": 160}, wait(600)]),
+    ],
+    ids=["timers", "listener", "handler", "hover"],
+)
+def test_a_loop_that_is_not_drawn_again_looks_as_if_it_were(record, code, more):
+    scenario = {"actions": [CLICK, wait(500), *more, wait(600)], **SMALL}
+    quick, thorough = (record(page(code, LOOPS), scenario, frames=True, skip_frames=skip) for skip in (True, False))
+    assert hashes(quick) == hashes(thorough)
+
+
+def test_a_loop_is_drawn_for_one_round_and_where_a_round_begins(record, monkeypatch):
+    pictures, run_frame = [], ChromiumWindow.run_frame
+    monkeypatch.setattr(
+        ChromiumWindow,
+        "run_frame",
+        lambda *window, **asked: pictures.append(asked["picture"]) or run_frame(*window, **asked),
+    )
+    recording = record(page("", LOOPS), clicked(3000, **SMALL), frames=True)
+    assert len(set(recording.pictures[60:])) == 12
+    assert sum(pictures) < len(recording.pictures) / 2

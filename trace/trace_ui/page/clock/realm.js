@@ -11,12 +11,17 @@ import { controlRequests } from "./requests.js";
 import { frameCallbacks, idleCallbacks, noteTargetChange, pendingTimers, releaseIdleCallbacks } from "./scheduler.js";
 import { controlTimers } from "./timers.js";
 
+/**
+ * @typedef {object} FrameWishes
+ * @property {boolean} [quiet] No input and no answer has reached the page since the frame before.
+ * @property {boolean} [picture]
+ */
+
 /** Hooks that documents fill in. */
 export const realm = {
   /** Bring what moves by itself to this time. @type {(now: number) => Promise<void> | void} */
   step: () => {},
-  /** Run the animation frame callbacks. Of an `unseen` frame, no pixels are wanted.
-   * @type {(now: number, unseen: boolean) => Promise<void> | void} */
+  /** Run the animation frame callbacks. @type {(now: number, wishes: FrameWishes) => Promise<void> | void} */
   paint: runFrameCallbacks,
   /** @type {() => object} */
   status: () => ({}),
@@ -50,9 +55,9 @@ export const realmCommands = {
    * Run the tasks due by `until`, unless one of them needs the driver. Then, if asked, get that frame ready.
    * @param {number} from The driver's time, to which an idle realm was not stepped.
    * @param {number} until
-   * @param {{deliver: boolean, paint: boolean, unseen: boolean, targetsChanged: boolean}} options
+   * @param {{deliver: boolean, paint: boolean, targetsChanged: boolean} & FrameWishes} options
    */
-  async advance(from, until, { deliver, paint, unseen, targetsChanged }) {
+  async advance(from, until, { deliver, paint, targetsChanged, ...wishes }) {
     joinClock(from);
     clock.now = Math.max(clock.now, from);
     if (targetsChanged) noteTargetChange();
@@ -61,7 +66,7 @@ export const realmCommands = {
     if (!paint || clock.interrupted) return realmStatus();
     clock.cause = { action: clock.lastInput };
     await realm.step(until);
-    await realm.paint(until, unseen);
+    await realm.paint(until, wishes);
     return { ...realmStatus(), painted: true };
   },
 

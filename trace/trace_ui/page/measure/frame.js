@@ -15,19 +15,20 @@ import { stepDelayedObservers } from "../motion/intersections.js";
 import { isPlaying, mediaElements, players, stepMedia } from "../motion/media.js";
 import { dispatchEarlyEvents, earlyEvents, earlyResizes, setPainting } from "../motion/observers.js";
 import { glides, stepGlides } from "../motion/scrolling.js";
-import { canSkipRealFrame, noteFrameEnd } from "../motion/skipping.js";
+import { noteFrameEnd, planFrame } from "../motion/skipping.js";
 import { viewTransitions } from "../motion/view_transitions.js";
 import { sampleTop } from "./sample.js";
 
 // The page's own listeners for these may change pixels without touching the DOM.
 const STIRRING_EVENTS =
   "pointerover pointerout scroll resize focusin focusout selectionchange toggle load error hashchange popstate " +
-  "animationstart animationiteration animationend animationcancel transitionrun transitionstart transitionend transitioncancel";
+  "animationstart animationend animationcancel transitionrun transitionstart transitionend transitioncancel";
 
 const frame = {
   /** Set while the top document waits for the real frame that stands for a virtual one. */
   awaited: /** @type {{now: number, begun: boolean} | null} */ (null),
   lastSample: "",
+  pose: /** @type {number | undefined} */ (undefined),
   paintedVersion: -1,
   freshAnimation: false,
 };
@@ -88,6 +89,13 @@ function awaitRealFrame(now) {
   frameCallbacks.onAdded = enlist;
 }
 
+/** @param {number} now @param {import("../clock/realm.js").FrameWishes} wishes */
+function paintDocument(now, wishes) {
+  const { real, pose } = planFrame(wishes);
+  frame.pose = pose;
+  return real && !viewTransitions.updating.size ? awaitRealFrame(now) : reportFrame(now, false);
+}
+
 /** @param {number} now */
 function surveyMotion(now) {
   setPainting(false);
@@ -119,7 +127,7 @@ async function reportFrame(now, real) {
     // What the frame left for the browser to do, such as telling intersection observers, belongs to its status.
     if (real) await nativeTasksDone();
     noteFrameEnd();
-    emit({ frame: { sample: fresh, status: realmCommands.conclude() } });
+    emit({ frame: { sample: fresh, pose: frame.pose, status: realmCommands.conclude() } });
     clock.interrupted = needsRealFrames();
   } catch (error) {
     emit({ refusal: `The page could not be measured: ${error}` });
@@ -144,9 +152,7 @@ export function driveFrames() {
     listen(root, "scroll", () => scrolls++);
   });
   realm.step = stepDocument;
-  if (isTop) {
-    realm.paint = (now, unseen) => (viewTransitions.updating.size || (unseen && canSkipRealFrame()) ? reportFrame(now, false) : awaitRealFrame(now));
-  }
+  if (isTop) realm.paint = paintDocument;
   realm.status = () => ({
     moving: isMoving(),
     freshAnimation: frame.freshAnimation,

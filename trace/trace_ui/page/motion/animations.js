@@ -15,6 +15,8 @@ export const realAnimations = {
 
 /** Each running animation, with the virtual time that it stands at. @type {Map<Animation, number>} */
 export const playing = new Map();
+/** Whether one began a new round in this frame. The browser tells of that in a real frame. */
+export const looping = { wrapped: false };
 /** Started by a script since the last frame. One on a detached element is in no root's list. @type {Set<Animation>} */
 const justStarted = new Set();
 /** The last input before each animation began. @type {WeakMap<Animation, number>} */
@@ -38,17 +40,22 @@ function stageOf(animation) {
   return localTime < delay ? "before" : localTime >= delay + activeDuration ? "after" : currentIteration;
 }
 
+const microseconds = (/** @type {number} */ ms) => Math.round(ms * 1000);
+
 /** @param {number} now */
 export function stepAnimations(now) {
+  looping.wrapped = false;
   for (const [animation, since] of playing) {
     if (!runsOnTime(animation)) continue;
     const [rate, stage] = [animation.playbackRate, stageOf(animation)];
-    const time = realAnimations.currentTime.get(animation) + Math.max(now - since, 0) * rate;
-    // The browser keeps these times in whole microseconds, and the rounding must not cost a frame.
+    // The browser cuts these times down to whole microseconds. That must neither cost a frame nor make a loop drift.
+    const time = (microseconds(realAnimations.currentTime.get(animation)) + Math.max(microseconds(now) - microseconds(since), 0) * rate + 0.25) / 1000;
     const over = rate > 0 ? time >= endOf(animation) - 0.05 : time <= 0.05;
     if (over) animation.finish();
     else realAnimations.currentTime.set(animation, time);
-    clock.stirred ||= over || stageOf(animation) !== stage;
+    const next = stageOf(animation);
+    if (!over && typeof stage === "number" && typeof next === "number") looping.wrapped ||= next !== stage;
+    else clock.stirred ||= over || next !== stage;
     playing.set(animation, Math.max(now, since));
   }
 }

@@ -35,6 +35,8 @@ class FrameSource(ABC):
         self._reports: dict[str | None, Json] = {}
         self._last_picture = b""
         self._unchanged_frames = 0
+        self._poses: dict[int, bytes] = {}
+        """The pictures that the page can tell it shows again: see page/motion/skipping.js."""
         driver.on(Emitted, self._heard)
 
     @abstractmethod
@@ -47,13 +49,18 @@ class FrameSource(ABC):
 
     def take(self, top: Realm, *, picture: bool, likely_changed: bool) -> Frame | None:
         """The frame that a window's document is waiting for. None if that document went away instead."""
-        png = self._run(top, picture, likely_changed or self._unchanged_frames < _UNCHANGED_FRAMES)
+        png = self._poses.get(self._reports.get(top.id, {}).get("pose", -1))
+        repeated = png is not None
+        png = png or self._run(top, picture, likely_changed or self._unchanged_frames < _UNCHANGED_FRAMES)
         if (report := self._reports.get(top.id)) is None:
             return None
         changed = bool(png) and png != self._last_picture
         if picture:
             self._last_picture = png or self._last_picture
-            self._unchanged_frames = 0 if changed else self._unchanged_frames + 1
+            # After a repeat, the browser's idea of what changed starts from another picture than ours.
+            self._unchanged_frames = 0 if changed or repeated else self._unchanged_frames + 1
+            if "pose" in report:
+                self._poses[report["pose"]] = self._last_picture
         return Frame(report, png if changed else None)
 
     @abstractmethod

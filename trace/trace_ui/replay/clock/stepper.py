@@ -48,7 +48,7 @@ class Stepper:
         self._births = 0
         self._last_input = LOAD
         self._stirred = True
-        self._unseen = False
+        self._quiet = self._picture = False
         self._deliveries = self._loads = 0
         self._mail_limit_s: float = _MAIL_LIMIT_S
         self._animated_images = AnimatedImages(driver, network) if options.frames_folder and options.hold_time else None
@@ -91,8 +91,8 @@ class Stepper:
             self.now_ms = frame_ms
             return None
         expected = self._stirred
-        self._unseen = self._options.skip_frames and self._options.hold_time
-        self._unseen &= not (picture or self._stirred or self._network.stirred)
+        self._quiet, self._picture = self._options.skip_frames and self._options.hold_time, picture
+        self._quiet &= not (self._stirred or self._network.stirred)
         self._stirred = self._network.stirred = False
         while True:
             self._run_to_frame(frame_ms)
@@ -119,7 +119,7 @@ class Stepper:
         if self._sharing.in_use:
             self.settle()
         while True:
-            self._unseen &= self._network.next_due_ms > frame_ms
+            self._quiet &= self._network.next_due_ms > frame_ms
             self._network.land(self.now_ms, frame_end_ms(self.now_ms), self.settle)
             realms = self.realms.all
             alone = len(realms) == 1
@@ -152,7 +152,8 @@ class Stepper:
         self._await_mail()
         deliver = self._deliveries < _MAX_DELIVERIES
         self._deliveries += deliver and any(status.inbox for status in self.statuses)
-        options = {"deliver": deliver, "paint": paint, "unseen": self._unseen, "targetsChanged": self.targets_changed}
+        options = {"deliver": deliver, "paint": paint, "targetsChanged": self.targets_changed}
+        options |= {"quiet": self._quiet, "picture": self._picture}
         self.targets_changed = False
         from_ms, answered = self.now_ms, False
         for realm in self.realms.all:
