@@ -10,6 +10,11 @@ from trace_ui.replay.session import replay
 from trace_ui.scenario.model import Scenario
 
 
+@pytest.fixture(autouse=True)
+def own_cache(tmp_path_factory, monkeypatch):
+    monkeypatch.setenv("TRACE_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))
+
+
 @pytest.fixture(scope="session")
 def browser():
     with Browser() as started:

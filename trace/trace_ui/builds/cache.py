@@ -21,11 +21,15 @@ _TREE_NAME = re.compile(r"[0-9a-f]{16}-[0-9a-f]{8}")
 _BUILT = ".git/trace-built"
 
 
+def cache_folder() -> Path:
+    root = os.environ.get(CACHE_VARIABLE) or platformdirs.user_cache_dir("trace-ui")
+    return Path(os.path.expanduser(root)).absolute()  # noqa: PTH111 - pathlib's fails for a user with no home
+
+
 @contextmanager
 def cached_tree(commit: str, recipe: object, make: Callable[[Path], None]) -> Iterator[Path]:
     """A folder that `make` has filled, now or in an earlier run. No Trace removes it during the block."""
-    root = os.environ.get(CACHE_VARIABLE) or platformdirs.user_cache_dir("trace-ui")
-    cache = Path(os.path.expanduser(root), "git").absolute()  # noqa: PTH111 - pathlib's fails for a user with no home
+    cache = cache_folder() / "git"
     tree = cache / f"{commit[:16]}-{hashlib.sha256(repr(recipe).encode()).hexdigest()[:8]}"
     with ExitStack() as stack:
         try:

@@ -36,7 +36,7 @@ def calibrate(
                 frames_folder=frames_folder, scenario_folder=loaded.folder, hold_time=hold_time, keep_served=True
             )
             replay = Replay(scenario=loaded.scenario, build=started, options=options)
-            outcomes = results_of([batch.submit(progress.play, batch, replay) for _ in range(repeat)])
+            outcomes = results_of([batch.submit(progress.play, batch.play, replay) for _ in range(repeat)])
             contexts.append(add_context([Replayed.of(started, one).required() for one in outcomes], folder, number))
         calibration = Calibration(
             build=build.label,

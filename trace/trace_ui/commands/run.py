@@ -2,10 +2,10 @@
 
 import gc
 from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future
 from dataclasses import KW_ONLY, dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from importlib import import_module
 from pathlib import Path
 
@@ -111,10 +111,15 @@ def _replays(
 ) -> Iterator[list[Future[Outcome]]]:
     """For each scenario in turn, its replay on each build."""
     ahead: deque[list[Future[Outcome]]] = deque()
+    players: list[Callable[[Replay], Outcome]] = [batch.play]
+    if job.baseline:
+        from trace_ui.runner.kept_recordings import KeptRecordings
+
+        players.insert(0, partial(KeptRecordings(batch.builds[0], batch.browser_identity()).play, batch.play))
     for loaded in scenarios:
         its = replace(options, scenario_folder=loaded.folder, record_har=_har_path(loaded) if job.record_har else None)
         replays = (Replay(scenario=loaded.scenario, build=build, options=its) for build in batch.builds)
-        ahead.append([batch.submit(progress.play, batch, replay) for replay in replays])
+        ahead.append([batch.submit(progress.play, *pair) for pair in zip(players, replays, strict=True)])
         if len(ahead) > _SCENARIOS_AHEAD_PER_WORKER * batch.count:
             yield ahead.popleft()
     while ahead:

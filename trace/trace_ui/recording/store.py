@@ -68,6 +68,11 @@ def read(recording: Recording, name: str) -> bytes:
         raise TraceError(f"{path}: {error.strerror}. The run folder is incomplete; run it again.") from error
 
 
+def frame_files(recording: Recording) -> set[str]:
+    """The names of its pictures and layouts."""
+    return {*(recording.pictures or ()), *recording.layouts.values()}
+
+
 def read_layout(recording: Recording, name: str) -> list[Element]:
     return msgspec.json.decode(read(recording, name), type=list[Element])
 

@@ -92,6 +92,10 @@ class Session:
         """What has been recorded so far, with its secrets still in it."""
         return self._recorder.recording
 
+    @property
+    def self_contained(self) -> bool:
+        return self._network.self_contained
+
     def play(self, policy: Callable[[Self], Generator[Action, None, T]]) -> T | None:
         """Do each action that the policy yields, and return what it returns. An input that hits the guard ends it."""
         actions, recording = policy(self), self.recording

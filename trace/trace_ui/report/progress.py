@@ -1,6 +1,6 @@
 """What a job tells whoever is watching. This base ignores all of it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -8,7 +8,6 @@ from trace_ui.result import ScenarioResult
 
 if TYPE_CHECKING:
     from trace_ui.runner.replay import Outcome, Replay
-    from trace_ui.runner.runner import Batch
 
 
 class Progress:
@@ -24,7 +23,7 @@ class Progress:
     def judged(self, scenarios: Sequence[ScenarioResult]) -> None:
         """All the results so far."""
 
-    def play(self, batch: "Batch", replay: "Replay") -> "Outcome":
+    def play(self, play: Callable[["Replay"], "Outcome"], replay: "Replay") -> "Outcome":
         """Make a replay, and count one unit for each of its actions and one for its end."""
         left = len(replay.scenario.actions) + 1
 
@@ -36,6 +35,6 @@ class Progress:
                 self.advance()
 
         self.step(f"Replaying {replay.scenario.name}")
-        outcome = batch.play(replace(replay, on_action=count))
+        outcome = play(replace(replay, on_action=count))
         self.advance(left)
         return outcome

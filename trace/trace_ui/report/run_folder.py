@@ -144,7 +144,7 @@ def _saved(replayed: Replayed, run_folder: Path, file: str) -> BuildResult:
 
 def copy_frames(recording: Recording, run_folder: Path) -> None:
     """Put a saved recording's pictures and layouts into another run folder."""
-    for name in {*(recording.pictures or ()), *recording.layouts.values()}:
+    for name in store.frame_files(recording):
         path = run_folder / store.FRAMES_FOLDER / Path(name).name
         path.parent.mkdir(exist_ok=True)
         path.write_bytes(store.read(recording, name))

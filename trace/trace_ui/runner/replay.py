@@ -49,6 +49,8 @@ class Outcome:
     """See `Session.renamed`."""
     answers: tuple[Entry, ...] = ()
     """With `Options.keep_answers`."""
+    self_contained: bool = False
+    """See `Traffic.self_contained`."""
 
 
 def perform(replay: Replay, browser: Browser) -> Outcome:
@@ -70,6 +72,7 @@ def perform(replay: Replay, browser: Browser) -> Outcome:
         policy=policy,
         found=found,
         answers=session.answers,
+        self_contained=session.self_contained,
         guard_was_hit=session.guard_was_hit,
         renamed=frozenset(session.renamed),
     )

@@ -123,6 +123,16 @@ class Batch:
         self._closed = False
         self._dates = Dates() if any(one.served is None for one in builds) else None
 
+    def browser_identity(self) -> str | None:
+        """Ask before the first replay. None if the browsers are out of this process's sight."""
+        if not self._idle:
+            self._idle.append(self._hire())
+        if not isinstance(worker := self._idle[-1], LocalWorker):
+            return None
+        with suppress(BrowserGoneError):
+            return f"{worker.browser.path} {worker.browser.version} {worker.browser.controls_frames}"
+        return None
+
     def submit(self, work: Callable[..., T], /, *arguments: Any) -> Future[T]:
         """Call `work` when a browser is free. It makes its replays one after another, with `play` or `conclude`."""
         return self._threads.submit(work, *arguments)

@@ -43,6 +43,7 @@ class LiveServers:
         self._frame_began_s = -math.inf
         self.requests = 0
         """How many the page has made."""
+        self.any_yet = False
         self.scripted = True
         """The actions are a scenario's own, and not those of a search, which makes up for a miss in numbers."""
         self.setting_up = False
@@ -51,6 +52,7 @@ class LiveServers:
         """Whether the scenario is waiting for something that the page does not show yet."""
 
     def add(self, url: str, now_ms: float) -> Source:
+        self.any_yet = True
         self._sources.append(Source(url.partition("?")[0], now_ms))
         return self._sources[-1]
 

@@ -63,6 +63,7 @@ class Traffic:
         self._blocking_xhr_next = False
         self._loading = True
         self._rounds = 0
+        self._left_origin = False
         self.waiting: list[Transfer] = []
         """Kept until their due time."""
         self.log: list[Transfer] = []
@@ -83,6 +84,11 @@ class Traffic:
     @property
     def next_due_ms(self) -> float:
         return min([self.connections.next_due_ms, *(one.due_ms for one in self.waiting if not one.request.worker_busy)])
+
+    @property
+    def self_contained(self) -> bool:
+        """Whether only the scenario and the build's own server have answered, and that with nothing left open."""
+        return not (self._left_origin or self.live.any_yet)
 
     def pace(self, now_ms: float, frame_ms: float) -> None:
         """Before each frame: give live servers their time, and take in what they have said."""
@@ -270,6 +276,7 @@ class Traffic:
             # A redirect is judged afresh, but takes no more time.
             route = self._gate.route(pause.method, pause.url, request.kind, None, top_level=request.top_level)
         transfer.started = True
+        self._left_origin |= not route.answer and origin_of(pause.url) != self._gate.origin
         answer = route.answer and readable_from_anywhere(route.answer, pause.headers)
         if isinstance(answer, LateAnswer) and answer.script and request.kind == "Fetch":
             named = (_SCRIPT_HEADER, self.connections.offer(answer.script))
