@@ -18,6 +18,7 @@ HARMFUL = """
 <select><option>Choose<option>Delete all</select> <button onclick="destroyRow(1)">1</button>
 <form action="/account/delete"><button>Go</button></form>
 <div role="dialog">Delete this project? <button>Yes</button></div>
+<dialog id="sure" open style="position: static"><button>Gladly</button></dialog>
 """
 ORDINARY = """
 <button>Close</button> <button class="btn-danger">Cancel</button> <button>Clear search</button>
@@ -25,6 +26,7 @@ ORDINARY = """
 <button class="block clear-both aria-invalid:border-destructive">Edit</button> <a href="/archive/2020">Older</a>
 <input aria-label="Reason to delete"> <button role="tab">Trash</button> <button>Deleted items</button>
 <div role="dialog">Welcome back <button>OK</button></div> <button>Save</button> <button>Dismiss all</button>
+<button data-toggle="modal" data-target="#sure">Delete</button>
 """
 
 
@@ -60,7 +62,7 @@ def test_what_looks_harmful_and_what_does_not(play):
     found = play(page, policy=listing, targets={"harmful": "#harmful", "ordinary": "#ordinary"}).found
     controls = [(one, named.words) for one, named in found if not one.targets]
     assert [words for one, words in controls if ("harmful" in one.within) != (one.refusal == "harmful")] == []
-    assert [sum(side in one.within for one, _ in controls) for side in ("harmful", "ordinary")] == [18, 15]
+    assert [sum(side in one.within for one, _ in controls) for side in ("harmful", "ordinary")] == [19, 16]
 
 
 HARM = "top.harmed = true"

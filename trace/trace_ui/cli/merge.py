@@ -13,11 +13,19 @@ def command(
     out: Out = DEFAULT_OUT,
     video: Video = False,
 ) -> None:
-    """Merge runs or fuzz campaigns, such as the shards of one, into one report. Exits as they would."""
+    """Merge runs, fuzz campaigns or explorations, such as shards, into one report. Exits as they would."""
     from trace_ui.commands.merge import merge
+    from trace_ui.explore.crawling.results import EXPLORE_FILE
     from trace_ui.explore.results import FUZZ_FILE
     from trace_ui.report.terminal import Terminal
 
+    if any((folder / EXPLORE_FILE).exists() for folder in run_folders):
+        from trace_ui.commands.explore_merge import merge_explored
+        from trace_ui.report.exploration import show_exploration
+
+        explored = merge_explored(run_folders, out, video=video)
+        show_exploration(explored, out, Terminal())
+        raise typer.Exit(explored.exit_code)
     if any((folder / FUZZ_FILE).exists() for folder in run_folders):
         from trace_ui.commands.fuzz_merge import merge_campaigns
         from trace_ui.report.search_summary import show_campaign

@@ -6,19 +6,19 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 
-from trace_ui.commands.fuzz import save_scenario
 from trace_ui.commands.init_files import blank_scenario
 from trace_ui.commands.settings import PathLike, Settings
 from trace_ui.errors import TraceError
 from trace_ui.explore.crawling.accepted import read_accepted, write_accepted
 from trace_ui.explore.crawling.exploration import Budget, Exploration
-from trace_ui.explore.crawling.results import EXPLORE_FILE, ExploreResult, save_explore_result, snapshot
+from trace_ui.explore.crawling.results import EXPLORE_FILE, ExploreResult, snapshot
 from trace_ui.explore.crawling.site import Site
 from trace_ui.explore.deadline import Deadline
 from trace_ui.explore.policies.probe import Page
+from trace_ui.explore.saving import save_scenario
+from trace_ui.report.exploration import write_exploration
 from trace_ui.report.failure_films import film_failures
 from trace_ui.report.progress import Progress
-from trace_ui.report.run_folder import copy_scenarios, write_run
 from trace_ui.result import ScenarioResult
 from trace_ui.runner.crawl import Crawl
 from trace_ui.runner.output_folder import REPORT_FILES
@@ -82,9 +82,7 @@ def explore(job: Explore, progress: Progress) -> ExploreResult:
                 result, scenarios = snapshot(exploration, heading, accepted)
                 for file, scenario in scenarios.items():
                     save_scenario(scenario, Path.cwd(), out, draft, file)
-                save_explore_result(result, draft)
-                if filmed:
-                    write_run(copy_scenarios([(films, one) for one in filmed], draft), draft)
+                write_exploration(result, [(films, one) for one in filmed], draft)
             saved_s = time.monotonic()
             return result
 

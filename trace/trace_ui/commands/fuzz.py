@@ -11,35 +11,30 @@ from typing import Any
 
 from msgspec.structs import asdict
 
-from trace_ui.commands.reduce import keepable, message_of
 from trace_ui.commands.settings import ScenarioLike, Settings, load_one
 from trace_ui.errors import TraceError
 from trace_ui.explore import results
-from trace_ui.explore.blocked_writes import refusing
+from trace_ui.explore.bugs import Bug, failure_file, failure_names, reduce_each
 from trace_ui.explore.deadline import Deadline
-from trace_ui.explore.failures import Failure, Standing
+from trace_ui.explore.failures import Failure
 from trace_ui.explore.fuzzing.campaign import Campaign
 from trace_ui.explore.fuzzing.planner import Planner
 from trace_ui.explore.fuzzing.triage import Group
 from trace_ui.explore.policies.inputs import vocabulary
-from trace_ui.explore.reducing.reducer import MAX_CANDIDATES, Reducer
-from trace_ui.explore.reducing.simpler import Simplifier
+from trace_ui.explore.reducing.reducer import MAX_CANDIDATES
 from trace_ui.explore.results import BASELINE_WORDS, FUZZ_FILE, FuzzResult
-from trace_ui.explore.saving import Masks, moved
-from trace_ui.recording.store import FRAMES_FOLDER
+from trace_ui.explore.saving import Masks, save_scenario
+from trace_ui.report.failure_films import film_failures
 from trace_ui.report.progress import Progress
-from trace_ui.report.run_folder import Replayed, add_scenario, write_run
-from trace_ui.report.shell import run_command
-from trace_ui.result import ScenarioResult
+from trace_ui.report.run_folder import write_run
 from trace_ui.runner.output_folder import REPORT_FILES
-from trace_ui.runner.runner import Batch, results_of
+from trace_ui.runner.runner import Batch
 from trace_ui.runner.search import GUARD_HIT, Search
 from trace_ui.runner.shard import Shard
-from trace_ui.scenario.load import Loaded, distinct_names, scenario_text
+from trace_ui.scenario.load import Loaded
 from trace_ui.scenario.model import Scenario
 
 DEFAULT_SESSIONS = 200
-FAILURES_FOLDER = "failures"
 _LEAST_REDUCING_S = 20
 
 
@@ -95,20 +90,6 @@ def fuzz(job: Fuzz, progress: Progress) -> FuzzResult:
     return result
 
 
-def failure_files(failures: list[Failure]) -> list[tuple[str, str]]:
-    """For each, the name of its scenario and its file in the output folder."""
-    words = (" ".join(filter(None, (one.kind, one.target, one.reason))) for one in failures)
-    slugs = distinct_names([re.sub(r"[^a-z0-9]+", "-", text.lower())[:80].strip("-") for text in words])
-    names = [re.sub(r" \((\d+)\)$", r".\1", slug) for slug in slugs]
-    return [(name, f"{FAILURES_FOLDER}/{name}.scenario.json") for name in names]
-
-
-def save_scenario(scenario: Scenario, source_folder: Path, out: Path, draft: Path, file: str) -> None:
-    """Write into the draft, with paths that will hold once it has moved to `out`."""
-    (draft / file).parent.mkdir(exist_ok=True)
-    (draft / file).write_text(scenario_text(moved(scenario, source_folder, (out / file).parent)), encoding="utf-8")
-
-
 class _Hunt:
     def __init__(
         self, job: Fuzz, scenarios: list[Scenario], batch: Batch, out: Path, shard: Shard | None, progress: Progress
@@ -116,8 +97,7 @@ class _Hunt:
         self._job, self._batch, self._out, self._shard, self._progress = job, batch, out, shard, progress
         self._scenario = scenarios[0]
         self._search_s = 0.0
-        self._reducers: dict[Failure, Reducer] = {}
-        self._harmless: dict[Failure, Scenario] = {}
+        self._bugs: dict[Failure, Bug] = {}
         progress.step("Loading the builds")
         search = Search(batch, job.contexts[0].folder, guarded=True, block_writes=not job.allow_writes)
         probes = search.probe(scenarios)
@@ -170,39 +150,17 @@ class _Hunt:
         return sorted(groups, key=lambda group: (not group.settled, group.first.failure.index))
 
     def reduce(self) -> None:
-        groups, seconds = self.confirmed(), self._job.seconds
-        deadline = Deadline(seconds and max(seconds, _LEAST_REDUCING_S))
-        for done, group in enumerate(groups):
-            reducer, failure = self._reducer(group), group.first.failure
-            self._progress.step(f"Reducing {failure.label}")
-            share = Deadline(deadline.left_s / (len(groups) - done))
-            reducer.run(workers=self._batch.count, max_candidates=self._job.max_candidates, deadline=share)
-            harmless = self._refusing(reducer)
-            # A rule also answers the set-up, which may need the same address.
-            if harmless is not reducer.best and not Deadline().trial(self._attempt(harmless, failure)).shows(failure):
-                self._harmless[failure] = reducer.best
+        job = self._job
+        self._progress.step("Reducing the failures")
+        deadline = Deadline(job.seconds and max(job.seconds, _LEAST_REDUCING_S))
+        reduce_each([bug for _, bug, _ in self._found()], self._batch.count, deadline, job.max_candidates)
 
     def report(self, draft: Path) -> None:
-        job, found = self._job, self._found()
         self._progress.step("Writing the report")
-        batch, frames_folder = self._batch, draft / FRAMES_FOLDER if job.frames and job.out else None
-        films = [
-            [
-                batch.submit(batch.play, self._search.replay(self._replayable(reducer, name), side, frames_folder))
-                for side in range(len(batch.builds))
-            ]
-            for _, reducer, name, _ in found
-        ]
-        scenarios: list[ScenarioResult] = []
-        for (_, _, name, file), futures in zip(found, films, strict=True):
-            replays = list(map(Replayed.of, batch.builds, results_of(futures)))
-            command = run_command(self._out / file, *job.labels)
-            baseline = replays[0] if job.baseline else None
-            scenarios.append(
-                add_scenario(draft, baseline, replays[-1], number=len(scenarios) + 1, name=name, command=command)
-            )
-        if scenarios:
-            write_run(scenarios, draft)
+        scenarios = [bug.replayable(name) for _, bug, name in self._found()]
+        frames = self._job.frames and self._job.out is not None
+        if filmed := list(film_failures(self._search, scenarios, draft, self._out, frames=frames)):
+            write_run(filmed, draft)
 
     def write(self, draft: Path, seconds: float, interrupted: bool) -> FuzzResult:
         job, campaign = self._job, self._campaign
@@ -212,21 +170,20 @@ class _Hunt:
             return file
 
         failures = []
-        for group, reducer, name, file in self._found():
+        for group, bug, name in self._found():
             assert group.example
-            kept = keepable(reducer, self._masks[reducer.best.name], self._refusing(reducer))
-            standing = reducer.trial.standing(reducer.failure)
+            kept = bug.saved(name)
             failures.append(
                 results.Finding(
-                    **_seen(group, message_of(reducer)),
-                    scenario=save(kept.model_copy(update={"name": name}), file),
+                    **_seen(group, bug.message),
+                    scenario=save(kept, failure_file(name)),
                     name=name,
                     steps=tuple(action.words() for action in kept.actions),
                     session=group.example.session,
-                    baseline=BASELINE_WORDS[standing],
-                    new=None if standing is None else standing != Standing.BREAKS,
-                    stopped=reducer.stop,
-                    confirmed=reducer.confirmed,
+                    baseline=BASELINE_WORDS[bug.standing],
+                    new=bug.new,
+                    stopped=bug.stop,
+                    confirmed=bug.confirmed,
                 )
             )
         return FuzzResult(
@@ -279,29 +236,18 @@ class _Hunt:
             scripted=campaign.scripted,
         )
 
-    def _found(self) -> list[tuple[Group, Reducer, str, str]]:
+    def _found(self) -> list[tuple[Group, Bug, str]]:
         groups = self.confirmed()
-        files = failure_files([group.first.failure for group in groups])
-        return [(group, self._reducer(group), *named) for group, named in zip(groups, files, strict=True)]
+        names = failure_names([group.first.failure for group in groups])
+        return [(group, self._bug(group), name) for group, name in zip(groups, names, strict=True)]
 
-    def _reducer(self, group: Group) -> Reducer:
+    def _bug(self, group: Group) -> Bug:
         example, failure = group.example, group.first.failure
         assert example
-        if failure not in self._reducers:
-            simplifier = Simplifier(example.base, self._masks[example.base.name].secret_texts)
-            self._reducers[failure] = Reducer(example.scenario, example.trial, failure, simplifier, self._attempt)
-        return self._reducers[failure]
-
-    def _refusing(self, reducer: Reducer) -> Scenario:
-        """The reduced scenario, with rules so that `trace run` sends no request that was blocked."""
-        sides = filter(None, (reducer.trial.candidate, reducer.trial.baseline))
-        blocked = (one for side in sides for one in side.blocked)
-        return self._harmless.get(reducer.failure) or refusing(reducer.best, blocked)
-
-    def _replayable(self, reducer: Reducer, name: str) -> Scenario:
-        """As it is saved, but with its secrets."""
-        unmasked = Masks(reducer.best, reducer.best)
-        return keepable(reducer, unmasked, self._refusing(reducer)).model_copy(update={"name": name})
+        if failure not in self._bugs:
+            masks = self._masks[example.base.name]
+            self._bugs[failure] = Bug(example.scenario, example.trial, failure, example.base, masks, self._attempt)
+        return self._bugs[failure]
 
 
 def _seen(group: Group, message: str) -> dict[str, Any]:

@@ -6,9 +6,10 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from trace_ui.commands.fuzz import failure_files, save_scenario
 from trace_ui.errors import TraceError
+from trace_ui.explore.bugs import failure_file, failure_names
 from trace_ui.explore.failures import Failure
+from trace_ui.explore.fuzzing.campaign import WORST_STOP_FIRST
 from trace_ui.explore.results import (
     FUZZ_FILE,
     BlockedRequest,
@@ -18,17 +19,13 @@ from trace_ui.explore.results import (
     load_fuzz_result,
     save_fuzz_result,
 )
-from trace_ui.explore.saving import files_of
+from trace_ui.explore.saving import read_saved, save_scenario
 from trace_ui.report.run_folder import copy_scenarios, write_run
 from trace_ui.report.shell import run_command
 from trace_ui.result import RESULT_FILE, load_result
 from trace_ui.runner.output_folder import REPORT_FILES, output_folder, recover
 from trace_ui.runner.shard import refuse_missing_shards
-from trace_ui.scenario.load import load_scenario
-from trace_ui.scenario.model import Scenario
 
-# The ending that says most about what the whole campaign missed comes first.
-_STOPS = ("interrupted", "errors", "failure", "time", "sessions")
 _BASELINE_ORDER = (None, "holds", "not-reached", "breaks")
 
 
@@ -54,8 +51,9 @@ def merge_campaigns(folders: Sequence[Path], out: Path, *, video: bool = False) 
 
     with output_folder(out, (FUZZ_FILE, *REPORT_FILES)) as draft:
         failures, reported, errors = [], [], []
-        for (folder, finding), (name, file) in zip(best.values(), failure_files(list(best)), strict=True):
-            scenario, home = _read(folder, parts[folder], finding.scenario)
+        for (folder, finding), name in zip(best.values(), failure_names(list(best)), strict=True):
+            file = failure_file(name)
+            scenario, home = read_saved(folder, parts[folder].folder, finding.scenario)
             save_scenario(scenario.model_copy(update={"name": name}), home, out, draft, file)
             failures.append(replace(finding, name=name, scenario=file, sessions=sessions[finding.failure]))
             command = run_command(out / file, parts[folder].candidate, parts[folder].baseline)
@@ -66,7 +64,7 @@ def merge_campaigns(folders: Sequence[Path], out: Path, *, video: bool = False) 
         for folder, result in parts.items():
             for error in result.errors:
                 file = f"errors/seed-{result.seed}-session-{error.session}.scenario.json"
-                save_scenario(*_read(folder, result, error.scenario), out, draft, file)
+                save_scenario(*read_saved(folder, result.folder, error.scenario), out, draft, file)
                 errors.append(replace(error, scenario=file))
         if reported:
             write_run(copy_scenarios(reported, draft), draft, video=video)
@@ -80,7 +78,7 @@ def merge_campaigns(folders: Sequence[Path], out: Path, *, video: bool = False) 
             spared=tuple(dict.fromkeys(name for result in results for name in result.spared)),
             seconds=max(result.seconds for result in results),
             search_seconds=max(result.search_seconds for result in results),
-            stopped=min((result.stopped for result in results), key=_STOPS.index),
+            stopped=min((result.stopped for result in results), key=WORST_STOP_FIRST.index),
             failures=tuple(failures),
             set_aside=tuple(replace(one, sessions=sessions[key]) for key, one in aside.items() if key not in best),
             requirements=tuple(
@@ -113,13 +111,3 @@ def _refuse_misfits(parts: dict[Path, FuzzResult]) -> None:
         if (other := seen.setdefault((result.seed, result.shard), folder)) != folder:
             raise TraceError(f"{other} and {folder} have the same seed and shard, so their sessions would count twice.")
     refuse_missing_shards([result.shard for result in parts.values() if result.shard])
-
-
-def _read(folder: Path, result: FuzzResult, file: str) -> tuple[Scenario, Path]:
-    """A saved scenario, and the folder that its paths start from: CI may have downloaded it to another place."""
-    path = folder / file
-    if not path.resolve().is_relative_to(folder.resolve()):
-        raise TraceError(f"{folder / FUZZ_FILE} names {file}, which is outside its folder. Run that shard again.")
-    scenario = load_scenario(path)
-    in_place = all((path.parent / name).exists() for name in files_of(scenario))
-    return scenario, path.parent if in_place else (Path(result.folder) / file).parent

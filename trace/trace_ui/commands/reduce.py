@@ -8,18 +8,16 @@ from pathlib import Path
 
 from trace_ui.commands.settings import ScenarioLike, Settings, load_one
 from trace_ui.errors import TraceError, did_you_mean
+from trace_ui.explore.bugs import REDUCED_MARK, Bug
 from trace_ui.explore.deadline import Deadline
 from trace_ui.explore.failures import Failure, Standing, Trial
-from trace_ui.explore.reducing.reducer import MAX_CANDIDATES, Reducer
-from trace_ui.explore.reducing.simpler import Simplifier
+from trace_ui.explore.reducing.reducer import MAX_CANDIDATES
 from trace_ui.explore.results import BASELINE_WORDS, Reduction
-from trace_ui.explore.saving import Masks, excusing_the_unreached, moved
+from trace_ui.explore.saving import moved
 from trace_ui.report.progress import Progress
 from trace_ui.runner.search import Search
 from trace_ui.scenario.load import Loaded, load_scenario, scenario_text
 from trace_ui.scenario.model import Scenario
-
-_MARK = "Reduced by Trace."
 
 
 @dataclass(frozen=True)
@@ -64,7 +62,7 @@ def reduce(job: Reduce, progress: Progress) -> Reduction:
             trial = Deadline().trial(attempt(scenario, failure))
             if not trial.shows(failure):
                 raise TraceError(_undone(job, probes[place][0]))
-        reducer = Reducer(scenario, trial, failure, Simplifier(scenario, masks.secret_texts), attempt)
+        reducer = Bug(scenario, trial, failure, scenario, masks, attempt)
         with suppress(KeyboardInterrupt):
             reducer.run(
                 workers=batch.count,
@@ -77,32 +75,21 @@ def reduce(job: Reduce, progress: Progress) -> Reduction:
                 f"{failure.label} does not break in every replay, so it cannot be reduced. "
                 "`trace run` lists the sources of time that escape the clock."
             )
-        result = moved(keepable(reducer, masks), loaded.folder, out.parent if out else loaded.folder)
+        result = moved(
+            masks.apply(reducer.described(reducer.best)), loaded.folder, out.parent if out else loaded.folder
+        )
         if out:
             _write(result, out)
     return Reduction(
         scenario=result,
         failure=failure,
-        message=message_of(reducer),
-        baseline=BASELINE_WORDS[reducer.trial.standing(failure)],
+        message=reducer.message,
+        baseline=BASELINE_WORDS[reducer.standing],
         actions_before=len(loaded.scenario.actions),
         candidates=reducer.candidates,
         stopped=reducer.stop,
         confirmed=reducer.confirmed,
     )
-
-
-def message_of(reducer: Reducer) -> str:
-    sighting = reducer.trial.candidate.showing(reducer.failure)
-    assert sighting
-    return sighting.message
-
-
-def keepable(reducer: Reducer, masks: Masks, scenario: Scenario | None = None) -> Scenario:
-    """The reducer's best, or a variant of it, as it may be written."""
-    scenario = excusing_the_unreached(scenario or reducer.best, reducer.trial, reducer.failure.index)
-    description = f"{_MARK} Breaks {reducer.failure.label}: {message_of(reducer)}"
-    return masks.apply(scenario).model_copy(update={"description": description})
 
 
 def _choose(job: Reduce, probes: list[Trial]) -> tuple[int, Failure]:
@@ -158,7 +145,7 @@ def _check_destination(out: Path, source: Path | None, overwrite: bool) -> None:
 
 def _was_reduced(path: Path) -> bool:
     with suppress(TraceError):
-        return load_scenario(path).description.startswith(_MARK)
+        return load_scenario(path).description.startswith(REDUCED_MARK)
     return False
 
 

@@ -36,6 +36,8 @@ class Control(Struct, frozen=True, kw_only=True):
 
 
 class Description(Named, frozen=True, kw_only=True):
+    title: str = ""
+    """Its accessible name, or else its text. Unlike `words`, it may be a sign or a value."""
     shape: str = ""
     """The same for controls that are built alike."""
     tabs: str | None = None
@@ -61,7 +63,8 @@ def describe(session: Session, control_id: int) -> Description | None:
     """For a control that has been listed, without secrets. None if it is gone, or only a secret finds it."""
     found = session.ask("describeControl", control_id) or {"ways": []}
     ways = [way for way in found["ways"] if all(session.hide(text) == text for text in way["locator"].values())]
-    return convert(found | {"ways": ways, "words": session.hide(found["words"])}, Description) if ways else None
+    texts = {key: session.hide(found.get(key, "")) for key in ("words", "title")}
+    return convert(found | texts | {"ways": ways}, Description) if ways else None
 
 
 def harmful(session: Session, controls: list[Control]) -> list[str]:

@@ -5,8 +5,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from trace_ui.errors import TraceError
 from trace_ui.explore.failures import Trial
 from trace_ui.scenario.actions import Upload
+from trace_ui.scenario.load import load_scenario, scenario_text
 from trace_ui.scenario.model import Scenario
 
 _Place = tuple[str, ...]
@@ -82,6 +84,22 @@ def moved(scenario: Scenario, old_folder: Path, new_folder: Path) -> Scenario:
     if scenario.schema_url:
         scenario = scenario.model_copy(update={"schema_url": from_there(scenario.schema_url)})
     return with_files(scenario, {path: from_there(path) for path in files_of(scenario)})
+
+
+def save_scenario(scenario: Scenario, source_folder: Path, out: Path, draft: Path, file: str) -> None:
+    """Write into the draft, with paths that will hold once it has moved to `out`."""
+    (draft / file).parent.mkdir(exist_ok=True)
+    (draft / file).write_text(scenario_text(moved(scenario, source_folder, (out / file).parent)), encoding="utf-8")
+
+
+def read_saved(folder: Path, written_to: str, file: str) -> tuple[Scenario, Path]:
+    """A saved scenario, and the folder that its paths start from: CI may have downloaded it to another place."""
+    path = folder / file
+    if not path.resolve().is_relative_to(folder.resolve()):
+        raise TraceError(f"The result in {folder} names {file}, which is outside its folder. Run that shard again.")
+    scenario = load_scenario(path)
+    in_place = all((path.parent / name).exists() for name in files_of(scenario))
+    return scenario, path.parent if in_place else (Path(written_to) / file).parent
 
 
 def _differences(real: Any, redacted: Any, place: _Place) -> Iterator[tuple[tuple[_Place, str], Any]]:

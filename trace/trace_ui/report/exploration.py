@@ -1,33 +1,33 @@
-"""What `explore` prints when it ends."""
+"""What `explore` writes and prints."""
 
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
-from trace_ui.explore.crawling.results import ExploreResult, FailureEntry
+from trace_ui.explore.crawling.results import ExploreResult, save_explore_result
 from trace_ui.explore.crawling.site import Skip
+from trace_ui.report.html.page import write_page
+from trace_ui.report.run_folder import copy_scenarios, write_run
 from trace_ui.report.search_summary import show_errors, show_steps
 from trace_ui.report.shell import run_command
 from trace_ui.report.terminal import Terminal
-from trace_ui.scenario.words import counted, listed_briefly
+from trace_ui.result import ScenarioResult
+from trace_ui.scenario.words import listed_briefly
 
 _MAX_PAGES = 20
 _MAX_REASONS = 8
+_MAX_NAMED = 10
 
 
-def label_of(failure: FailureEntry) -> str:
-    return "accepted" if failure.accepted else {None: "failure", True: "new", False: "shared"}[failure.new]
-
-
-def tally(result: ExploreResult) -> str:
-    labels = Counter(label for one in result.failures if (label := label_of(one)) != "failure")
-    kinds = f" ({', '.join(f'{count} {label}' for label, count in labels.items())})" if labels else ""
-    found = f"{counted(len(result.failures), 'failure')}{kinds} in {counted(len(result.components), 'component')}"
-    effort = f"{counted(result.sessions, 'session')} and {result.seconds:.0f} s"
-    words = f"{found} on {counted(len(result.pages), 'page')}, after {effort} with seed {result.seed}."
-    if result.stopped == "interrupted":
-        return f"{words} It did not run to its end."
-    return words + " That is too little to say anything: give it more --seconds." * result.thin
+def write_exploration(
+    result: ExploreResult, films: Sequence[tuple[Path, ScenarioResult]], draft: Path, *, video: bool = False
+) -> None:
+    """Each film comes with the folder that holds its recordings."""
+    save_explore_result(result, draft)
+    if films:
+        write_run(copy_scenarios(films, draft), draft, video=video)
+    else:
+        write_page((), draft)
 
 
 def skipped_lines(skipped: Sequence[Skip]) -> list[str]:
@@ -38,13 +38,17 @@ def skipped_lines(skipped: Sequence[Skip]) -> list[str]:
 def show_exploration(result: ExploreResult, out: Path, terminal: Terminal) -> None:
     line = terminal.line
     for page in result.pages[:_MAX_PAGES]:
-        there = (f"{one.name} {one.kind}" for one in result.components if one.path == page.path)
-        line(f"{page.path}: {listed_briefly(there, 12) or 'no component of its own'}")
+        there = [one for one in result.components if one.path == page.path]
+        line(page.path, "bold")
+        for kind in dict.fromkeys(one.kind for one in there):
+            line(f"  {kind}: {listed_briefly((one.name for one in there if one.kind == kind), _MAX_NAMED)}")
+    if len(result.pages) > _MAX_PAGES:
+        line(f"and {len(result.pages) - _MAX_PAGES} more pages")
     for words in skipped_lines(result.skipped):
         line(words, "yellow")
     line("")
     for failure in result.failures:
-        line(f"{label_of(failure).upper()} {failure.message}", "bold" if failure.accepted else "bold red")
+        line(f"{failure.label.upper()} {failure.message}", "bold" if failure.accepted else "bold red")
         line(f"  {failure.kind} on {failure.path}: {failure.measured}")
         show_steps(failure.steps, terminal)
         if failure.also_in:
@@ -52,5 +56,5 @@ def show_exploration(result: ExploreResult, out: Path, terminal: Terminal) -> No
         line(f"  Reproduce: {run_command(out / failure.scenario, result.candidate, result.baseline)}", "dim")
         line("")
     show_errors(result.errors, out, terminal)
-    line(tally(result), f"bold {('green', 'red', 'yellow')[result.exit_code]}")
+    line(result.tally, f"bold {('green', 'red', 'yellow')[result.exit_code]}")
     line(f"Report: {out / 'report.html'}")

@@ -48,7 +48,7 @@ def harm_rank(kind: str) -> int:
 
 def sentence(kind: str, subject: Subject) -> str:
     one = subject.component
-    it = f"the {quoted(one.trigger.words)} {_NOUNS.get(one.kind, one.kind)}" if one else "the page"
+    it = f"the {quoted(one.trigger.title)} {_NOUNS.get(one.kind, one.kind)}" if one else "the page"
     words = _SENTENCES.get(kind, "Something goes wrong with {it}.").format(it=it)
     return words[0].upper() + words[1:]
 

@@ -1,5 +1,6 @@
 """What `explore` returns, and saves as explore.json."""
 
+from collections import Counter
 from collections.abc import Container
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -16,6 +17,7 @@ from trace_ui.explore.fuzzing.campaign import Stop
 from trace_ui.explore.naming import unused
 from trace_ui.explore.results import LEAST_INPUTS, Entry, SessionError
 from trace_ui.scenario.model import Scenario
+from trace_ui.scenario.words import counted
 
 EXPLORE_FILE = "explore.json"
 
@@ -53,6 +55,10 @@ class FailureEntry(Entry, frozen=True, kw_only=True):
     accepted: bool
     also_in: tuple[str, ...]
 
+    @property
+    def label(self) -> str:
+        return "accepted" if self.accepted else {None: "failure", True: "new", False: "shared"}[self.new]
+
 
 class ExploreResult(Entry, frozen=True, kw_only=True):
     format_version: Literal[1] = 1
@@ -77,8 +83,9 @@ class ExploreResult(Entry, frozen=True, kw_only=True):
 
     @property
     def thin(self) -> bool:
-        """Too little was tested for a pass to mean anything."""
-        return not self.sessions or (self.stopped == "time" and self.actions < LEAST_INPUTS)
+        """Too little was tested for a pass to mean anything. What one shard did not get to, another may have."""
+        whole = self.shard is None or self.shard[1] == 1
+        return whole and (not self.sessions or (self.stopped == "time" and self.actions < LEAST_INPUTS))
 
     @property
     def exit_code(self) -> int:
@@ -90,6 +97,19 @@ class ExploreResult(Entry, frozen=True, kw_only=True):
     @property
     def passed(self) -> bool:
         return self.exit_code == 0
+
+    @property
+    def tally(self) -> str:
+        labels = Counter(one.label for one in self.failures if one.label != "failure")
+        kinds = f" ({', '.join(f'{count} {label}' for label, count in labels.items())})" if labels else ""
+        found = f"{counted(len(self.failures), 'failure')}{kinds} in {counted(len(self.components), 'component')}"
+        effort = f"{counted(self.sessions, 'session')} and {self.seconds:.0f} s"
+        words = f"{found} on {counted(len(self.pages), 'page')}, after {effort} with seed {self.seed}."
+        if self.stopped == "interrupted":
+            return f"{words} It did not run to its end."
+        if self.behind_sign_in:
+            return f"{words} The app asks for a sign-in."
+        return words + " That is too little to say anything: give it more --seconds." * self.thin
 
     def __repr__(self) -> str:
         # pytest shows this for a failed assertion.
@@ -121,7 +141,7 @@ def snapshot(exploration: Exploration, heading: ExploreResult, accepted: Contain
             components.append(
                 ComponentEntry(
                     kind=component.kind,
-                    name=component.trigger.words,
+                    name=component.trigger.title,
                     path=page.path,
                     scenario=file,
                     sessions=hunt.done,
@@ -167,7 +187,7 @@ def snapshot(exploration: Exploration, heading: ExploreResult, accepted: Contain
 
 def _place(hunt: Hunt) -> str:
     component, path = hunt.subject.component, hunt.subject.page.path
-    return f"{component.trigger.words} on {path}" if component else path
+    return f"{component.trigger.title} on {path}" if component else path
 
 
 def save_explore_result(result: ExploreResult, folder: Path) -> None:

@@ -254,5 +254,5 @@ def _inside(page: Page, trigger: Trigger, revealed: Revealed) -> Page:
     name = f"{slug(trigger.words) or 'control'}-opener{'-inner' * (len(blank.setup) // 2)}"
     use = (Hover if revealed.use == "hover" else Click)(target=name, **({"nth": way.nth} if way.nth else {}))
     changes = {"targets": blank.targets | {name: way.written}, "setup": (*blank.setup, use, Wait(ms=REACTION_MS))}
-    where = ", ".join(filter(None, (page.where, f"in {quoted(trigger.words)}")))
+    where = ", ".join(filter(None, (page.where, f"in {quoted(trigger.title)}")))
     return replace(page, blank=blank.model_copy(update=changes), where=where)

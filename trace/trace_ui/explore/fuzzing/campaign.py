@@ -20,6 +20,8 @@ MAX_BLOCKED = 200
 MAX_SPARED = 200
 
 Stop = Literal["sessions", "time", "failure", "errors", "interrupted"]
+# By how much each says about what the whole search missed.
+WORST_STOP_FIRST = ("interrupted", "errors", "failure", "time", "sessions")
 
 
 class Mishap(NamedTuple):

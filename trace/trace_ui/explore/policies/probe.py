@@ -142,7 +142,10 @@ class Probe:
         popup.away = away["x"], away["y"]
         leave = Move(x=away["x"], y=away["y"], ms=100)
         if not (yield from self._closes(popup, "leave", leave)):
-            return False
+            if popup.panel.role != "tooltip":
+                return False
+            # One that stays is a tooltip with a bug.
+            popup.closers.append("leave")
         popup.use, popup.kind = "hover", "menu" if popup.panel.role == "menu" or popup.panel.lists else "tooltip"
         popup.opening = yield from self._watch(self._aimed(Hover), popup.way)
         yield from self._rest_after(leave)
@@ -308,7 +311,7 @@ class Probe:
             return None
         # A class that only one open section has now is shared by the next one that opens.
         ways = [way for way in panel.ways if way.alone]
-        ways = [way for way in ways if panel.floating or not way.locator.get("css", "").startswith(".")]
+        ways = [way for way in ways if panel.floating or "." not in way.locator.get("css", "")]
         way = next(iter(ways), panel.ways[-1])
         trigger = self._with_lasting_name(self._trigger)
         shown, anchor = self._look_at_both(way)

@@ -19,6 +19,8 @@ const TIP_ATTRIBUTE = /^data-(.*tooltip|tip)/;
 const FIELDS = "input:is(:not([type]), [type=text], [type=search])";
 const SUGGESTERS = "input:is([role=combobox], [aria-autocomplete], [type=search]):read-write";
 const BUTTONS = `${OPENERS}, button, [role=button], input[type=button], [onclick], a[href^='#'], [role^=menuitem], [role=combobox]`;
+const MAX_WRAPPERS = 5;
+const MAX_TITLE = 80;
 const MAX_OPTIONS = 20;
 
 /** The controls that have been listed, by id. @type {Map<number, WeakRef<Element>>} */
@@ -122,12 +124,20 @@ function listControls() {
 
 /** Those that may open something, or that look harmful. inference/triggers.py explains the fields. @param {Element[]} elements @param {Survey} survey */
 export function sketchesAmong(elements, survey) {
-  return controlsAmong(elements).flatMap((element) => {
-    if (element.matches(":disabled") || !isPresent(survey.of(element))) return [];
+  const present = new Set(controlsAmong(elements).filter((one) => !one.matches(":disabled") && isPresent(survey.of(one))));
+  /** @param {Element} one */
+  const merit = (one) => 2 * promiseOf(one) + Number(one.matches(PRESSABLE));
+  // A control and its wrapper would show the same.
+  for (const inner of [...present].reverse()) {
+    const { width, height } = survey.of(inner).box;
+    const outer = lineage(inner).slice(1, MAX_WRAPPERS).find((one) => present.has(one));
+    if (!outer || survey.of(outer).box.height > 2 * height + 8) continue;
+    if (inner.matches(`${FIELDS}:read-write`)) present.delete(width > survey.of(outer).box.width / 2 || inner.matches(SUGGESTERS) ? outer : inner);
+    else if (wordsOf(outer) === wordsOf(inner) && useOf(inner, true)) present.delete(merit(inner) > merit(outer) ? outer : inner);
+  }
+  return [...present].flatMap((element) => {
     const [use, refusal] = [useOf(element, offersHand(element)), pressRefusal(element)];
-    // A wrapper would only show what the control in it does.
-    const wraps = !element.matches(`${PRESSABLE}, ${OPENERS}`) && element.querySelector(PRESSABLE)?.textContent?.trim() === element.textContent?.trim();
-    if (refusal !== "harmful" && (!use || wraps)) return [];
+    if (refusal !== "harmful" && !use) return [];
     listed.set(idOf(element), new WeakRef(element));
     return {
       id: idOf(element),
@@ -143,6 +153,7 @@ export function sketchesAmong(elements, survey) {
 
 /** The costly part, for a control that has been listed. @param {number} id */
 function describeControl(id) {
+  /** @type {Loose} */
   const element = listed.get(id)?.deref();
   if (!element?.isConnected) return null;
   const list = element.matches("[role=tab]") ? (element.closest("[role=tablist]") ?? hostOrParent(element)) : null;
@@ -151,6 +162,7 @@ function describeControl(id) {
     shape: shapeOf(element),
     tabs: list?.querySelector("[role=tab][aria-selected=true]") ? placeOf(list) : null,
     announces: element.matches("[aria-haspopup]:not([aria-haspopup=false])"),
+    title: (accessibleName(element) || squeeze(element.innerText) || wordsOf(element)).slice(0, MAX_TITLE),
     suggests: element.matches(SUGGESTERS),
     expanded: element.matches("[aria-expanded=true], [aria-selected=true], details[open] > summary"),
     bootstrap: element.matches(":is([data-bs-toggle], [data-toggle]):is([data-bs-target], [data-target], [href])"),

@@ -1,7 +1,7 @@
 // Whether pressing something may destroy data, spend money, tell other people or end the session. It goes by words.
 
 import { accessibleName, contentOf } from "../dom/roles.js";
-import { lineage, paintedChildren, paintedSubtree, squeeze } from "../dom/tree.js";
+import { inAllRoots, lineage, paintedChildren, paintedSubtree, squeeze, untilMutation } from "../dom/tree.js";
 import { offersHand, PRESSABLE } from "./pressable.js";
 
 /** A letter of any script counts as part of a word, which `\b` gets wrong. @param {string} stems @param {string} words */
@@ -76,9 +76,33 @@ function servesAField(element, label) {
   return label === "clear" && lineage(element).slice(1, 4).some((above) => above.querySelector("input, textarea, [role=combobox]"));
 }
 
-/** @param {Loose} element A control. */
+/** The dialog that its markup alone opens. @param {Loose} element @returns {Element | null} */
+function dialogOpenedBy(element) {
+  if (!element.matches("button:not([onclick])") || (element.form && element.type === "submit")) return null;
+  const attribute = (/** @type {RegExp} */ pattern) => [...element.attributes].find(({ name }) => pattern.test(name))?.value ?? "";
+  const id = attribute(/^data-.*toggle$/) ? attribute(/^data-.*target$/).replace("#", "") : "";
+  const opened = element.command === "show-modal" ? element.commandForElement : (element.popoverTargetElement ?? document.getElementById(id));
+  return opened?.matches(DIALOGS) && !opened.contains(element) ? opened : null;
+}
+
+/** Those that a harmful-sounding button opens, directly or through another. */
+const dialogsOfHarm = untilMutation(() => {
+  const openers = inAllRoots("button").filter(dialogOpenedBy);
+  const dialogs = new Set(openers.filter(soundsHarmful).map(dialogOpenedBy));
+  for (const dialog of dialogs) for (const opener of openers) if (dialog?.contains(opener)) dialogs.add(dialogOpenedBy(opener));
+  return dialogs;
+});
+
+/** A button that only opens a dialog leaves the harm to whatever is in that, but for its way out. @param {Loose} element A control. */
 export function isHarmful(element) {
-  if (element.matches(HARMLESS) || element.control?.matches(HARMLESS)) return false;
+  if (element.matches(HARMLESS) || element.control?.matches(HARMLESS) || dialogOpenedBy(element)) return false;
+  const dialogs = lineage(element).filter((above) => above !== element && above.matches(DIALOGS));
+  if (dialogs.some((one) => dialogsOfHarm().has(one)) && !CLOSES.test(accessibleName(element))) return true;
+  return soundsHarmful(element);
+}
+
+/** @param {Loose} element */
+function soundsHarmful(element) {
   const parts = [...ownParts(element)];
   const labels = labelsOn(element, parts);
   const telling = labels.filter((label) => !servesAField(element, label));

@@ -122,7 +122,7 @@ function* finders(element) {
 /** What a person would call it. @param {Element} element */
 export function wordsOf(element) {
   const called = element.matches(`:is(${CONTROLS}):not(dialog, [tabindex="-1"]), [role^=menuitem], [role=option], [role=tab], [aria-label], :not(:has(*))`) || offersHand(element);
-  const label = element.matches(":read-write:not(input, textarea)") ? element.getAttribute("aria-label") : called && (accessibleName(element) || squeeze(element.textContent));
+  const label = element.matches(":read-write:not(input, textarea)") ? element.getAttribute("aria-label") : called && (accessibleName(element) || element.closest("[title]")?.getAttribute("title") || squeeze(element.textContent));
   const fallback = element.getAttribute("name") || (GENERATED_ID.test(element.id) ? "" : element.id) || classSelectors(element)[0];
   return (label && label.length <= MAX_NAME_LENGTH && /\p{L}/u.test(label) ? label : "") || fallback || roleOf(element) || element.localName;
 }
@@ -143,10 +143,11 @@ export function naming(element) {
   const traceId = element.getAttribute("data-trace-id");
   if (traceId && traceId.length <= MAX_NAME_LENGTH) sole.push({ ...wayOf({ css: withAttribute("data-trace-id", traceId) }), traceId });
   for (const { sole: onlyAlone, ...locator } of finders(element)) {
+    if (onlyAlone && search(locator).length > 1) continue;
     const way = wayOf(locator);
     if (way.nth >= 0 && way.alone) sole.push(way);
     // "The third More button" is something that a person would say. "The third .flex" is not.
-    else if (way.nth >= 0 && !onlyAlone && (!locator.css?.startsWith(".") || TELLING_CLASS.test(locator.css))) shared.push(way);
+    else if (way.nth >= 0 && (!locator.css?.startsWith(".") || TELLING_CLASS.test(locator.css))) shared.push(way);
     if (sole.length >= MAX_WAYS) break;
   }
   return { words: wordsOf(element), ways: [...sole, ...shared, wayOf({ css: placeOf(element) })] };

@@ -60,6 +60,17 @@ function paints(style) {
   return !/^rgba\(.*, 0\)$/.test(style.backgroundColor) || style.backgroundImage !== "none" || style.boxShadow !== "none";
 }
 
+/** Some layouts place every pane absolutely, from edge to edge of the one around it. @param {Element} element @param {Survey} survey */
+function isPane(element, survey) {
+  const { position, block, box, style } = survey.of(element);
+  if (element.matches("[role=tabpanel]")) return true;
+  if (position !== "absolute" || !block || block.position === "fixed" || style.boxShadow !== "none" || element.matches(POPUPS)) return false;
+  /** @param {Element} one */
+  const tiles = (one) => one !== element && marked.has(one) && survey.of(one).position === "absolute";
+  const [around, tiled] = [block.box, block.position === "absolute" || [...(element.parentElement?.children ?? [])].some(tiles)];
+  return tiled && Math.abs(box.height - around.height) <= 2 && Math.abs(box.y - around.y) <= 2;
+}
+
 /** Whether it holds nothing but things to choose from, one below another. @param {Element} panel @param {Element[]} inside @param {Survey} survey */
 function isList(panel, inside, survey) {
   const items = inside.filter((one) => one !== panel && (one.matches("a[href], button, [role=option], [role^=menuitem]") || offersHand(one)));
@@ -120,7 +131,7 @@ function findPanel(triggerName, nth, ambient) {
   const panels = freshRoots(fresh).slice(-50).flatMap((root) => {
     if (decorates(root) || labels(root) || root === trigger || !hasContent(root) || ambient.includes(placeOf(root))) return [];
     const above = lineage(root).filter((one) => !marked.has(one) && !lineage(trigger).includes(one));
-    const floating = [root, ...above].some((one) => /fixed|absolute/.test(survey.of(one).position));
+    const floating = [root, ...above].some((one) => /fixed|absolute/.test(survey.of(one).position) && !isPane(one, survey));
     const element = floating ? (surfaceOf(root, fresh, survey) ?? root) : root;
     const inside = [...paintedSubtree(element)].filter((one) => survey.of(one).rendered);
     const kin = [element, ...lineage(element).filter((one) => fresh.has(one) || above.includes(one)), ...(floating ? inside : [])];

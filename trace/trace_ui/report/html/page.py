@@ -4,11 +4,13 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import msgspec
-from jinja2 import Environment
+from jinja2 import Environment, FileSystemLoader
 from markupsafe import Markup
 
+from trace_ui.explore.crawling.results import EXPLORE_FILE, load_explore_result
 from trace_ui.report.html.model import Case
 from trace_ui.report.text import printable
+from trace_ui.scenario.words import counted
 
 HTML_FILE = "report.html"
 
@@ -17,14 +19,15 @@ _VIEWER = Path(__file__).parents[1] / "viewer"
 
 def write_page(cases: Iterable[Case], folder: Path) -> None:
     """Write one case at a time, so that only one is in memory. An earlier report survives a failure."""
-    environment = Environment(autoescape=True, optimized=False)
+    environment = Environment(loader=FileSystemLoader(_VIEWER), autoescape=True, optimized=False)
     environment.filters |= {"json": _json, "printable": printable}
-    template = environment.from_string(_read("page.html"))
+    template = environment.get_template("page.html", globals={"counted": counted})
+    explored = load_explore_result(folder) if (folder / EXPLORE_FILE).exists() else None
     style, script = Markup(_read("bundles/viewer.css")), Markup(_read("bundles/viewer.js"))
     folder.mkdir(parents=True, exist_ok=True)
     partial = folder / f"{HTML_FILE}.partial"
     try:
-        template.stream(cases=cases, style=style, script=script).dump(str(partial), encoding="utf-8")
+        template.stream(cases=cases, explored=explored, style=style, script=script).dump(str(partial), encoding="utf-8")
         partial.replace(folder / HTML_FILE)
     finally:
         partial.unlink(missing_ok=True)

@@ -3,7 +3,7 @@
 import { requirementsCard, verdictBanner, verdictChip } from "./panels/verdict.js";
 import { playerCard } from "./panels/controls.js";
 import { button, el, icon } from "./dom.js";
-import { readFragment, writeFragment } from "./url-fragment.js";
+import { cancelFragment, readFragment, writeFragment } from "./url-fragment.js";
 import { keysDialog, onKey } from "./panels/keys.js";
 import { checkpointsCard, commandCard, findingsCard, stepsCard } from "./panels/lists.js";
 import { Player } from "./state/player.js";
@@ -22,6 +22,9 @@ const entries = [...document.querySelectorAll("script[data-verdict]")]
   }))
   .sort((a, b) => WORST_FIRST.indexOf(a.verdict) - WORST_FIRST.indexOf(b.verdict));
 const main = el("main");
+/** What an exploration's report shows while the URL names no case. */
+const exploration = document.getElementById("exploration");
+const caseList = entries.length > 1 ? caseIndex() : el("span");
 /** @type {Player | undefined} */
 let current;
 
@@ -39,7 +42,8 @@ function masthead() {
     },
   );
   const keys = button({ "aria-haspopup": "dialog" }, "Keys", () => dialog.showModal());
-  return el("header", {}, el("span", { class: "brand" }, icon("M2 3h7M5 8h7M8 13h6"), "Trace"), keys, theme, dialog);
+  const brand = el("span", { class: "brand" }, icon("M2 3h7M5 8h7M8 13h6"), "Trace");
+  return el("header", {}, brand, exploration && el("a", { href: "#all" }, "All findings"), keys, theme, dialog);
 }
 
 function caseIndex() {
@@ -100,8 +104,16 @@ function openCase({ script, index, name, verdict }) {
 /** @param {string} url */
 function navigate(url) {
   const fields = new URLSearchParams(new URL(url).hash.slice(1));
-  const entry = entries.find(({ index }) => String(index) === fields.get("case")) ?? entries[0];
-  if (!entry) return;
+  const entry = entries.find(({ index }) => String(index) === fields.get("case")) ?? (exploration ? null : entries[0]);
+  main.hidden = caseList.hidden = !entry;
+  if (exploration) exploration.hidden = Boolean(entry);
+  if (!entry) {
+    current?.set({ playing: false });
+    current = undefined;
+    cancelFragment();
+    document.title = "Trace report";
+    return;
+  }
   const staying = current?.index === entry.index;
   if (!current || !staying) current = openCase(entry);
   readFragment(current, fields);
@@ -109,7 +121,13 @@ function navigate(url) {
   if (staying) main.querySelector(".stage")?.scrollIntoView({ block: "nearest" });
 }
 
-document.body.append(masthead(), entries.length > 1 ? caseIndex() : "", main);
+for (const { index, name } of entries) {
+  const link = exploration?.querySelector(`[data-plays="${CSS.escape(name)}"]`);
+  link?.setAttribute("href", `#case=${index}`);
+  link?.removeAttribute("hidden");
+}
+document.body.prepend(masthead());
+document.body.append(entries.length > 1 ? caseList : "", main);
 navigate(location.href);
 addEventListener("click", (event) => {
   // After a click on an option, the arrows and Space should still drive the player.

@@ -34,9 +34,11 @@ export function readFragment(player, fields) {
   }
 }
 
+export const cancelFragment = () => clearTimeout(pendingWrite);
+
 /** @param {Player} player */
 export function writeFragment(player) {
-  clearTimeout(pendingWrite);
+  cancelFragment();
   pendingWrite = setTimeout(() => {
     const { moment, pair, view, sync, scan } = player.state;
     const at = moment ? `&at=${moment.id}` : "";
