@@ -126,3 +126,26 @@ def test_a_loop_is_drawn_for_one_round_and_where_a_round_begins(record, monkeypa
     recording = record(page("", LOOPS), clicked(3000, **SMALL), frames=True)
     assert len(set(recording.pictures[60:])) == 12
     assert sum(pictures) < len(recording.pictures) / 2
+
+
+def test_scripts_that_are_read_from_the_folder_load_as_those_from_its_server(record, tmp_path):
+    (site := tmp_path / "site").mkdir()
+    tags = "".join(
+        f"<script type=module async src='{name}.js?v=1' onerror=note('failed')></script>"
+        for name in ("a", "é b", "gone")
+    )
+    files = {
+        "index.html": page("await import('./late.js')", tags),
+        "a.js": "import './large.js'; note('a')",
+        "é b.js": "import './c.mjs'; note('é')",
+        "c.mjs": "log('c')",
+        "large.js": "log('large') //" + "x" * 100_000,
+        "late.js": "log('late')",
+    }
+    for name, text in files.items():
+        (site / name).write_text(text, "utf-8")
+    scenario = clicked(network=[{"url": "/late.js", "delayMs": 200}])
+    direct, served = (record(site, scenario, served=folder) for folder in (site.resolve(), None))
+    assert direct.samples == served.samples
+    assert len(notes(direct)) == 6
+    assert [(one.status, one.source, one.answered_frame) for one in direct.exchanges] == [(200, "server", 12)]

@@ -8,17 +8,18 @@ import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from functools import cache
+from functools import cache, partial
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler
 from pathlib import Path
 from socketserver import ThreadingTCPServer
 from typing import Any
-from urllib.parse import unquote
+from urllib.parse import unquote, urlsplit
 
 _HOST = "127.0.0.1"
 _LOOPBACK_HOST = re.compile(r"(127\.0\.0\.1|([\w-]+\.)*localhost)(:\d+)?", re.I)
 _RANGE = re.compile(r"bytes=(\d{0,18})-(\d{0,18})")
+_SMALL_BYTES = 50_000
 _SOURCE_SUFFIXES = (".ts", ".tsx", ".jsx", ".vue", ".svelte")
 _WEB_TYPES = {
     "text/javascript": ".js .mjs .cjs",
@@ -56,6 +57,33 @@ def serve(folder: Path, page: str = "index.html", failed_scripts: set[str] | Non
         server.stop()
         thread.join()
         server.server_close()
+
+
+def small_script(root: Path, url: str) -> tuple[list[tuple[str, str]], bytes] | None:
+    """The headers and the body that the folder's server would give, for one that is quicker to hand over directly."""
+    path = unquote(urlsplit(url).path)
+    with suppress(OSError):
+        if path.endswith((".js", ".mjs")) and (file := _find(root, path)) and file.stat().st_size < _SMALL_BYTES:
+            body = file.read_bytes()
+            return [*_file_headers(path).items(), ("Content-Length", str(len(body)))], body
+    return None
+
+
+def _find(root: Path, relative: str) -> Path | None:
+    """The file at this path, if it is really inside the folder."""
+    # On Windows these would name a drive, a share or a stream.
+    if os.name == "nt" and re.search(r"[\\:]", relative):
+        return None
+    with suppress(OSError, ValueError, RuntimeError):
+        path = (root / relative.lstrip("/")).resolve()
+        if path.is_relative_to(root) and path.is_file():
+            return path
+    return None
+
+
+def _file_headers(name: str) -> dict[str, str]:
+    kind = _types().get(Path(name).suffix.lower(), "application/octet-stream")
+    return {"Content-Type": f"{kind}; charset=utf-8" if kind.startswith("text/") else kind, "Accept-Ranges": "bytes"}
 
 
 @cache
@@ -103,17 +131,6 @@ class _Server(ThreadingTCPServer):
         if not isinstance(sys.exception(), OSError):
             super().handle_error(request, client_address)
 
-    def find(self, relative: str) -> Path | None:
-        """The file at this path, if it is really inside the folder."""
-        # On Windows these would name a drive, a share or a stream.
-        if os.name == "nt" and re.search(r"[\\:]", relative):
-            return None
-        with suppress(OSError, ValueError, RuntimeError):
-            path = (self.root / relative.lstrip("/")).resolve()
-            if path.is_relative_to(self.root) and path.is_file():
-                return path
-        return None
-
 
 class _Handler(BaseHTTPRequestHandler):
     protocol_version = "HTTP/1.1"
@@ -126,7 +143,7 @@ class _Handler(BaseHTTPRequestHandler):
             return self._begin(HTTPStatus.FORBIDDEN)
         raw_path, mark, query = self.path.partition("?")
         path = unquote(raw_path)
-        find = self.server.find
+        find = cache(partial(_find, self.server.root))
         if path.endswith("/"):
             name = self.server.page if path == "/" else f"{path}index.html"
         elif not find(path) and find(f"{path}/index.html"):
@@ -140,7 +157,7 @@ class _Handler(BaseHTTPRequestHandler):
         if self.headers.get("Sec-Fetch-Dest") == "script" and (not file or path.endswith(_SOURCE_SUFFIXES)):
             self.server.failed_scripts.add(path)
         if file:
-            return self._send(file, _types().get(Path(name).suffix.lower(), "application/octet-stream"))
+            return self._send(file, _file_headers(name))
         return self._begin(HTTPStatus.NOT_FOUND)
 
     do_HEAD = do_GET
@@ -153,14 +170,10 @@ class _Handler(BaseHTTPRequestHandler):
             return mode == "navigate"
         return "text/html" in self.headers.get("Accept", "")
 
-    def _send(self, path: Path, kind: str) -> None:
+    def _send(self, path: Path, headers: dict[str, str]) -> None:
         with path.open("rb") as file:
             size = os.fstat(file.fileno()).st_size
             start, end, status = 0, size, HTTPStatus.OK
-            headers = {
-                "Content-Type": f"{kind}; charset=utf-8" if kind.startswith("text/") else kind,
-                "Accept-Ranges": "bytes",
-            }
             if (wanted := _RANGE.fullmatch(self.headers.get("Range", ""))) and any(wanted.groups()):
                 first, last = wanted.groups()
                 start = int(first) if first else max(size - int(last), 0)

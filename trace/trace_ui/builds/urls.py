@@ -1,6 +1,7 @@
 """Build URLs: checking them, joining onto them, and showing them without their credentials."""
 
 import re
+from functools import lru_cache
 from urllib.parse import urljoin, urlsplit
 
 _USER_INFO = re.compile(r"(?<=://)[^/?#\s]*@")
@@ -20,6 +21,7 @@ def names_credential(name: str) -> bool:
     return _CREDENTIAL.search(_letters(name)) is not None
 
 
+@lru_cache(maxsize=1000)
 def may_name_credential(name: str) -> bool:
     """Also true of a name such as `token`, `key` or `session`, which data has too. A paging token is data."""
     letters = _letters(name)

@@ -28,6 +28,8 @@ class Options:
     """What the scenario's HAR file and storage state are relative to."""
     uploads: dict[str, str] = field(default_factory=dict)
     """The files that a policy may upload beyond the scenario's: by the path that it gives, the path to read."""
+    served: Path | None = None
+    """The folder that Trace serves at the build's origin. Its small scripts then need not go over the network."""
     record_har: Path | None = None
     """Write the server's answers to this file, instead of answering from the scenario's HAR file."""
     keep_answers: bool = False

@@ -57,8 +57,9 @@ def perform(replay: Replay, browser: Browser) -> Outcome:
     """A build that fails is an outcome like any other."""
     # A second try starts from the same policy as the first.
     url, policy = replay.build.url, deepcopy(replay.policy)
+    options = replace(replay.options, served=replay.build.served)
     try:
-        with Session(browser, replay.scenario, url, replay.options, replay.guard) as session:
+        with Session(browser, replay.scenario, url, options, replay.guard) as session:
             found = session.play(policy or partial(script, on_action=replay.on_action))
             recording = session.finish()
     except ReplayError as error:

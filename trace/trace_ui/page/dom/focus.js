@@ -3,7 +3,7 @@
 import { listen, wrap } from "../clock/natives.js";
 import { rounded, Survey } from "./boxes.js";
 import { popupsAround } from "./popups.js";
-import { describe, idOf, inAllRoots, innermost, lineage, watchRoots } from "./tree.js";
+import { describe, idOf, inAllRoots, innermost, lineage, untilMutation, watchRoots } from "./tree.js";
 
 const END_MARKERS = ':is(span, div)[tabindex="0"][aria-hidden=true]:empty';
 
@@ -22,8 +22,10 @@ export function focusedElement() {
   return element === document.body && !document.body?.isContentEditable ? null : element;
 }
 
+const dialogs = untilMutation(() => inAllRoots("dialog"));
+
 export function topModal() {
-  const open = inAllRoots("dialog:modal");
+  const open = dialogs().filter((dialog) => dialog.matches(":modal"));
   return [...modalDialogs].findLast((dialog) => open.includes(dialog)) ?? open.at(-1) ?? null;
 }
 

@@ -6,6 +6,7 @@ import { hasRole, isNamed, labelledBy, labelsOf, mayHaveRole, tidy } from "./rol
 import { allRoots, hostOrParent, inAllRoots, lineage, squeeze, untilMutation, watchRoots } from "./tree.js";
 
 export const MAX_MATCHES = 1000;
+const WORDED_INPUTS = "input:is([type=button], [type=submit])";
 
 /**
  * Split a selector list at its top level, so that a space or `>` can be followed across a shadow boundary.
@@ -114,11 +115,23 @@ function matching({ css, role, name: wanted, text, testId, label, placeholder })
     if (!found.length && role === "button" && whole) return selectAll("summary:not([role])").filter(named);
     return allRoots().length > 1 ? found.sort(byDocumentOrder) : found;
   }
-  const whole = squeeze(text);
-  /** @param {Loose} element */
-  const reads = (element) =>
-    squeeze(element.matches("input:is([type=button], [type=submit])") ? element.value : element.textContent) === whole;
-  return selectAll(":not(html, head, head *, script, style)").filter((element) => reads(element) && ![...element.children].some(reads));
+  return reading(squeeze(text));
+}
+
+/** The innermost elements whose whole text is this. @param {string} whole */
+function reading(whole) {
+  const reads = (/** @type {Loose} */ element) => squeeze(element.matches(WORDED_INPUTS) ? element.value : element.textContent) === whole;
+  // What lacks one of the words has nothing in it that reads so.
+  const word = whole.split(" ").reduce((longest, one) => (one.length > longest.length ? one : longest));
+  const candidates = new Set(inAllRoots(WORDED_INPUTS));
+  const descend = (/** @type {ParentNode} */ parent) => {
+    for (let child = parent.firstElementChild; child; child = child.nextElementSibling) {
+      if (child.textContent?.includes(word)) (candidates.add(child), descend(child));
+    }
+  };
+  allRoots().forEach(descend);
+  const found = [...candidates].filter((one) => reads(one) && !one.matches("html, head, head *, script, style") && ![...one.children].some(reads));
+  return found.sort(byDocumentOrder);
 }
 
 /** @param {Finder} locator */

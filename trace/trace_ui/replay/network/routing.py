@@ -7,6 +7,7 @@ from functools import partial
 from secrets import randbits
 from typing import Literal
 
+from trace_ui.builds.server import small_script
 from trace_ui.driver.requests import Answer, header
 from trace_ui.replay.network.answers import READS, origin_of, scripted_answer
 from trace_ui.replay.network.har import read_har
@@ -26,6 +27,8 @@ class Route:
     delay_ms: float = 0
     answer: Answer | None = None
     """None sends the request to its server."""
+    known: Answer | None = None
+    """What that server would say."""
 
 
 @dataclass(frozen=True)
@@ -75,7 +78,10 @@ class Gate:
                 answer = Answer("blocked")
         if answer is None and stage != "setup" and self._options.block_writes and _writes(method, body):
             answer = Answer("blocked")
-        return Route(self.delay_ms(method, url) or (answer.wait_ms if isinstance(answer, LateAnswer) else 0), answer)
+        delay_ms = self.delay_ms(method, url) or (answer.wait_ms if isinstance(answer, LateAnswer) else 0)
+        served = self._options.served if kind == "Script" and origin_of(url) == self.origin else None
+        script = small_script(served, url) if served else None
+        return Route(delay_ms, answer, Answer("script", 200, *script) if script else None)
 
     def route_socket(self, url: str, protocols: list[str]) -> SocketRoute:
         """A rule with a body is meant for requests, however wide its pattern."""

@@ -168,7 +168,7 @@ class Traffic:
         """Overlap the server's work for assets. Data requests may change its state, so they reach it in order."""
         for index, one in enumerate(queue[1:], 1):
             repeated = any(other.request.url == one.request.url for other in queue[:index])
-            if not (one.started or repeated or one.route.answer or one.request.kind in _DATA_KINDS):
+            if not (one.started or repeated or one.route.answer or one.route.known or one.request.kind in _DATA_KINDS):
                 self._release(one, pause_at_response=True)
 
     def _finish(self, transfer: Transfer) -> None:
@@ -277,7 +277,7 @@ class Traffic:
             route = self._gate.route(pause.method, pause.url, request.kind, None, top_level=request.top_level)
         transfer.started = True
         self._left_origin |= not route.answer and origin_of(pause.url) != self._gate.origin
-        answer = route.answer and readable_from_anywhere(route.answer, pause.headers)
+        answer = readable_from_anywhere(route.answer, pause.headers) if route.answer else route.known
         if isinstance(answer, LateAnswer) and answer.script and request.kind == "Fetch":
             named = (_SCRIPT_HEADER, self.connections.offer(answer.script))
             answer = replace(answer, headers=[*answer.headers, named, ("Access-Control-Expose-Headers", named[0])])
