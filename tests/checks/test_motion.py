@@ -147,3 +147,9 @@ def test_trace_scrolls_no_more_than_it_has_to(record):
         (590, False),
         (300, True),
     ]
+
+
+def test_following_a_link_to_the_same_fragment_again_is_no_jump(judged):
+    link = '<a data-trace-id="link" href="#end" style="position:fixed;top:0">End</a>'
+    html = f'{link}<div data-trace-id="panel" style="height:3000px"></div><p id="end">End</p>'
+    assert judged(html, JUMP, click("link"), 300, scroll(-900), 600, click("link"), 300).status == "held"

@@ -123,7 +123,8 @@ def _user_moves_view(recording: Recording, frame: int, name: str) -> bool:
     if action.kind in ("drag", "swipe") and frame <= record.end_frame:
         return True
     keyed = action.key.endswith(SCROLLING_KEYS) if action.kind == "press" else action.device == "keyboard"
-    arrived = recording.samples[record.frame].page != now.page
+    then = recording.samples[record.frame]
+    arrived = (then.page, then.fragment_visits) != (now.page, now.fragment_visits)
     return scrolled and (
         record.effect == "moves-view" or action.kind in ("swipe", "back", "forward") or keyed or arrived
     )

@@ -166,6 +166,8 @@ class Sample(Record, frozen=True):
     obstacles: Obstacles = field(default_factory=Obstacles)
     scrolls: int = 0
     """Goes up in each frame in which anything scrolled."""
+    fragment_visits: int = 0
+    """Goes up whenever the page goes to a fragment, which scrolls there even if the address stays the same."""
     pointer: tuple[float, float] | None = None
     values: tuple[bool | str, ...] = ()
     """For each of `Scenario.expressions()`: whether it is truthy, or the message of the error that it threw."""

@@ -20,6 +20,7 @@ const MAX_DESCENDANTS = 300;
 export const PROBES = [[0.5, 0.5], ...[0.1, 0.5, 0.9].flatMap((x) => [0.1, 0.5, 0.9].map((y) => [x, y]))];
 
 let formsSent = 0;
+let fragmentVisits = 0;
 
 /** The user's expressions, in the scenario's order. @type {((...helpers: Function[]) => unknown)[]} */
 export const expressions = [];
@@ -195,6 +196,7 @@ export function sampleTop() {
     targets: Object.fromEntries([...names].map((targetName) => [targetName, inFrame.has(targetName) ? [] : measurer.matches(targetName)])),
     focus: focusState(),
     page: { route: digest(`${clock.origin} ${location.pathname}${location.hash}`), query: digest(location.search), formsSent },
+    fragmentVisits,
     content: pageContent(measurer.survey),
     openPopups: popups.map(idOf),
     obstacles: config.watchesObstacles ? obstacles(measurer.survey, popups.length + measurer.animated.finite.size > 0) : {},
@@ -204,3 +206,4 @@ export function sampleTop() {
 }
 
 watchRoots((root) => listen(root, "submit", () => formsSent++));
+listen(window, "popstate", () => fragmentVisits++);
