@@ -7,6 +7,7 @@ Every request is still made again, so no build can be stale.
 from __future__ import annotations
 
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from trace_ui.driver.chromium.connection import ProtocolError
@@ -15,8 +16,9 @@ from trace_ui.driver.protocol import Json, Setup
 if TYPE_CHECKING:
     from trace_ui.driver.chromium.browser import Browser
 
-# Whatever the process fails to free goes with it after this many.
+# The process is slow to free what earlier pages used, so it is replaced at either of these.
 MAX_REPLAYS = 50
+MAX_HEAP_BYTES = 100_000_000
 # The browser remembers what these say, and has no command to forget it.
 _LASTING_HEADERS = {"www-authenticate", "strict-transport-security", "accept-ch", "access-control-request-method"}
 _CLOSE_LIMIT_S = 2
@@ -77,7 +79,7 @@ class BrowserContext:
         # These hold for the whole process, until the window that set them closes.
         self._connection.post("Emulation.setLocaleOverride", {"locale": setup.context.locale}, self._keeper)
         self._connection.post("Emulation.setTimezoneOverride", {"timezoneId": setup.context.timezone}, self._keeper)
-        self.reusable = self._done([("Runtime.runIfWaitingForDebugger", {})])
+        self.reusable = bool(self._results([("Runtime.runIfWaitingForDebugger", {})]))
 
     def _cleared(self) -> bool:
         origins, self._origins = self._origins, set()
@@ -88,20 +90,21 @@ class BrowserContext:
             # This empties the renderer's own cache.
             ("Network.setCacheDisabled", {"cacheDisabled": True}),
             ("Network.setCacheDisabled", {"cacheDisabled": False}),
+            ("Runtime.getHeapUsage", {}),
         ]
         closed = self._connection.until(lambda: not self._closing, _CLOSE_LIMIT_S)
-        return closed and self._done(calls) and self.reusable
+        results = self._results(calls) if closed else []
+        return bool(results) and results[-1]["totalSize"] < MAX_HEAP_BYTES and self.reusable
 
-    def _done(self, calls: list[tuple[str, Json]]) -> bool:
-        connection = self._connection
+    def _results(self, calls: list[tuple[str, Json]]) -> list[Json]:
+        """Empty unless all were done."""
+        connection, results = self._connection, []
         sent = [connection.send(method, params, self._keeper) for method, params in calls]
         answered = connection.until(lambda: all(map(connection.answered, sent)), _CLOSE_LIMIT_S)
         for call in sent:
-            try:
-                connection.take(call)
-            except ProtocolError:
-                answered = False
-        return answered
+            with suppress(ProtocolError):
+                results.append(connection.take(call))
+        return results if answered and len(results) == len(calls) else []
 
     def _heard(self, method: str, params: Json, session: str | None) -> None:
         if method == "Target.detachedFromTarget":
