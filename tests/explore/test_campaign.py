@@ -133,3 +133,32 @@ def test_delays_stay_well_within_a_requirement_and_can_be_switched_off():
     drawn = delays(scenario(network=[{"url": "/x*"}], requirements=[prompt]))
     assert max(rule.delay_ms for rules in drawn for rule in rules) == 100
     assert not any(delays(scenario(network=[{"url": "/x*"}], fuzz={"maxDelayMs": 0})))
+
+
+def test_the_search_leaves_the_time_that_its_findings_need():
+    campaign = Campaign([planner()], lambda plan: finished(explore(plan)), Runner())
+    campaign.run(range(1, 101), deadline=Deadline(1000, lambda: 1000 * len(examples(campaign))))
+    assert campaign.stop == "time"
+    assert {example.session for example in examples(campaign).values()} == {campaign.sessions}
+
+
+def test_once_time_is_up_a_sighting_is_confirmed_ahead_of_the_waiting_sessions():
+    [first, *_] = sorted(example.session for example in examples(campaign_of()[0]).values())
+    waiting, replay = [], Runner()
+
+    def start(plan):
+        if plan.number <= first:
+            return finished(explore(plan))
+        waiting.append(Future())
+        return waiting[-1]
+
+    def attempt(scenario, failure):
+        attempts.append(behind := Future())
+        waiting[-1].add_done_callback(lambda _: behind.set_result(replay(scenario, failure).result()))
+        return behind
+
+    attempts = []
+    campaign = Campaign([planner()], start, attempt)
+    campaign.run(count(1), deadline=Deadline(1000, lambda: 1000 * len(attempts)))
+    assert (campaign.stop, campaign.sessions) == ("time", first)
+    assert examples(campaign)

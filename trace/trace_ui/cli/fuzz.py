@@ -19,7 +19,9 @@ def command(
         int | None,
         typer.Option(metavar="N", min=1, max=10**9, help="How many to generate. [default: 200, unless --seconds]"),
     ] = None,
-    seconds: Annotated[float | None, typer.Option(metavar="S", help="Stop searching after this long.")] = None,
+    seconds: Annotated[
+        float | None, typer.Option(metavar="S", help="End by then, with reducing and the report.")
+    ] = None,
     seed: Annotated[int, typer.Option(metavar="S", help="The same seed gives the same sessions.")] = 1,
     out: Out = DEFAULT_OUT,
     exclude: Annotated[

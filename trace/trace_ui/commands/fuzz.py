@@ -1,5 +1,6 @@
 """Generate sessions, reduce what fails, and write each failure as a scenario with a report."""
 
+import math
 import re
 import time
 from collections.abc import Iterable
@@ -35,7 +36,10 @@ from trace_ui.scenario.load import Loaded
 from trace_ui.scenario.model import Scenario
 
 DEFAULT_SESSIONS = 200
-_LEAST_REDUCING_S = 20
+# Once a failure is found, the search leaves this share of the time for reducing.
+_REDUCING_SHARE = 0.25
+# What confirming a reduced failure and filming it take, in replays without pixels.
+_FINISHING_REPLAYS = 4
 
 
 @dataclass(frozen=True)
@@ -96,11 +100,12 @@ class _Hunt:
     ) -> None:
         self._job, self._batch, self._out, self._shard, self._progress = job, batch, out, shard, progress
         self._scenario = scenarios[0]
-        self._search_s = 0.0
+        self._search_s, self._deadline, began_s = 0.0, Deadline(job.seconds), time.monotonic()
         self._bugs: dict[Failure, Bug] = {}
         progress.step("Loading the builds")
         search = Search(batch, job.contexts[0].folder, guarded=True, block_writes=not job.allow_writes)
         probes = search.probe(scenarios)
+        self._replay_s = (time.monotonic() - began_s) / math.ceil(len(scenarios) / batch.count)
         own_gaps = frozenset(url for trial, _ in probes for url in trial.candidate.gaps)
         self._search = replace(search, own_gaps=own_gaps, own_actions=self._scenario.actions)
         self._attempt = self._search.attempt
@@ -137,7 +142,7 @@ class _Hunt:
             self._campaign.run(
                 numbers,
                 workers=self._batch.count,
-                deadline=Deadline(job.seconds),
+                deadline=Deadline(self._deadline.left_s, self._kept_back_s),
                 fail_fast=job.fail_fast,
                 advanced=advanced,
             )
@@ -152,7 +157,7 @@ class _Hunt:
     def reduce(self) -> None:
         job = self._job
         self._progress.step("Reducing the failures")
-        deadline = Deadline(job.seconds and max(job.seconds, _LEAST_REDUCING_S))
+        deadline = Deadline(self._deadline.left_s - self._finishing_s())
         reduce_each([bug for _, bug, _ in self._found()], self._batch.count, deadline, job.max_candidates)
 
     def report(self, draft: Path) -> None:
@@ -235,6 +240,13 @@ class _Hunt:
             spared=tuple(campaign.spared),
             scripted=campaign.scripted,
         )
+
+    def _finishing_s(self) -> float:
+        return len(self.confirmed()) * self._replay_s * _FINISHING_REPLAYS
+
+    def _kept_back_s(self) -> float:
+        reduces = bool(self._job.max_candidates and self.confirmed())
+        return self._finishing_s() + reduces * _REDUCING_SHARE * (self._job.seconds or 0)
 
     def _found(self) -> list[tuple[Group, Bug, str]]:
         groups = self.confirmed()

@@ -2,6 +2,7 @@
 
 import math
 import time
+from collections.abc import Callable
 from concurrent.futures import Future, wait
 from typing import TypeVar
 
@@ -16,12 +17,14 @@ class OutOfTimeError(Exception):
 
 
 class Deadline:
-    def __init__(self, seconds: float | None = None) -> None:
+    def __init__(self, seconds: float | None = None, kept_back_s: Callable[[], float] = lambda: 0) -> None:
+        """`kept_back_s` gives how much of that time later work needs, as far as that is known by now."""
+        self._kept_back_s = kept_back_s
         self._end_s = math.inf if seconds is None else time.monotonic() + seconds
 
     @property
     def left_s(self) -> float:
-        return self._end_s - time.monotonic()
+        return self._end_s - time.monotonic() - self._kept_back_s()
 
     def result(self, future: Future[T]) -> T:
         """Waits in short steps, since on Windows Ctrl-C does not break a wait."""

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 from trace_ui.errors import BrowserGoneError
 from trace_ui.explore.deadline import Deadline, OutOfTimeError
-from trace_ui.explore.failures import Attempt, Verdicts
+from trace_ui.explore.failures import Attempt, Failure, Trial, Verdicts
 from trace_ui.explore.fuzzing.planner import Planner
 from trace_ui.explore.fuzzing.triage import Triage, scenario_of
 from trace_ui.explore.policies.fuzzer import Explored, Plan
@@ -44,7 +44,7 @@ class Campaign:
         self, planners: Sequence[Planner], explore: Callable[[Plan], Future[Explored]], attempt: Attempt
     ) -> None:
         """There is a planner for each of the scenario's contexts."""
-        self.triage = Triage(attempt)
+        self.triage = Triage(self._attempt_in_time)
         self.stop: Stop = "interrupted"
         self.sessions = 0
         self.inputs = 0
@@ -57,7 +57,8 @@ class Campaign:
         self.matched: set[str] = set()
         self.mishaps: list[Mishap] = []
         self._planners = planners
-        self._explore = explore
+        self._explore, self._attempt = explore, attempt
+        self._deadline = Deadline()
         self._running: deque[tuple[Plan, Future[Explored]]] = deque()
         self._unlearned: deque[tuple[Plan, Explored]] = deque()
         self._learned = 0
@@ -72,16 +73,18 @@ class Campaign:
         advanced: Callable[[], None] = lambda: None,
     ) -> None:
         """Sessions are numbered from 1."""
-        deadline, ahead = deadline or Deadline(), iter(numbers)
+        self._deadline, ahead = deadline or Deadline(), iter(numbers)
         try:
             while True:
+                if self._running and self._deadline.left_s <= 0:
+                    raise OutOfTimeError
                 while self._has_room(workers) and (number := next(ahead, None)):
                     self._start(number)
                 if not self._running:
                     self.stop = "sessions"
                     return
                 # However short the time, one session ends.
-                self._take_next(deadline if self.sessions else Deadline())
+                self._take_next(self._deadline if self.sessions else Deadline())
                 advanced()
                 if fail_fast and any(group.settled for group in self.triage.groups.values()):
                     self.stop = "failure"
@@ -92,8 +95,20 @@ class Campaign:
         except OutOfTimeError:
             self.stop = "time"
         finally:
-            for _, future in self._running:
-                future.cancel()
+            self._drop_waiting_sessions()
+
+    def _attempt_in_time(self, scenario: Scenario, failure: Failure) -> Future[Trial]:
+        """What was seen is always tried again, but not behind sessions that would come too late to count."""
+        future = self._attempt(scenario, failure)
+        try:
+            self._deadline.trial(future)
+        except OutOfTimeError:
+            self._drop_waiting_sessions()
+        return future
+
+    def _drop_waiting_sessions(self) -> None:
+        for _, future in self._running:
+            future.cancel()
 
     def _has_room(self, workers: int) -> bool:
         running = len(self._running)
