@@ -239,3 +239,10 @@ def test_an_idle_callback_and_a_request_time_out_on_the_clock(record):
     request.ontimeout = () => log('request'); setTimeout(() => request.timeout = 120, 50)"""
     recording = record(page(code), clicked(200, network=[{"url": "**/slow", "delayMs": 500, "body": ""}]))
     assert times(recording) == {"idle true": 5, "request": 120}
+
+
+def test_the_origins_private_files_take_no_virtual_time(record):
+    on_click = """const handle = await (await navigator.storage.getDirectory()).getFileHandle("a", {create: true});
+    const stream = await handle.createWritable(); await stream.write("kept"); await stream.close();
+    log(await (await handle.getFile()).text())"""
+    assert times(record(page(on_click), clicked(100))) == {"kept": 0}

@@ -64,7 +64,9 @@ const RECEIVERS = {
   SVGSVGElement: svg,
   Scheduler: () => scheduler,
   ShadowRoot: () => make("div").attachShadow({ mode: "open" }),
+  EventTarget: () => new EventTarget(),
   StorageManager: () => navigator.storage,
+  WritableStream: () => new WritableStream(),
   SubtleCrypto: () => crypto.subtle,
   Worker: () => (globalThis.idleWorker ??= new Worker(emptyScript)),
   XMLHttpRequest: () => new XMLHttpRequest(),
@@ -72,7 +74,7 @@ const RECEIVERS = {
 
 /** These are only called wrongly. A right call leaves the page, needs a device or a server, or is in behaviour.js. */
 const ONLY_WRONGLY =
-  /^(Clipboard|EventSource|Geolocation|History|ImageDecoder|PushManager|ServiceWorker\w*|SpeechSynthesis|ViewTransition|WebSocket|WebSocketStream|SharedWorker|Worker$|Worklet|close|postMessage)\b|\.(captureStream|getUserMedia|startViewTransition|persist|terminate)$/;
+  /^(Clipboard|EventSource|FileSystem\w*|Geolocation|History|ImageDecoder|PushManager|ServiceWorker\w*|SpeechSynthesis|ViewTransition|WebSocket|WebSocketStream|SharedWorker|Worker$|Worklet|close|postMessage)\b|\.(captureStream|getUserMedia|startViewTransition|persist|terminate)$/;
 
 /** Right arguments, of which each in turn is replaced. Without an entry, only the first argument is tried. */
 const ARGUMENTS = {

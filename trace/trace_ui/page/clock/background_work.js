@@ -13,6 +13,9 @@ const PROMISED_WORK = {
   Clipboard: "read readText write writeText",
   CookieStore: "delete get getAll set",
   BaseAudioContext: "decodeAudioData",
+  FileSystemDirectoryHandle: "getDirectoryHandle getFileHandle removeEntry resolve",
+  FileSystemFileHandle: "createSyncAccessHandle createWritable getFile",
+  FileSystemWritableFileStream: "seek truncate write",
   IDBFactory: "databases",
   ImageDecoder: "decode",
   MediaDevices: "enumerateDevices",
@@ -54,6 +57,9 @@ export function awaitBackgroundWork() {
   for (const [owner, keys] of Object.entries(PROMISED_WORK)) {
     for (const key of keys.split(" ")) awaitPromised(scope[owner]?.prototype ?? scope[owner], key, `${owner}.${key}`);
   }
+  wrapAfter(WritableStream.prototype, "close", (promise, stream) =>
+    "truncate" in stream ? asWork(promise, "saving a file") : promise,
+  );
   awaitPromised(scope, "createImageBitmap", "createImageBitmap");
   for (const key of ["compileStreaming", "instantiateStreaming"]) {
     // The clock can only wait for these once the driver has let their download through.
