@@ -144,6 +144,10 @@ class Site:
         """Whether it is a page to go on with."""
         page, seen = errand.page, visited.visit.seen
         problem = self._problem(errand, visited, seen) if seen else visited.error
+        if page is self._first and not errand.distance and seen and visited.blank:
+            # A development server may still have been preparing its modules.
+            self._errands.append(Errand(page, 1))
+            return False
         if page is self._first and (problem or visited.suspicion):
             raise TraceError(" ".join(filter(None, (problem, visited.suspicion))))
         if seen is None or problem:

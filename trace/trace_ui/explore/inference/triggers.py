@@ -38,6 +38,11 @@ class Sketch(Struct, frozen=True, kw_only=True):
     def identity(self) -> Identity:
         return self.shape, re.sub(r"\d+", "", self.words)
 
+    def among(self, sketches: Sequence["Sketch"]) -> "Sketch | None":
+        """The same control in a later list. Generated classes may give it another shape with each load."""
+        namesakes = [one for one in sketches if (one.identity[1], one.use) == (self.identity[1], self.use)]
+        return next((one for one in namesakes if one.shape == self.shape), namesakes[0] if namesakes else None)
+
 
 class Trigger(Description, frozen=True, kw_only=True):
     use: Use

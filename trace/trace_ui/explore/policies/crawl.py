@@ -19,6 +19,7 @@ from trace_ui.scenario.actions import Back, Press, Wait
 # More would save loads, and fewer would share a page out among more browsers.
 _TRIES_PER_VISIT = 12
 _MAX_COVERED = 3
+_GLANCE_MS = 400
 _AMBIENT_MS = 3 * REACTION_MS
 
 
@@ -69,20 +70,19 @@ class Visit:
         self._known = known
 
     def __call__(self, session: Session) -> Playing[None]:
-        sketches = sketches_in(session, session.ask("listSketches"))
-        # An app may show a splash screen first.
-        if not any(one.use for one in sketches):
-            yield Wait(ms=_AMBIENT_MS)
-            sketches = sketches_in(session, session.ask("listSketches"))
-        address = session.ask("markHome")
         if self.looks_over:
-            yield from self._look_over(session, sketches)
-        fresh, covered = not (self.looks_over and self.ambient), 0
+            yield from self._watch_the_start(session)
+        sketches = yield from self._await_controls(session)
+        if self.looks_over:
+            self.seen = replace(self._whereabouts(session), sketches=tuple(sketches), ambient=self.ambient)
+            self.left = [one for one in worth_trying(sketches) if one.identity not in self._known]
+        address, fresh, covered = session.ask("markHome"), True, 0
         for sketch in self.left[:_TRIES_PER_VISIT]:
             # A page that has changed still shows which controls do nothing. The others need a new one.
             if covered >= _MAX_COVERED or (sketch.promise and not fresh):
                 continue
-            first = fresh and not (self.tried or covered)
+            # What came by itself while the page was watched may be in the way.
+            first = not (self.tried or covered or (self.looks_over and self.ambient)) and fresh
             tried = Tried(sketch, len(session.recording.actions))
             self.tried.append(tried)
             self.left.remove(sketch)
@@ -99,27 +99,33 @@ class Visit:
                 return
             fresh = at_home
 
-    def _look_over(self, session: Session, sketches: list[Sketch]) -> Playing[None]:
+    def _watch_the_start(self, session: Session) -> Playing[None]:
         session.ask("mark", None, 0)
         for wait in settle(session, _AMBIENT_MS, stride_ms=REACTION_MS / 2):
             yield wait
-            self.ambient += tuple(session.ask("listFresh") or ())
-        self.ambient = tuple(dict.fromkeys(self.ambient))
-        self.seen = replace(self._whereabouts(session), sketches=tuple(sketches), ambient=self.ambient)
-        self.left = [one for one in worth_trying(sketches) if one.identity not in self._known]
+            self.ambient = tuple(dict.fromkeys((*self.ambient, *(session.ask("listFresh") or ()))))
+
+    def _await_controls(self, session: Session) -> Playing[list[Sketch]]:
+        """An app may show a splash screen first, or fetch its parts one by one."""
+        for _ in range(_AMBIENT_MS // _GLANCE_MS):
+            sketches = sketches_in(session, session.ask("listSketches"))
+            if any(one.use for one in sketches) and all(one.among(sketches) for one in self.left[:_TRIES_PER_VISIT]):
+                break
+            yield Wait(ms=_GLANCE_MS)
+        return sketches
 
     def _try(self, session: Session, tried: Tried, sketches: list[Sketch]) -> Playing[None]:
-        def find(identity: Identity) -> Trigger | None:
-            sketch = next((one for one in sketches if one.identity == identity), None)
+        def find(wanted: Sketch) -> Trigger | None:
+            sketch = wanted.among(sketches)
             return trigger_of(session, sketch, sketches) if sketch else None
 
-        if not (trigger := find(tried.sketch.identity)):
+        if not (trigger := find(tried.sketch)):
             sketches[:] = sketches_in(session, session.ask("listSketches"))
-            trigger = find(tried.sketch.identity)
+            trigger = find(tried.sketch)
         if trigger is None:
             tried.problem = "It was gone when the page was loaded again."
             return
-        tabs = (find(one.identity) for one in sketches if one.selected and trigger.tabs)
+        tabs = (find(one) for one in sketches if one.selected and trigger.tabs)
         home = next((one for one in tabs if one and one.tabs == trigger.tabs), None)
         probe = Probe(session, trigger, self.ambient)
         tried.trigger, tried.revealed = trigger, probe.revealed

@@ -68,7 +68,7 @@ function useOf(element, showsHand) {
   if (element.matches(FIELDS)) return element.matches(":read-write") ? "type" : "click";
   if (element.matches(":read-write, input:not([type=button], [role=combobox])")) return null;
   const pressable = showsHand || saysItOpens(element) || isCssSwitch(element) || element.matches(BUTTONS);
-  if (!pressable && !ownsTip(element) && !element.matches('[tabindex="0"], [data-trace-id]:not(:has(*))')) return null;
+  if (!pressable && !ownsTip(element) && !element.matches(`[tabindex="0"]:not(:has(${PRESSABLE})), [data-trace-id]:not(:has(*))`)) return null;
   if (commits(element)) return promiseOf(element) ? "hover" : null;
   return pressable ? "click" : "hover";
 }
@@ -124,7 +124,9 @@ function listControls() {
 
 /** Those that may open something, or that look harmful. inference/triggers.py explains the fields. @param {Element[]} elements @param {Survey} survey */
 export function sketchesAmong(elements, survey) {
-  const present = new Set(controlsAmong(elements).filter((one) => !one.matches(":disabled") && isPresent(survey.of(one))));
+  /** A select's field may be no wider than its caret. @param {Element} one */
+  const shows = (one) => isPresent(survey.of(one)) || (one.matches("input[role=combobox]") && survey.of(one).shown !== null);
+  const present = new Set(controlsAmong(elements).filter((one) => !one.matches(":disabled") && shows(one)));
   /** @param {Element} one */
   const merit = (one) => 2 * promiseOf(one) + Number(one.matches(PRESSABLE));
   // A control and its wrapper would show the same.

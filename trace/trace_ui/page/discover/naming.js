@@ -4,7 +4,7 @@ import { Survey } from "../dom/boxes.js";
 import { search, withAttribute } from "../dom/locate.js";
 import { accessibleName, roleOf } from "../dom/roles.js";
 import { hostOrParent, inAllRoots, lineage, squeeze, untilMutation } from "../dom/tree.js";
-import { CONTROLS, offersHand } from "./pressable.js";
+import { CONTROLS, offersHand, PRESSABLE } from "./pressable.js";
 
 // Generated ids, such as React's ":r1:", depend on what was mounted before.
 const GENERATED_ID = /[:«_]r|\d/i;
@@ -39,8 +39,8 @@ const NAMING_ATTRIBUTES = ["data-test", "data-test-id", "data-cy", "data-qa", "n
 const TELLING_CLASS = /dialog|modal|drawer|offcanvas|sheet|menu|dropdown|popover|popup|tooltip|toast|panel|paper|card|content|backdrop|overlay/i;
 // States come and go, and hashes and utilities change with every restyle.
 const FICKLE_CLASS = /[\d:[\]/!]|^(css|sc|jsx|svelte|ng|is|has)-|(^|[-_])(show|shown|showing|open|opened|active|visible|hidden|fade|in|focus|focused|hover|selected|expanded|collapsed|enter|leave|entering|entered|current)($|[-_])/i;
-// Such as "_menu_kqzvb", "Menu_root__xKzQw" and "kDhXyz".
-const HASHED_CLASS = /^_|__(?=[a-z]*[A-Z])[\w-]{5}$|^(?=(.*[A-Z]){2})[a-zA-Z]{5,7}$/;
+// Such as "_menu_kqzvb", "Menu_root__xKzQw", "kDhXyz" and "ab-cd".
+const HASHED_CLASS = /^_|__(?=[a-z]*[A-Z])[\w-]{5}$|^(?=(.*[A-Z]){2})[a-zA-Z]{5,7}$|^([a-z]{1,2}-)?[a-z]{1,2}$/;
 const MAX_HOLDERS = 6;
 
 /**
@@ -107,15 +107,15 @@ function* finders(element) {
   const holder = lineage(element).slice(1, 3).findIndex((above) => above.matches("[role=dialog], [role=alertdialog], [role=tooltip]"));
   if (holder >= 0) yield { css: `${plainAttribute("role", roleOf(lineage(element)[holder + 1]))}${" > *".repeat(holder)} > ${CSS.escape(element.localName)}` };
   const tag = CSS.escape(element.localName);
+  const marked = element.hasAttribute("role") ? plainAttribute("role", element.getAttribute("role") ?? "") : tag + (element.hasAttribute("aria-haspopup") ? "[aria-haspopup]" : "");
   const content = element.matches(CONTROLS) && !changing ? squeeze(element.textContent) : "";
-  if (content && content.length <= MAX_NAME_LENGTH && !/\d/.test(content)) yield { css: tag, hasText: content };
+  if (content && content.length <= MAX_NAME_LENGTH && !/\d/.test(content)) yield { css: marked, hasText: content, sole: marked === tag && !element.matches(PRESSABLE) };
   // A number at the end of a word is counted by the page's author, or at least in the same way each time.
   if (/^[a-z][a-z_-]{3,}\d{1,2}$/i.test(element.id)) yield { css: `#${element.id}` };
-  const own = classSelectors(element)[0] ?? (element.hasAttribute("role") ? plainAttribute("role", element.getAttribute("role") ?? "") : tag);
   for (const above of lineage(element).slice(1, MAX_HOLDERS)) {
     const testId = above.getAttribute("data-testid");
     const [css] = [...(testId ? [plainAttribute("data-testid", testId)] : []), ...givenSelectors(above), ...classSelectors(above)];
-    if (css) yield { css: `${css}${above === element.parentElement ? " > " : " "}${own}`, sole: true };
+    for (const own of css ? [marked, ...classSelectors(element).slice(0, 1)] : []) yield { css: `${css}${above === element.parentElement ? " > " : " "}${own}`, sole: true };
   }
 }
 
