@@ -90,6 +90,7 @@ class Site:
         self._errands = [Errand(first, 0)]
         self._under_way: dict[Errand, Sequence[Blocked]] = {}
         self._known: set[Identity] = set()
+        self._spared: set[Identity] = set()
         self._templates = {template_of(_address(first))}
         self._structures: set[str] = set()
         self._writes: dict[tuple[str, str], Blocked] = {}
@@ -163,7 +164,7 @@ class Site:
         # Another visit may have come upon them meanwhile.
         visited.visit.left = [one for one in visited.visit.left if one.identity not in self._known]
         self._known.update(one.identity for one in controls)
-        self._skip((one.words for one in seen.sketches if one.harmful), page, HARMFUL)
+        self._spare(seen.sketches, page)
         if not page.where:
             self._add_page(errand, seen, visited.blocked)
             self._add_tries(replace(errand, distance=errand.distance + _TO_KNOWN_CONTROLS), old, seen.ambient)
@@ -184,6 +185,8 @@ class Site:
                 f"{page.blank.path or 'The app'} sent the browser to {place}, so nothing was tested. If it needs a "
                 f"sign-in, give --storage-state a current one. To test that other page, name it instead.{hint}"
             )
+        if seen.status >= 400 and not seen.sketches:
+            return f"The server answered {seen.status}, so nothing was tested."
         return f"The page stayed blank, so nothing was tested.{hint}" if visited.blank else None
 
     def _add_page(self, errand: Errand, seen: Overview, blocked: tuple[Blocked, ...]) -> None:
@@ -207,7 +210,8 @@ class Site:
             self._skip([tried.sketch.words], page, tried.problem or "")
             return
         for component in tried.components:
-            if not any(one.component and same(component, one.component) for one in self._subjects):
+            earlier = ((one.component, one.page == page) for one in self._subjects if one.component)
+            if not any(same(component, other, on_one_page=here) for other, here in earlier):
                 self._subjects.append(Subject(page, component, (*load, *tried.blocked)))
         if trigger.announces and not (tried.components or tried.blocked):
             self._skip([trigger.words], page, MUTE)
@@ -216,7 +220,7 @@ class Site:
         for revealed in tried.revealed if self._roams and not tried.leads_to else ():
             self._follow(errand, revealed.links)
             inner = [one for one in worth_trying(revealed.sketches) if one.identity not in self._known]
-            self._skip((one.words for one in revealed.sketches if one.harmful), page, HARMFUL)
+            self._spare(revealed.sketches, page)
             if inner and len(page.blank.setup) < 2 * _MAX_DEPTH:
                 self._known.update(one.identity for one in inner)
                 deeper = Errand(_inside(page, trigger, revealed), errand.distance + _INTO_A_POPUP)
@@ -243,6 +247,13 @@ class Site:
                 alike.append(Errand(page, errand.distance + step + len(alike) // 2, link=link, alike=alike))
                 places[template[0]] += 1
         self._errands += (one for alike in groups.values() for one in alike)
+
+    def _spare(self, sketches: Iterable[Sketch], page: Page) -> None:
+        """Each is named once, however many rows and pages have it."""
+        for sketch in sketches:
+            if sketch.harmful and sketch.identity not in self._spared:
+                self._spared.add(sketch.identity)
+                self._skip([sketch.words], page, HARMFUL)
 
     def _skip(self, names: Iterable[str], page: Page, why: str) -> None:
         self._skips += (Skip(name or page.path, page.path, why) for name in names)

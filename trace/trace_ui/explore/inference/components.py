@@ -146,13 +146,17 @@ def repeats(one: Component, other: Component) -> bool:
     return alike and one.kind in ("section", "tooltip", "toast")
 
 
-def same(one: Component, other: Component) -> bool:
+def same(one: Component, other: Component, *, on_one_page: bool) -> bool:
     """Whether two tries have found one component."""
-    if isinstance(one, Popup) and isinstance(other, Popup):
-        return (one.use, one.way, one.panel.shape) == (other.use, other.way, other.panel.shape) and one.shares_trigger(
-            other
-        )
-    return isinstance(one, Tabs) and isinstance(other, Tabs) and one.trigger.tabs == other.trigger.tabs
+    if not (isinstance(one, Popup) and isinstance(other, Popup)):
+        one_list = one.kind == other.kind and one.trigger.tabs == other.trigger.tabs
+        return one_list and (on_one_page or one.trigger.way == other.trigger.way)
+    if (one.way, one.panel.shape) != (other.way, other.panel.shape):
+        return False
+    # A select opens the same list from its field and from its arrow.
+    if on_one_page and {one.kind, other.kind} <= {"menu", "suggestions"} and one.open.rect == other.open.rect:
+        return True
+    return one.use == other.use and (one.shares_trigger(other) if on_one_page else one.trigger.way == other.trigger.way)
 
 
 def _overlap(one: Rect, other: Rect) -> bool:

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from trace_ui.explore.failures import Blocked, blocked_in
 from trace_ui.explore.inference.components import Component, Popup
 from trace_ui.explore.inference.triggers import Identity, Sketch, Trigger, sketches_in, trigger_of, worth_trying
-from trace_ui.explore.policies.probe import REACTION_MS, CoveredError, Link, Probe, Revealed, settle
+from trace_ui.explore.policies.probe import REACTION_MS, CoveredError, Link, Probe, Revealed, leaving, settle
 from trace_ui.explore.session import Playing, Session
 from trace_ui.recording.model import Recording
 from trace_ui.scenario.actions import Back, Press, Wait
@@ -28,6 +28,7 @@ class Overview(Struct, frozen=True, rename="camel"):
 
     url: str = ""
     """Where it has ended up."""
+    status: int = 200
     asks_password: bool = False
     sign_in: bool = False
     """It has a sign-in form, and little else."""
@@ -77,10 +78,10 @@ class Visit:
             self.seen = replace(self._whereabouts(session), sketches=tuple(sketches), ambient=self.ambient)
             self.left = [one for one in worth_trying(sketches) if one.identity not in self._known]
         address, fresh, covered = session.ask("markHome"), True, 0
-        for sketch in self.left[:_TRIES_PER_VISIT]:
-            # A page that has changed still shows which controls do nothing. The others need a new one.
-            if covered >= _MAX_COVERED or (sketch.promise and not fresh):
-                continue
+        share = self.left[:_TRIES_PER_VISIT]
+        # A page that has changed still shows which controls do nothing. The others need a new one.
+        while covered < _MAX_COVERED and (sketch := next((one for one in share if fresh or not one.promise), None)):
+            share.remove(sketch)
             # What came by itself while the page was watched may be in the way.
             first = not (self.tried or covered or (self.looks_over and self.ambient)) and fresh
             tried = Tried(sketch, len(session.recording.actions))
@@ -93,7 +94,7 @@ class Visit:
             if (tried.problem and not first) or (not fresh and (tried.components or tried.revealed)):
                 self.left.insert(0, self.tried.pop().sketch)
                 covered += bool(tried.problem)
-            if self.left and not (at_home and now == address):
+            if share and not (at_home and now == address):
                 at_home, now = yield from self._go_home(session, went_away=now != address)
             if now != address:
                 return
@@ -144,7 +145,7 @@ class Visit:
         """Whether the page is as it was, and its address. What the set-up had opened may have closed."""
         state: tuple[bool, str | None] = False, None
         setup = [one.model_copy(update={"may_miss": True}) for one in session.recording.scenario.setup if one.target]
-        for action in (Back() if went_away else Press(key="Escape"), *setup[-1:]):
+        for action in (Back() if went_away else Press(key="Escape"), setup[-1] if setup else leaving(session)):
             yield action
             yield from settle(session)
             if (state := session.ask("isHome") or (False, None))[0]:

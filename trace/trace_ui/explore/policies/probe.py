@@ -89,6 +89,12 @@ def settle(session: Session, limit_ms: float = REACTION_MS, stride_ms: float = _
         yield Wait(ms=wait_ms)
 
 
+def leaving(session: Session) -> Move:
+    """To a place where nothing reacts to the pointer."""
+    x, y = session.recording.samples[-1].pointer or (0, 0)
+    return Move(**(session.ask("quietPoint", {"x": x, "y": y}) or {"x": 0, "y": 0}), ms=100)
+
+
 class Probe:
     """It leaves the page as it found it, as far as closing things can."""
 
@@ -136,11 +142,8 @@ class Probe:
             self.revealed.append(Revealed(use, sketches_in(self.session, listed), hidden))
 
     def _is_tooltip(self, popup: Popup) -> Playing[bool]:
-        point = self.session.recording.samples[-1].pointer or (0, 0)
-        if not (away := self.session.ask("quietPoint", {"x": point[0], "y": point[1]})):
-            return False
-        popup.away = away["x"], away["y"]
-        leave = Move(x=away["x"], y=away["y"], ms=100)
+        leave = leaving(self.session)
+        popup.away = leave.x, leave.y
         if not (yield from self._closes(popup, "leave", leave)):
             if popup.panel.role != "tooltip":
                 return False
@@ -184,8 +187,10 @@ class Probe:
     def _examine(self, popup: Popup, use: Action) -> Playing[Popup | None]:
         """What kind of thing has opened, and how it closes."""
         panel = popup.panel
-        if panel.floating and not (panel.modal or panel.dims or panel.role in ("menu", "listbox")):
-            yield Wait(ms=_TOAST_MS)
+        stays = panel.modal or panel.dims or panel.role in ("menu", "listbox") or panel.around.says_expanded
+        for _ in range(_TOAST_MS // 1000 if panel.floating and not (stays or popup.use == "type") else 0):
+            if self.look(popup.way):
+                yield Wait(ms=1000)
         if not self.look(popup.way):
             if not (panel.floating and panel.worded):
                 return None

@@ -19,7 +19,6 @@ const TIP_ATTRIBUTE = /^data-(.*tooltip|tip)/;
 const FIELDS = "input:is(:not([type]), [type=text], [type=search])";
 const SUGGESTERS = "input:is([role=combobox], [aria-autocomplete], [type=search]):read-write";
 const BUTTONS = `${OPENERS}, button, [role=button], input[type=button], [onclick], a[href^='#'], [role^=menuitem], [role=combobox]`;
-const MAX_WRAPPERS = 5;
 const MAX_TITLE = 80;
 const MAX_OPTIONS = 20;
 
@@ -132,9 +131,12 @@ export function sketchesAmong(elements, survey) {
   // A control and its wrapper would show the same.
   for (const inner of [...present].reverse()) {
     const { width, height } = survey.of(inner).box;
-    const outer = lineage(inner).slice(1, MAX_WRAPPERS).find((one) => present.has(one));
-    if (!outer || survey.of(outer).box.height > 2 * height + 8) continue;
-    if (inner.matches(`${FIELDS}:read-write`)) present.delete(width > survey.of(outer).box.width / 2 || inner.matches(SUGGESTERS) ? outer : inner);
+    const outer = lineage(inner).slice(1).find((one) => present.has(one));
+    if (!outer) continue;
+    if (survey.of(outer).box.height > 2 * height + 8) {
+      // A click on a whole pane would land on something in it.
+      if (!outer.matches(PRESSABLE) && !offersHand(outer)) present.delete(outer);
+    } else if (inner.matches(`${FIELDS}:read-write`)) present.delete(width > survey.of(outer).box.width / 2 || inner.matches(SUGGESTERS) ? outer : inner);
     else if (wordsOf(outer) === wordsOf(inner) && useOf(inner, true)) present.delete(merit(inner) > merit(outer) ? outer : inner);
   }
   return [...present].flatMap((element) => {

@@ -18,6 +18,8 @@ export function linksAmong(elements) {
   return elements.filter(leadsOn).slice(0, MAX_LINKS).map((one) => ({ url: one.src ?? one.href, words: accessibleName(one).slice(0, 60), shape: shapeOf(one) }));
 }
 
+const loadStatus = () => /** @type {Loose} */ (performance.getEntriesByType("navigation")[0])?.responseStatus;
+
 export function whereabouts() {
   const elements = inSight();
   const fields = inAllRoots("input[type=password], [autocomplete^=username]").filter((one) => one.checkVisibility());
@@ -25,6 +27,7 @@ export function whereabouts() {
   const others = () => elements.filter((one) => one.matches(PRESSABLE) && !fields[0].form?.contains(one));
   return {
     url: location.href,
+    status: loadStatus() ?? 200,
     asksPassword: fields.length > 0,
     signIn: passwords.length === 1 && passwords[0].autocomplete !== "new-password" && others().length <= MAX_CONTROLS_BESIDE_SIGN_IN,
     links: linksAmong(elements),

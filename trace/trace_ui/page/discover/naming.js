@@ -38,9 +38,10 @@ const MAX_WAYS = 4;
 const NAMING_ATTRIBUTES = ["data-test", "data-test-id", "data-cy", "data-qa", "name", "aria-label", "placeholder", "data-slot", "title", "for"];
 const TELLING_CLASS = /dialog|modal|drawer|offcanvas|sheet|menu|dropdown|popover|popup|tooltip|toast|panel|paper|card|content|backdrop|overlay/i;
 // States come and go, and hashes and utilities change with every restyle.
-const FICKLE_CLASS = /[\d:[\]/!]|^(css|sc|jsx|svelte|ng|is|has)-|(^|[-_])(show|shown|showing|open|opened|active|visible|hidden|fade|in|focus|focused|hover|selected|expanded|collapsed|enter|leave|entering|entered|current)($|[-_])/i;
+const FICKLE_CLASS = /(?<!^[a-z]{4,})\d|\d(?!$|-[a-z]{3})|[:[\]/!]|^(css|sc|jsx|svelte|ng|is|has)-|(^|[-_])(show|shown|showing|open|opened|active|visible|hidden|fade|in|focus|focused|hover|selected|expanded|collapsed|enter|leave|entering|entered|current)($|[-_])/i;
 // Such as "_menu_kqzvb", "Menu_root__xKzQw", "kDhXyz" and "ab-cd".
 const HASHED_CLASS = /^_|__(?=[a-z]*[A-Z])[\w-]{5}$|^(?=(.*[A-Z]){2})[a-zA-Z]{5,7}$|^([a-z]{1,2}-)?[a-z]{1,2}$/;
+const STATE_WORDS = /stat(e|us)|side|align|placement|position|orientation|theme|value|trace|true|false|open|closed|active|select|expand|focus|hover|visible|hidden/i;
 const MAX_HOLDERS = 6;
 
 /**
@@ -75,18 +76,25 @@ export function shapeOf(element, levels = 2) {
   return lineage(element).slice(0, levels).map((one) => `${one.localName} ${roleOf(one)} ${classSelectors(one)}`).join();
 }
 
-/** Whether it is a select whose name is, or holds, what it shows. The next choice changes that. @param {Loose} element */
-function namedByItsValue(element) {
-  if (!element.matches("[role=combobox]:not(select), [aria-haspopup=listbox]")) return false;
-  const shown = squeeze(element.matches("input") ? element.value || element.placeholder : element.textContent);
-  return shown !== "" && !element.matches("[type=search]") && accessibleName(element).includes(shown);
+/** What a select shows, if its name is or holds that. The next choice changes it. @param {Loose} element */
+function valueInName(element) {
+  if (!element.matches("[role=combobox]:not(select), [aria-haspopup=listbox]") || element.matches("[type=search]")) return "";
+  const beside = () => element.parentElement?.parentElement?.textContent;
+  const shown = squeeze(element.matches("input") ? element.value || element.placeholder || (element.offsetWidth < 10 ? beside() : "") : element.textContent);
+  return accessibleName(element).includes(shown) ? shown : "";
+}
+
+/** Those of its data attributes that say what it is, and not how it is just now. @param {Element} element */
+function dataSelectors(element) {
+  const telling = [...element.attributes].filter(({ name, value }) => /^data-[a-z-]+$/.test(name) && /^[a-z][a-z _-]{2,30}$/i.test(value) && !STATE_WORDS.test(`${name} ${value}`));
+  return telling.map(({ name, value }) => plainAttribute(name, value));
 }
 
 /** Locators that may find it, the best first. @param {Element} element @returns {Generator<Finder & {sole?: boolean}>} One that is `sole` is of no use with an `nth`. */
 function* finders(element) {
   const testId = element.getAttribute("data-testid");
   if (testId && testId.length <= MAX_NAME_LENGTH) yield { testId };
-  const [role, changing] = [roleOf(element), namedByItsValue(element)];
+  const [role, changing] = [roleOf(element), valueInName(element)];
   const given = [...givenSelectors(element)].filter((css) => !(changing && /^\[(aria-label|placeholder|title)=/.test(css))).map((css) => ({ css }));
   yield* given.filter(({ css }) => css.startsWith("#"));
   // The text of a container is its content, not its name.
@@ -96,6 +104,8 @@ function* finders(element) {
   // A number is likely to be a count or a date.
   if (!/\d/.test(words)) yield* named;
   yield* given.filter(({ css }) => !css.startsWith("#"));
+  const label = changing && accessibleName(element).split(changing).at(-1)?.replace(/^\P{L}+/u, "");
+  if (label && element.matches("[aria-label]")) yield { label, sole: true };
   if (/^((alert)?dialog|menu|listbox|combobox|tooltip|tablist|tabpanel)$/.test(role)) yield { role };
   else if (changing) yield { css: plainAttribute("aria-haspopup", element.ariaHasPopup ?? "") };
   const classes = classSelectors(element).map((css) => ({ css }));
@@ -112,9 +122,10 @@ function* finders(element) {
   if (content && content.length <= MAX_NAME_LENGTH && !/\d/.test(content)) yield { css: marked, hasText: content, sole: marked === tag && !element.matches(PRESSABLE) };
   // A number at the end of a word is counted by the page's author, or at least in the same way each time.
   if (/^[a-z][a-z_-]{3,}\d{1,2}$/i.test(element.id)) yield { css: `#${element.id}` };
+  yield* dataSelectors(element).map((css) => ({ css, sole: true }));
   for (const above of lineage(element).slice(1, MAX_HOLDERS)) {
     const testId = above.getAttribute("data-testid");
-    const [css] = [...(testId ? [plainAttribute("data-testid", testId)] : []), ...givenSelectors(above), ...classSelectors(above)];
+    const [css] = [...(testId ? [plainAttribute("data-testid", testId)] : []), ...givenSelectors(above), ...dataSelectors(above), ...classSelectors(above)];
     for (const own of css ? [marked, ...classSelectors(element).slice(0, 1)] : []) yield { css: `${css}${above === element.parentElement ? " > " : " "}${own}`, sole: true };
   }
 }

@@ -129,7 +129,7 @@ function findPanel(triggerName, nth, ambient) {
   const labels = (element) => element.localName === "label" && !element.querySelector("input");
   const controlled = trigger?.getAttribute("aria-controls")?.split(" ") ?? [];
   const panels = freshRoots(fresh).slice(-50).flatMap((root) => {
-    if (decorates(root) || labels(root) || root === trigger || !hasContent(root) || ambient.includes(placeOf(root))) return [];
+    if (decorates(root) || labels(root) || root === trigger || root.matches("[role=option]") || !hasContent(root) || ambient.includes(placeOf(root))) return [];
     const above = lineage(root).filter((one) => !marked.has(one) && !lineage(trigger).includes(one));
     const floating = [root, ...above].some((one) => /fixed|absolute/.test(survey.of(one).position) && !isPane(one, survey));
     const element = floating ? (surfaceOf(root, fresh, survey) ?? root) : root;
