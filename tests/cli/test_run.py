@@ -40,6 +40,7 @@ def test_the_tabs_example_as_typed(tmp_path):
 def test_demo(tmp_path):
     done = trace(tmp_path, "demo", "--out", "out")
     assert (done.returncode, complaints(done.stderr)) == (0, "")
+    assert 'FAILURE The "Inspect" popover' in done.stdout
     assert "screenshot test would pass" in done.stdout
     assert report(tmp_path / "out")["verdict"] == "regression"
     assert [path.name for path in tmp_path.iterdir()] == ["out"]

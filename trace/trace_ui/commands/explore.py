@@ -2,7 +2,6 @@
 
 import tempfile
 import time
-from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,7 +10,7 @@ from trace_ui.commands.settings import PathLike, Settings
 from trace_ui.errors import TraceError
 from trace_ui.explore.crawling.accepted import read_accepted, write_accepted
 from trace_ui.explore.crawling.exploration import Budget, Exploration
-from trace_ui.explore.crawling.results import EXPLORE_FILE, ExploreResult, snapshot
+from trace_ui.explore.crawling.results import EXPLORE_FILE, ExploreResult, Snapshot, snapshot
 from trace_ui.explore.crawling.site import Site
 from trace_ui.explore.deadline import Deadline
 from trace_ui.explore.policies.probe import Page
@@ -25,7 +24,9 @@ from trace_ui.runner.output_folder import REPORT_FILES
 from trace_ui.runner.shard import Shard
 
 DEFAULT_SECONDS = 60
-_SAVE_EVERY_S = 3
+_SAVE_EVERY_S = 10
+# Any later, and the report has rectangles in place of pixels.
+_GRACE_S = 3
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -56,59 +57,79 @@ class Explore(Settings):
 
 def explore(job: Explore, progress: Progress) -> ExploreResult:
     """The output folder is kept up to date. After Ctrl-C, what was found so far is returned, as "interrupted"."""
-    shard, seconds = Shard.parse(job.shard), job.seconds or (None if job.sessions else DEFAULT_SECONDS)
+    seconds = job.seconds or (None if job.sessions else DEFAULT_SECONDS)
+    budget = Budget(seconds=seconds, sessions=job.sessions, shard=Shard.parse(job.shard) or (1, 1), seed=job.seed)
     blank = blank_scenario(job.path, job.viewport, Path(job.storage_state) if job.storage_state else None, Path())
     accepted = _accepted(job)
-    with ExitStack() as stack:
-        films = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="trace-")))
-        batch = stack.enter_context(job.batch(progress, processes=True))
-        deadline, began_s, saved_s = Deadline(seconds), time.monotonic(), 0.0
-        crawl = Crawl(batch, Path.cwd(), block_writes=not job.allow_writes)
-        site = Site(Page(batch.builds[-1].url, blank, Path.cwd()))
-        exploration = Exploration(site, crawl, batch.count, seed=job.seed)
-        filmed: list[ScenarioResult] = []
-
-        def save() -> ExploreResult:
-            nonlocal saved_s
-            with job.output((EXPLORE_FILE, *REPORT_FILES)) as (out, draft):
-                heading = ExploreResult(
-                    folder=out.as_posix(),
-                    candidate=job.labels[0],
-                    baseline=job.labels[1],
-                    seed=job.seed,
-                    shard=shard and (shard.number, shard.total),
-                    seconds=round(time.monotonic() - began_s, 2),
-                )
-                result, scenarios = snapshot(exploration, heading, accepted)
-                for file, scenario in scenarios.items():
-                    save_scenario(scenario, Path.cwd(), out, draft, file)
-                write_exploration(result, [(films, one) for one in filmed], draft)
-            saved_s = time.monotonic()
-            return result
+    # Replays write into the folder, so they end before it goes.
+    with tempfile.TemporaryDirectory(prefix="trace-") as films, job.batch(progress, processes=True) as batch:
+        deadline, crawl = Deadline(seconds), Crawl(batch, Path.cwd(), block_writes=not job.allow_writes)
+        exploration = Exploration(Site(Page(batch.builds[-1].url, blank, Path.cwd())), crawl, batch.count, budget)
+        output = _Output(job, exploration, accepted)
 
         def advanced() -> None:
             progress.step(exploration.progress)
-            if job.out and time.monotonic() - saved_s > _SAVE_EVERY_S:
-                save()
+            output.save_if_due()
 
         try:
             progress.step("Looking at the page")
-            exploration.run(Budget(seconds=seconds, sessions=job.sessions, shard=shard or (1, 1)), deadline, advanced)
+            exploration.run(deadline, advanced)
             progress.step("Reducing the failures")
             exploration.reduce(deadline)
-            names = [one.name for one in save().failures]
             if job.accept:
-                accepted = {one.id: f"{one.message} {one.measured}" for one in save().failures} | (accepted or {})
-                write_accepted(Path(job.accepted or ""), accepted)
+                output.accept()
+            failures = zip(exploration.findings, output.save().failures, strict=True)
             progress.step("Writing the report")
-            scenarios = [one.bug.replayable(name) for one, name in zip(exploration.findings, names, strict=True)]
-            if job.out:
-                filmed.extend(film_failures(crawl, scenarios, films, Path(job.out), frames=job.frames))
+            scenarios = [found.bug.replayable(entry.name) for found, entry in failures if job.out]
+            frames = job.frames and deadline.left_s > -_GRACE_S
+            for film in film_failures(crawl, scenarios, Path(films), Path(job.out or ""), frames=frames):
+                output.films.append((Path(films), film))
         except KeyboardInterrupt:
-            if not site.pages:
+            if not exploration.site.pages:
                 raise
             exploration.stop = "interrupted"
-        return save()
+        return output.save()
+
+
+class _Output:
+    def __init__(self, job: Explore, exploration: Exploration, accepted: dict[str, str] | None) -> None:
+        self.films: list[tuple[Path, ScenarioResult]] = []
+        self._job, self._exploration, self._accepted = job, exploration, accepted
+        self._began_s = time.monotonic()
+        self._saved: tuple[float, str] = 0, ""
+
+    def save_if_due(self) -> None:
+        """What is new is saved at once. Until there is a page, an earlier report stays."""
+        saved_s, progress = self._saved
+        due = self._exploration.progress != progress or time.monotonic() - saved_s > _SAVE_EVERY_S
+        if due and self._job.out and self._exploration.site.pages:
+            self.save()
+
+    def save(self) -> ExploreResult:
+        with self._job.output((EXPLORE_FILE, *REPORT_FILES)) as (out, draft):
+            result, scenarios = self._snapshot(out)
+            for file, scenario in scenarios.items():
+                save_scenario(scenario, Path.cwd(), out, draft, file)
+            write_exploration(result, self.films, draft)
+        self._saved = time.monotonic(), self._exploration.progress
+        return result
+
+    def accept(self) -> None:
+        found = {one.id: f"{one.message} ({one.measured})" for one in self._snapshot(Path()).result.failures}
+        self._accepted = found | (self._accepted or {})
+        write_accepted(Path(self._job.accepted or ""), self._accepted)
+
+    def _snapshot(self, out: Path) -> Snapshot:
+        job, shard = self._job, Shard.parse(self._job.shard)
+        heading = ExploreResult(
+            folder=out.as_posix(),
+            candidate=job.labels[0],
+            baseline=job.labels[1],
+            seed=job.seed,
+            shard=shard and (shard.number, shard.total),
+            seconds=round(time.monotonic() - self._began_s, 2),
+        )
+        return snapshot(self._exploration, heading, self._accepted)
 
 
 def _accepted(job: Explore) -> dict[str, str] | None:

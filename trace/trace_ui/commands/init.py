@@ -64,7 +64,7 @@ def init(
                     paths[hunt] = save_scenario(hunt.scenario, out)
 
         progress.step("Looking at the page")
-        exploration.run(None, Deadline(), advanced)
+        exploration.run(Deadline(), advanced)
     if not paths:
         raise TraceError(exploration.mishaps[0].message)
     scenarios = {path: hunt.verified for hunt, path in paths.items() if hunt.verified}

@@ -2,10 +2,9 @@
 
 from concurrent.futures import Future
 from dataclasses import dataclass, replace
-from functools import partial
 
 from trace_ui.errors import ReplayError
-from trace_ui.explore.failures import Verdicts
+from trace_ui.explore.failures import Verdicts, verdicts_of
 from trace_ui.explore.inference.drafts import Draft
 from trace_ui.explore.inference.verify import Verified, verify
 from trace_ui.explore.policies.crawl import Visit, Visited
@@ -23,8 +22,8 @@ class Crawl(Search):
     def visit(self, scenario: Scenario, visit: Visit) -> Future[Visited]:
         return self.batch.submit(self._visit, scenario, visit)
 
-    def verify(self, draft: Draft) -> Future[Verified]:
-        return self.batch.submit(partial(verify, self._recording), draft)
+    def verify(self, draft: Draft) -> Future[tuple[Verified, Verdicts]]:
+        return self.batch.submit(self._verify, draft)
 
     def judge(self, scenario: Scenario) -> Future[Verdicts]:
         return self.batch.submit(lambda: self._judged(scenario, -1)[0])
@@ -36,11 +35,17 @@ class Crawl(Search):
             return replace(visited, suspicion=self.batch.builds[-1].suspicion())
         return visited
 
-    def _recording(self, scenario: Scenario) -> Recording:
-        outcome = self.batch.play(self.replay(scenario))
-        if outcome.recording is None:
-            raise ReplayError(outcome.error)
-        return outcome.recording
+    def _verify(self, draft: Draft) -> tuple[Verified, Verdicts]:
+        recordings: list[Recording] = []
+
+        def replay(scenario: Scenario) -> Recording:
+            outcome = self.batch.play(self.replay(scenario))
+            if outcome.recording is None:
+                raise ReplayError(outcome.error)
+            recordings.append(outcome.recording)
+            return outcome.recording
+
+        return verify(replay, draft), verdicts_of(recordings[-1], self.batch.builds[-1].url)
 
 
 def _visited(outcome: Outcome) -> Visited:

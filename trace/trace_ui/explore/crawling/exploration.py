@@ -28,8 +28,8 @@ from trace_ui.explore.saving import Masks
 from trace_ui.scenario.model import Scenario
 from trace_ui.scenario.words import counted
 
-# The time that is kept back for each finding, in replays: to reduce it, and to film it.
-_REDUCING_REPLAYS = 8
+# The time that is kept back for a finding, in replays: to reduce each of its inputs, and to film it.
+_REDUCING_REPLAYS = 2
 _FILMING_REPLAYS = 3
 _MOST_KEPT_BACK = 0.4
 # With a baseline, how often a failure that it shares is looked at again, in case another session shows a new one.
@@ -41,7 +41,7 @@ class Replays(Protocol):
 
     def visit(self, scenario: Scenario, visit: Visit) -> Future[Visited]: ...
 
-    def verify(self, draft: Draft) -> Future[Verified]: ...
+    def verify(self, draft: Draft) -> Future[tuple[Verified, Verdicts]]: ...
 
     def judge(self, scenario: Scenario) -> Future[Verdicts]: ...
 
@@ -56,6 +56,7 @@ class Budget:
     sessions: int | None = None
     """With this, results are taken in the order of their replays, so that the same seed gives the same outcome."""
     shard: tuple[int, int] = (1, 1)
+    seed: int = 1
 
 
 @dataclass
@@ -77,14 +78,15 @@ class _Step(NamedTuple):
 class Exploration:
     """Its figures can be read at any time, such as after Ctrl-C."""
 
-    def __init__(self, site: Site, replays: Replays, workers: int, *, seed: int = 1) -> None:
+    def __init__(self, site: Site, replays: Replays, workers: int, budget: Budget | None = None) -> None:
+        """With no budget, it only finds the components and verifies their scenarios."""
         self.site = site
         self.hunts: list[Hunt] = []
         self.mishaps: list[Mishap] = []
         self.sessions = 0
         self.inputs = 0
         self.stop: Stop = "interrupted"
-        self._replays, self._workers, self._seed = replays, workers, seed
+        self._replays, self._workers, self._budget = replays, workers, budget
         self._findings: dict[str, Finding] = {}
         self._triages: dict[Hunt, Triage] = {}
         self._running: list[_Step] = []
@@ -103,18 +105,17 @@ class Exploration:
         counts = (len(self.site.pages), "page"), (components, "component"), (len(self._findings), "failure")
         return ", ".join(counted(*one) for one in counts)
 
-    def run(self, budget: Budget | None, deadline: Deadline, advanced: Callable[[], None]) -> None:
-        """With no budget, it only finds the components and verifies their scenarios."""
-        in_order = budget is None or budget.sessions is not None
+    def run(self, deadline: Deadline, advanced: Callable[[], None]) -> None:
+        in_order = self._budget is None or self._budget.sessions is not None
         try:
             while len(self.mishaps) < MAX_ERRORS:
-                while len(self._running) < (lag(self._steps) if in_order else self._workers) and self._start(budget):
+                while len(self._running) < (lag(self._steps) if in_order else self._workers) and self._start():
                     pass
                 if not self._running:
                     self.stop = "sessions"
                     return
                 # However short the time, the first page is looked at.
-                if self._steps and deadline.left_s <= self._kept_back_s(budget):
+                if self._steps and deadline.left_s <= self._kept_back_s():
                     self.stop = "time"
                     return
                 awaited = self._running[:1] if in_order else self._running
@@ -133,16 +134,20 @@ class Exploration:
         filming_s = len(bugs) * self._replay_s * _FILMING_REPLAYS / self._workers
         reduce_each(bugs, self._workers, Deadline(deadline.left_s - filming_s))
 
-    def _kept_back_s(self, budget: Budget | None) -> float:
-        needed_s = len(self._findings) * self._replay_s * (_REDUCING_REPLAYS + _FILMING_REPLAYS / self._workers)
-        return min(needed_s, _MOST_KEPT_BACK * ((budget and budget.seconds) or math.inf))
+    def _kept_back_s(self) -> float:
+        inputs = sum(count_inputs(one.bug.best.actions) for one in self._findings.values())
+        replays = _REDUCING_REPLAYS * inputs + (_FILMING_REPLAYS + self._workers) * len(self._findings)
+        seconds = (self._budget and self._budget.seconds) or math.inf
+        return min(replays * self._replay_s / self._workers, _MOST_KEPT_BACK * seconds)
 
-    def _start(self, budget: Budget | None) -> bool:
+    @property
+    def _spent(self) -> bool:
+        return self._turns >= ((self._budget and self._budget.sessions) or math.inf)
+
+    def _start(self) -> bool:
         """Finding and testing take turns, so that the first results come early."""
-        starts: list[Callable[[], bool]] = [self._start_visit, partial(self._start_test, budget)]
-        if budget and budget.sessions is not None and self._turns >= budget.sessions:
-            return False
-        if not any(start() for start in (starts if self._finds_next else reversed(starts))):
+        starts = self._start_visit, self._start_test
+        if self._spent or not any(start() for start in (starts if self._finds_next else reversed(starts))):
             return False
         self._finds_next = not self._running[-1].finds
         return True
@@ -167,30 +172,31 @@ class Exploration:
 
     def _visited(self, errand: Errand, future: Future[Visited]) -> None:
         for subject in self.site.learn(errand, future.result()):
-            self.hunts.append(Hunt(subject, self._seed, [one.subject for one in self.hunts]))
+            self.hunts.append(Hunt(subject, (self._budget or Budget()).seed, [one.subject for one in self.hunts]))
 
-    def _start_test(self, budget: Budget | None) -> bool:
-        hunts = self.hunts if budget else [one for one in self._starters() if not one.verifying]
-        # Until all has been found, the fuzzer would only take time from the finding.
-        if self.site.has_errands:
-            hunts = [one for one in hunts if one.scripts or not one.verifying]
-        while hunt := min(hunts, key=lambda one: one.wait, default=None):
-            if not (budget and hunt.verifying):
+    def _start_test(self) -> bool:
+        while not self._spent and (hunt := min(self._open_hunts(), key=lambda one: one.wait, default=None)):
+            self._turns += 1
+            if not (self._budget and hunt.verifying):
                 hunt.verifying = True
                 return self._add(self._replays.verify(hunt.draft), partial(self._verified, hunt))
             script = hunt.scripts.popleft() if hunt.scripts else None
             hunt.started += 1
-            self._turns += 1
-            number, (share, shares) = hunt.started, budget.shard
-            if (number + sum(hunt.draft.scenario.name.encode())) % shares == share - 1:
-                if script:
-                    plan = Plan(number=number, seed="", scenario=script, start=Path(script.actions), inputs=0)
-                    return self._add(self._replays.judge(script), partial(self._judged, hunt, plan))
-                plan = hunt.planner.plan(number)
-                return self._add(self._replays.explore(plan), partial(self._judged, hunt, plan))
-            if budget.sessions is not None and self._turns >= budget.sessions:
-                break
+            number, (share, shares) = hunt.started, self._budget.shard
+            # By its name, since another shard may have found the components in another order.
+            if (number + sum(hunt.scenario.name.encode())) % shares != share - 1:
+                continue
+            plan = _scripted(script, number) if script else hunt.planner.plan(number)
+            future = self._replays.judge(script) if script else self._replays.explore(plan)
+            return self._add(future, partial(self._judged, hunt, plan))
         return False
+
+    def _open_hunts(self) -> list[Hunt]:
+        if self._budget is None:
+            return [one for one in self._starters() if not one.verifying]
+        # Until all has been found, the fuzzer would only take time from the finding.
+        fuzzes = not self.site.has_errands
+        return [one for one in self.hunts if not one.is_over and (fuzzes or one.scripts or not one.verifying)]
 
     def _starters(self) -> list[Hunt]:
         """Of an accordion's sections or a toolbar's tooltips, one. The page as a whole only if it has nothing else."""
@@ -199,14 +205,14 @@ class Exploration:
             return self.hunts
         return [one for one in components if not one.repeats]
 
-    def _verified(self, hunt: Hunt, future: Future[Verified]) -> None:
+    def _verified(self, hunt: Hunt, future: Future[tuple[Verified, Verdicts]]) -> None:
         try:
-            hunt.verified = future.result()
+            hunt.verified, verdicts = future.result()
         except ReplayError as error:
-            self.mishaps.append(Mishap(self.sessions, str(error), hunt.draft.scenario))
-            return
-        if hunt.verified.broken and (own := hunt.planner.scenario) not in hunt.scripts:
-            hunt.scripts.appendleft(own)
+            verdicts = Verdicts(error=str(error))
+        # Without the rules that refuse its writes, what only follows from a refusal is not confirmed.
+        own = hunt.planner.scenario.model_copy(update={"actions": hunt.scenario.actions})
+        self._weigh(hunt, _scripted(own, 0), Explored(path=Path(own.actions), verdicts=verdicts))
 
     def _judged(self, hunt: Hunt, plan: Plan, future: Future[Explored] | Future[Verdicts]) -> None:
         try:
@@ -218,12 +224,16 @@ class Exploration:
             outcome = Explored(path=Path(done), verdicts=outcome)
         else:
             hunt.planner.learn(outcome)
+        self._weigh(hunt, plan, outcome)
+
+    def _weigh(self, hunt: Hunt, plan: Plan, outcome: Explored) -> None:
         self.sessions += 1
         hunt.done += 1
         self.inputs += count_inputs(outcome.path.actions)
-        if error_words := outcome.verdicts.error:
-            self.mishaps.append(Mishap(self.sessions, error_words, scenario_of(plan, outcome)))
-        for sighting in without_echoes(outcome.verdicts.sightings):
+        if (error := outcome.verdicts.error) and not hunt.hung:
+            hunt.hung = True
+            self.mishaps.append(Mishap(self.sessions, error, scenario_of(plan, outcome)))
+        for sighting in without_echoes(outcome.verdicts.sightings) if self._budget else ():
             cause = cause_of(sighting, hunt.subject)
             if (known := self._findings.get(cause)) and not sighting.after_block and hunt is not known.hunt:
                 known.also_in[hunt] = None
@@ -245,3 +255,7 @@ class Exploration:
             bug = Bug(example.scenario, example.trial, failure, base, Masks(base, base), self._replays.attempt)
             if known is None or bug.new:
                 self._findings[cause] = Finding(cause, hunt, bug)
+
+
+def _scripted(scenario: Scenario, number: int) -> Plan:
+    return Plan(number=number, seed="", scenario=scenario, start=Path(scenario.actions), inputs=0)

@@ -26,6 +26,7 @@ class Hunt:
         self.draft = replace(written, scenario=self._placed(written.scenario))
         self.verified: Verified | None = None
         self.verifying = False
+        self.hung = False
         self.started = 0
         """How many of its sessions have had their turn."""
         self.done = 0
@@ -51,14 +52,20 @@ class Hunt:
         return Planner(base, seed=self._seed, hints=base.actions, words=vocabulary(base, base.actions))
 
     @property
+    def is_over(self) -> bool:
+        """Inside a popup the fuzzer would mostly close that popup, and with it the component."""
+        return self.hung or (self.verifying and not self.scripts and bool(self.subject.page.blank.setup))
+
+    @property
     def wait(self) -> int:
         """The hunt with the least goes next."""
-        return self._weight * (self.started + self.verifying + 1) + _FUZZING_DELAY * (not self.scripts)
+        fuzzes = self.verifying and not self.scripts
+        return self._weight * (self.started + self.verifying + 1) + _FUZZING_DELAY * fuzzes
 
     def _placed(self, scenario: Scenario) -> Scenario:
         """Inside a popup, a trigger may go with that popup, and then owes nothing."""
         blank = self.subject.page.blank
         if not blank.setup:
             return scenario
-        kept = tuple(one for one in scenario.requirements if one.kind not in ("operable", "focus-returns"))
+        kept = tuple(one for one in scenario.requirements if one.kind not in ("page-recovers", "focus-returns"))
         return scenario.model_copy(update={"targets": blank.targets | scenario.targets, "requirements": kept})

@@ -33,7 +33,7 @@ class ComponentEntry(Entry, frozen=True, kw_only=True):
     scenario: str
     """Its file, relative to the output folder."""
     sessions: int
-    """How many tested it, besides that scenario."""
+    """How many tested it."""
     where: str = ""
     """What else it takes to see it, such as a narrow window or an open menu."""
 

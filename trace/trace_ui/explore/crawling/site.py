@@ -73,6 +73,8 @@ class Errand:
     wanted: Sequence[Sketch] | None = None
     """The controls to try. With none, the page is yet to be looked over."""
     ambient: Sequence[str] = ()
+    known: bool = False
+    """They have been tried on another page."""
     link: Link | None = None
     alike: list["Errand"] = field(default_factory=list)
     """Those for the links that are built like its own."""
@@ -103,7 +105,7 @@ class Site:
 
     def skipped(self) -> list[Skip]:
         skips = self._skips.copy()
-        for errand in (*self._under_way, *self._errands):
+        for errand in (one for one in (*self._under_way, *self._errands) if not one.known):
             whole = errand.link.words if errand.link and errand.link.words else errand.page.where or errand.page.path
             names = [whole] if errand.wanted is None else [one.words for one in errand.wanted]
             skips += [Skip(name, errand.page.path, NOT_REACHED) for name in names]
@@ -167,7 +169,7 @@ class Site:
         self._spare(seen.sketches, page)
         if not page.where:
             self._add_page(errand, seen, visited.blocked)
-            self._add_tries(replace(errand, distance=errand.distance + _TO_KNOWN_CONTROLS), old, seen.ambient)
+            self._add_tries(Errand(page, errand.distance + _TO_KNOWN_CONTROLS, known=True), old, seen.ambient)
         self._follow(errand, seen.links)
         return True
 
@@ -230,7 +232,7 @@ class Site:
         """Those that promise nothing come later by `plain`, and may be tried beside the others."""
         for promising, further in ((True, 0), (False, plain)):
             if wanted := [one for one in sketches if bool(one.promise) == promising]:
-                self._errands.append(Errand(errand.page, errand.distance + further, wanted, ambient))
+                self._errands.append(Errand(errand.page, errand.distance + further, wanted, ambient, errand.known))
 
     def _follow(self, errand: Errand, links: Iterable[Link]) -> None:
         """Links that are built alike take turns with the others."""
