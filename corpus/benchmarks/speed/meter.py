@@ -29,7 +29,7 @@ class Usage:
     """Of all its processes together, with shared pages counted once."""
 
 
-def measure(command: Sequence[object], environment: Mapping[str, str]) -> Usage:
+def measure(command: Sequence[object], environment: Mapping[str, str], good_codes: Sequence[int] = (0, 1)) -> Usage:
     # A killed browser leaves orphans. Only by inheriting them does this process learn their CPU time.
     ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
     servers = set(psutil.Process().children(recursive=True))
@@ -43,7 +43,7 @@ def measure(command: Sequence[object], environment: Mapping[str, str]) -> Usage:
             peak_mb = max(peak_mb, _memory_mb(psutil.Process(process.pid)))
         wall_s = time.perf_counter() - began_s
         os.close(ended)
-        if process.wait() not in (0, 1):
+        if process.wait() not in good_codes:
             log.seek(0)
             raise FailedError(log.read().decode(errors="replace").strip().rpartition("\n")[2])
     psutil.wait_procs([one for one in psutil.Process().children() if one not in servers], timeout=5)

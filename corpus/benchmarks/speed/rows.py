@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
 from corpus.benchmarks.speed import inputs
-from corpus.benchmarks.speed.meter import Usage, measure
+from corpus.benchmarks.speed.meter import FailedError, Usage, measure
 from corpus.benchmarks.speed.subject import ROOT, Subject
 from trace_ui.builds.manifest import load_manifest
 from trace_ui.builds.resolve import from_manifest
@@ -59,7 +59,8 @@ def _fuzz(trace: Subject, scenario: Path, candidate: object, sessions: int, **op
     usage = trace.call(
         "fuzz", scenario, candidate=candidate, sessions=sessions, max_candidates=0, frames=False, **options
     )
-    result = trace.read("fuzz.json")
+    if errors := (result := trace.read("fuzz.json"))["errors"]:
+        raise FailedError(errors[0]["message"])
     return Cost(1000 * result["searchSeconds"] / result["actions"], usage)
 
 

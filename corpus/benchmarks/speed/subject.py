@@ -45,7 +45,8 @@ class Subject:
             )
             words = ["-m", "trace_ui", command, *arguments, *flags]
         environment = {"PYTHONPATH": str(self.checkout / "trace"), "TRACE_CACHE_DIR": str(self.folder / "cache")}
-        return measure([sys.executable, *words], environment)
+        # A short search may leave a requirement unexercised. Its result tells that from an error.
+        return measure([sys.executable, *words], environment, (0, 1, 2) if command == "fuzz" else (0, 1))
 
     def run(self, scenarios: Path, candidate: object, **options: Any) -> Usage:
         usage = self.call("run", scenarios, candidate=candidate, **options)
