@@ -63,6 +63,7 @@ class Session:
         self, browser: Browser, scenario: Scenario, url: str, options: Options, guard: Guard | None = None
     ) -> None:
         self._guard = guard
+        self._may_rename = bool(guard and guard.wary)
         self.guard_was_hit = False
         self.renamed: set[str] = set()
         """Under a wary guard: the targets that lost an element only because its words changed."""
@@ -227,8 +228,10 @@ class Session:
             self._stepper.realms.tell_documents("raiseGuard", asdict(guard))
 
     def _note_renaming(self) -> None:
-        if self._guard and self._guard.wary:
-            self.renamed.update(self.ask("renamedTargets") or ())
+        if self._may_rename:
+            renamed = self.ask("renamedTargets")
+            self._may_rename = renamed is not False
+            self.renamed.update(renamed or ())
 
     def _note_request(self, event: RequestMade) -> None:
         if event.request.url.startswith("http"):

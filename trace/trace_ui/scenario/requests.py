@@ -30,11 +30,13 @@ class ActionPattern(Model):
     height: Side | None = None
 
     def matches(self, action: Action) -> bool:
-        fields = dict(action)
+        fields = vars(action)
         return (
             fields.get("button", "left") == (self.button or "left")
             and _keys(fields.get("modifiers", ())) == _keys(self.modifiers or ())
-            and all(value is None or fields.get(name) == value for name, value in self if name != "modifiers")
+            and all(
+                value is None or fields.get(name) == value for name, value in vars(self).items() if name != "modifiers"
+            )
         )
 
 

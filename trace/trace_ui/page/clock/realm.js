@@ -21,7 +21,8 @@ import { controlTimers } from "./timers.js";
 export const realm = {
   /** Bring what moves by itself to this time. @type {(now: number) => Promise<void> | void} */
   step: () => {},
-  /** Run the animation frame callbacks. @type {(now: number, wishes: FrameWishes) => Promise<void> | void} */
+  /** Run the animation frame callbacks. If no real frame is needed, it gives the frame's report.
+   * @type {(now: number, wishes: FrameWishes) => Promise<object | void> | void} */
   paint: runFrameCallbacks,
   /** @type {() => object} */
   status: () => ({}),
@@ -66,8 +67,8 @@ export const realmCommands = {
     if (!paint || clock.interrupted) return realmStatus();
     clock.cause = { action: clock.lastInput };
     await realm.step(until);
-    await realm.paint(until, wishes);
-    return { ...realmStatus(), painted: true };
+    const frame = await realm.paint(until, wishes);
+    return { ...realmStatus(), painted: true, frame };
   },
 
   status: async () => (await nativeTasksDone(), realmStatus()),

@@ -173,12 +173,15 @@ function describeControl(id) {
   };
 }
 
-/** The targets that have lost an element only because its words changed, as a select's do with each choice. */
+/** The targets that have lost an element only because its words changed, as a select's do with each choice. False if none can. */
 function renamedTargets() {
   /** @param {Element} element */
   const saidBy = (element) => `${accessibleName(element)} ${squeeze(element.textContent)} ${element.getAttribute("placeholder")}`;
-  for (const [targetName, { css, name, text, label, placeholder, hasText }] of Object.entries(config.targets)) {
-    if (!(name ?? text ?? label ?? placeholder ?? hasText ?? /\[(aria-label|placeholder|title)/.test(css ?? ""))) continue;
+  const worded = Object.entries(config.targets).filter(
+    ([, { css, name, text, label, placeholder, hasText }]) => name ?? text ?? label ?? placeholder ?? hasText ?? /\[(aria-label|placeholder|title)/.test(css ?? ""),
+  );
+  if (!worded.length) return false;
+  for (const [targetName] of worded) {
     const [before, now] = [lastMatches.get(targetName) ?? [], elementsOf(targetName)];
     if (before.some(([one, words]) => !now.includes(one) && one.checkVisibility() && saidBy(one) !== words)) renamed.add(targetName);
     if (now.length) lastMatches.set(targetName, now.map((one) => [one, saidBy(one)]));

@@ -30,7 +30,7 @@ import { controlIntersectionObservers } from "../motion/intersections.js";
 import { controlMedia } from "../motion/media.js";
 import { controlFrameEvents, controlResizeObservers } from "../motion/observers.js";
 import { controlScrolling } from "../motion/scrolling.js";
-import { watchSkippedContent } from "../motion/skipping.js";
+import { watchForSkipping } from "../motion/skipping.js";
 import { controlViewTransitions } from "../motion/view_transitions.js";
 
 const INPUT_EVENTS = "pointermove pointerdown pointerup mousemove mousedown mouseup click keydown keyup input wheel touchstart touchend";
@@ -89,7 +89,7 @@ guardInput();
 watchInput();
 assistFields();
 watchPointer();
-watchSkippedContent();
+watchForSkipping();
 keepPickersShut();
 watchFullScreen();
 driveFrames();

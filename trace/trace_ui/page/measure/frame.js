@@ -114,7 +114,8 @@ async function endFrame() {
   const { now } = frame.awaited;
   frame.awaited = null;
   frameCallbacks.onAdded = () => {};
-  await reportFrame(now, true);
+  const report = await reportFrame(now, true);
+  if (report) emit({ frame: report });
 }
 
 /** @param {number} now @param {boolean} real */
@@ -127,8 +128,9 @@ async function reportFrame(now, real) {
     // What the frame left for the browser to do, such as telling intersection observers, belongs to its status.
     if (real) await nativeTasksDone();
     noteFrameEnd();
-    emit({ frame: { sample: fresh, pose: frame.pose, status: realmCommands.conclude() } });
+    const status = realmCommands.conclude();
     clock.interrupted = needsRealFrames();
+    return { sample: fresh, pose: frame.pose, status };
   } catch (error) {
     emit({ refusal: `The page could not be measured: ${error}` });
   }

@@ -70,7 +70,7 @@ function watchLoopListeners() {
   watchRoots((root) => listen(root, "animationiteration", (event) => (clock.stirred ||= listened || event.composedPath().some(handles))));
 }
 
-export function watchSkippedContent() {
+export function watchForSkipping() {
   watchLoopListeners();
   watchRoots((root) => listen(root, "contentvisibilityautostatechange", () => (skipsContent = true)));
 }

@@ -49,7 +49,10 @@ class FrameSource(ABC):
 
     def take(self, top: Realm, *, picture: bool, likely_changed: bool) -> Frame | None:
         """The frame that a window's document is waiting for. None if that document went away instead."""
-        png = self._poses.get(self._reports.get(top.id, {}).get("pose", -1))
+        png = None
+        if without_real_frame := top.status.frame:
+            self._reports[top.id] = without_real_frame
+            png = self._poses.get(without_real_frame.get("pose", -1))
         repeated = png is not None
         png = png or self._run(top, picture, likely_changed or self._unchanged_frames < _UNCHANGED_FRAMES)
         if (report := self._reports.get(top.id)) is None:

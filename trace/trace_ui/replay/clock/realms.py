@@ -30,6 +30,7 @@ class Status(Struct, rename="camel"):
     stirred: bool = True
     wants_frame: bool = False
     painted: bool = False
+    frame: Json | None = None
     moving: bool = False
     fresh_animation: bool = False
     scrolls: int = 0
