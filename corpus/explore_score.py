@@ -26,7 +26,7 @@ from trace_ui.explore.policies.probe import Page
 from trace_ui.runner.crawl import Crawl
 from trace_ui.runner.runner import Batch, Runner
 
-PARTS = ("real", "seeded", "stock", "blind")
+PARTS = ("real", "seeded", "stock", "blind", "unseen")
 LEAST_FOUND = {"real": 17 / 19, "seeded": 0.9}
 # What explore calls a bug that a hand-written scenario catches in another way.
 ALSO_KNOWN_AS = {
@@ -124,6 +124,7 @@ def main() -> int:
     parser.add_argument("--unchecked", action="store_true", help="Leave out the plain browser.")
     options = parser.parse_args()
     build_real()
+    build_real("unseen")
     build_stock()
     results: dict[tuple[str, bool], list[bool]] = {}
     print("| Build | Result | Sessions | CPU s | Components | Other findings |\n|---|---|---|---|---|---|")

@@ -32,6 +32,7 @@ from trace_ui.scenario.network import find_rule
 TRIES = 3
 _LOAD_MS = 700
 _END_MS = 2500
+_BIRTH = {"now": 0, "seed": 0, "cause": -1}
 
 
 @contextmanager
@@ -56,7 +57,7 @@ def record(browser: Browser, scenario: Scenario, url: str) -> Recording:
     size = scenario.viewport
     with browser.new_context(viewport={"width": size.width, "height": size.height}) as context:
         page = context.new_page()
-        config = {"targets": page_targets(scenario), "watchesObstacles": True}
+        config = {"targets": page_targets(scenario), "watchesObstacles": True, "live": True, "birth": _BIRTH}
         page.add_init_script(f"((config) => {{{_script()}}})({json.dumps(config)})")
         errors: list[str] = []
         page.on("pageerror", lambda error: errors.append(f"{error.name}: {error.message}"))

@@ -26,9 +26,9 @@ STOCK = {
 }
 
 
-def build_real() -> None:
-    """Writes real/CASE/good and real/CASE/bad."""
-    for package in sorted(CORPUS.glob("real/*/*/package.json")):
+def build_real(part: str = "real") -> None:
+    """Writes PART/CASE/good and PART/CASE/bad."""
+    for package in sorted(CORPUS.glob(f"{part}/*/*/package.json")):
         case, site = package.parents[1], BUILT / package.parent.relative_to(CORPUS)
         entry = next(case.glob("app.js*"))
         sources = [entry, case / "index.html", *package.parent.glob("*.json")]

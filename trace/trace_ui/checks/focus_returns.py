@@ -26,6 +26,10 @@ def check(spec: FocusReturns, recording: Recording) -> Outcome:
         if not frames or (spec.keyboard_only and not by_keyboard(recording, opening.stop)):
             continue
         homes = _homes(spec, recording, opening.start)
+        if homes:
+            # A click on the same trigger in another row may have taken the target there.
+            during = (recording.actions[index] for index in inputs_between(recording, opening.start, opening[-1]))
+            homes |= {one.element for one in during if one.effect == "commands" and one.element is not None}
         back = [_is_back(spec, recording.samples[frame], homes) for frame in frames]
         if back[-1]:
             exercised = True

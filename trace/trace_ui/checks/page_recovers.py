@@ -26,7 +26,9 @@ def check(spec: PageRecovers, recording: Recording) -> Outcome:
         if any(frame in lock for lock in locks):
             message = f"nothing was open {at(frame)}, but the page no longer scrolled"
             violations.append(violation(recording, frame, "scroll-locked", message))
-    return outcome(violations, exercised=not samples[-1].obstacles.overlaid, otherwise="Something was open at the end.")
+    overlaid = list(stretches([sample.obstacles.overlaid for sample in samples]))
+    closed = not overlaid or overlaid[0].stop < len(samples)
+    return outcome(violations, exercised=closed, otherwise="What had opened never closed.")
 
 
 def _overdue(spec: PageRecovers, recording: Recording, is_fault: Callable[[Obstacles], bool]) -> Iterator[int]:

@@ -14,6 +14,7 @@ from trace_ui.recording.rest import LOAD, is_input, last_input
 from trace_ui.scenario.requirements import (
     FocusReturns,
     FocusStays,
+    FocusTrapped,
     FocusValid,
     NoErrors,
     OnAnchoredTarget,
@@ -27,6 +28,8 @@ from trace_ui.scenario.requirements import (
 _BESIDE_POINTER_PX = 48
 # A popup that several triggers share has gone to another if it moves further than this.
 _RELOCATION_PX = 16
+# An opening, a key or two inside, and the closing.
+_RECENT_COMMANDS = 4
 
 
 class Scope:
@@ -49,6 +52,8 @@ class Scope:
             return False
         if isinstance(requirement, NoErrors | PageRecovers | FocusStays):
             return True
+        if isinstance(requirement, FocusValid | FocusReturns | FocusTrapped) and self._is_harmless(frame):
+            return False
         if frame >= self._leaving_frame(requirement):
             return False
         return isinstance(requirement, FocusValid) or not (
@@ -74,6 +79,18 @@ class Scope:
             record.frame for record in self._recording.actions if record.effect == "commands" and is_input(record)
         )
         return next((later for earlier, later in pairwise(frames) if later - earlier < least), math.inf)
+
+    def _is_harmless(self, frame: int) -> bool:
+        """Whether misplaced focus hurts nobody, in a session that is meant to go at a hand's pace.
+
+        Few pages keep it just after a transition was cut short, and the next Tab leaves a popup's unseen end marker.
+        """
+        recording = self._recording
+        focus = recording.samples[frame].focus
+        on_marker = focus.problem == "aria-hidden" and focus.rect is not None and focus.rect.width <= 1
+        frames = [record.frame for record in recording.actions if record.effect == "commands" and record.frame < frame]
+        moving = (recording.samples[one].moving_popups for one in frames[-_RECENT_COMMANDS:])
+        return recording.scenario.fuzz.min_pause_ms > 0 and (on_marker or any(moving))
 
     def _elsewhere(self, requirement: Requirement) -> Iterator[range]:
         """Any popup may cover a control, and an expression may be about any."""

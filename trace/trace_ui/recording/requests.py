@@ -124,7 +124,9 @@ def _asked(recording: Recording, rules: list[RequestRule]) -> Iterator[Request]:
                 why = "matches no rule" if record.outcome == "done" else f"met a {record.outcome} target"
                 yield Request(record.frame, None, index, why=f"{what} {why}")
             continue
-        if record.kind == "hover" and record.point == recording.samples[record.frame].pointer:
+        before = recording.samples[record.frame]
+        hovered = any(m.hovered and m.id == record.element for m in before.targets.get(action.target or "", ()))
+        if record.kind == "hover" and (hovered or record.point == before.pointer):
             # The pointer is already there, so the page hears nothing new.
             continue
         if rule.state in (ANY, VALUE) or action.travels:

@@ -100,15 +100,9 @@ def _opening_and_closing(script: PopupScript) -> str:
             script.do("press", 700, key=key)
     script.close()
     script.shrink()
-    for way in popup.closers[1:]:
+    for way in popup.closers[1:] or popup.closers:
         script.open()
         script.close(way=way)
-    script.open()
-    # A click that comes while the trigger is still covered could press anything in the panel.
-    script.close(max(hurry_ms(popup.closing), tens(popup.closing.reachable_ms)))
-    script.open(LINGER_MS, may_miss=popup.blocks_trigger)
-    script.do("checkpoint", name="Reopened")
-    script.close()
     if popup.use == "hover":
         # The pointer only brushes past, and is gone before the delay is over.
         script.open(max(tens(popup.opening.start_ms / 2), 30))
@@ -118,5 +112,10 @@ def _opening_and_closing(script: PopupScript) -> str:
             script.open()
         script.do(popup.use, script.rest_ms, target=script.trigger["target"], nth=popup.twin, mayMiss=True)
         script.close()
-    script.do("checkpoint", name="End")
+    script.do("checkpoint", name="Closed")
+    script.open()
+    # A click that comes while the trigger is still covered could press anything in the panel.
+    script.close(max(hurry_ms(popup.closing), tens(popup.closing.reachable_ms)))
+    script.open(LINGER_MS, may_miss=popup.blocks_trigger)
+    script.do("checkpoint", name="Reopened")
     return f"Open and close the {popup.kind} in each way, resize, and open it again while it closes."

@@ -7,7 +7,7 @@ from trace_ui.checks.shapes import gap_px
 from trace_ui.explore.inference.components import Popup, Tabs
 from trace_ui.explore.inference.script import Entry, PopupScript, Script, tens
 from trace_ui.explore.naming import Way
-from trace_ui.recording.states import CLOSED, OPEN
+from trace_ui.recording.states import CLOSED, OPEN, holds_focus
 
 # A longer way from its place, at the first opening, is taken for a mistake.
 _MAX_SLIDE_PX = 64
@@ -62,7 +62,7 @@ def of_popup(script: PopupScript) -> None:
         script.require("state-announced", target=panel, anchor=trigger)
     if popup.kind != "section":
         _geometry(script)
-    if popup.use == "click" and toggles:
+    if popup.use == "click" and popup.kind != "toast":
         _focus(script)
     if popup.rival:
         sections = script.any_of([(popup.way, *popup.panel.ways), popup.rival.ways], "sections")
@@ -131,15 +131,16 @@ def _entrance(script: PopupScript) -> Entry:
     """What the first opening shows to be the design. Later ones, after a resize or an interruption, must match."""
     popup, viewport = script.popup, script.viewport
     rest, first = popup.open.rect, popup.opening.first
+    # A toast may be shown again while it leaves, or join a stack.
+    loose = {"slidePx": tens(max(_MAX_SLIDE_PX, min(2 * rest.height, 3 * _MAX_SLIDE_PX)))}
     if first is None:
-        return {}
+        return {"fromEdge": True, **loose}
     dx, dy = (start - end for start, end in zip(first.rect.centre, rest.centre, strict=True))
     beyond = {"left": -first.rect.x, "top": -first.rect.y}
     beyond |= {"right": first.rect.right - viewport.width, "bottom": first.rect.bottom - viewport.height}
     side = ("left", "right")[dx > 0] if abs(dx) > abs(dy) else ("top", "bottom")[dy > 0]
     if popup.kind == "toast":
-        # It may be shown again while it leaves, or join a stack.
-        return {"fromEdge": True, "slidePx": tens(max(_MAX_SLIDE_PX, 2 * rest.height))}
+        return {"fromEdge": side, **loose} if beyond[side] > 0 else loose
     if min(abs(dx), abs(dy)) < 1 and max(abs(dx), abs(dy)) > _MAX_SLIDE_PX and beyond[side] > 0:
         return {"fromEdge": side}
     start = popup.anchor.rect if popup.anchor else rest
@@ -156,5 +157,5 @@ def _focus(script: PopupScript) -> None:
     popup, panel = script.popup, script.panel
     if traps_focus(popup):
         script.require("focus-trapped", target=panel, allow=script.any_of([], "popups", _POPUPS), **_FOCUS)
-    if popup.kind in ("dialog", "menu") or popup.open.has_focus or popup.open.inside_focus:
+    if script.closers and (popup.kind in ("dialog", "menu") or holds_focus(popup.open)):
         script.require("focus-returns", target=panel, to=script.trigger["target"], **_FOCUS, keyboardOnly=True)

@@ -40,7 +40,9 @@ def _writers(popup: Popup) -> tuple[Writer, ...]:
     if popup.use == "type":
         return _reorder_answers, _come_back_to_the_field, _choose, _scroll, _turn, _lose_an_answer
     if not popup.closers:
-        return _choose, _scroll, _turn
+        return _come_back_to_the_field, _choose, _scroll, _turn
+    if popup.trigger.use == "type":
+        return _come_back_to_the_field, _choose, _interrupt, _scroll, _narrow, _turn, _open_the_neighbour
     if popup.use == "hover":
         return _sweep, _cut_the_corner, _interrupt, _scroll
     if popup.kind == "section":
@@ -52,7 +54,7 @@ def _open(script: PopupScript) -> None:
     if script.popup.use == "type":
         script.do(**script.use, text=TYPED, mayMiss=True, then_ms=1200)
     else:
-        script.open(may_miss=True)
+        script.open(max(script.rest_ms, 1000), may_miss=True)
 
 
 def _interrupt(script: PopupScript) -> str:
@@ -152,6 +154,8 @@ def _open_the_neighbour(script: PopupScript) -> str | None:
         script.do("click", LINGER_MS, **script.aim(around.field, "field"))
     if other:
         click = {"kind": "click", **script.aim(other)}
+        if popup.rival:
+            script.rule(script.panel, {"kind": "click", **script.names.aim(other.way, other.words)}, "$any")
         script.open(may_miss=True)
         script.do(**click, then_ms=script.rest_ms)
         if popup.kind == "section":
@@ -180,6 +184,7 @@ def _sweep(script: PopupScript) -> str | None:
     # The next control may share this popup, so only leaving both asks for it to close.
     script.rules = [rule for rule in script.rules if rule["on"]["kind"] != "leave"]
     script.rule(script.panel, away, CLOSED)
+    script.rule(script.panel, {"kind": "hover", **script.names.aim(other.way, other.words)}, "$any")
     script.waive("geometry-anchored", "geometry-origin", "state-announced")
     for stay_ms in (script.rest_ms, max(tens(script.popup.opening.start_ms / 2), 30)):
         script.open()
@@ -239,15 +244,13 @@ def _reorder_answers(script: PopupScript) -> str:
 
 
 def _come_back_to_the_field(script: PopupScript) -> str | None:
-    if not script.around.item:
+    if script.popup.trigger.use != "type" or not script.around.item:
         return None
+    script.keep_only("geometry-anchored", "focus-valid", "no-errors")
     # What shows only until the new answer is asked for is the old one.
     script.require("no-flicker", target=script.item(), maxMs=350)
     _open(script)
-    script.do("press", HAND_MS, key="Tab")
-    for neighbour in script.around.neighbours[:1]:
-        script.do("click", **script.aim(neighbour))
-    script.do("wait", ms=1000)
+    script.do("press", 1000, key="Tab")
     script.do("click", LINGER_MS, **script.trigger, mayMiss=True)
     return "Leave the field with its suggestions open, and come back to it."
 
