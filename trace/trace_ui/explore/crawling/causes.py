@@ -6,6 +6,7 @@ from collections.abc import Iterable
 
 from trace_ui.explore.crawling.site import Subject
 from trace_ui.explore.failures import Sighting
+from trace_ui.scenario.model import Scenario
 from trace_ui.scenario.words import quoted
 
 # The most hurtful first.
@@ -51,6 +52,17 @@ def sentence(kind: str, subject: Subject) -> str:
     it = f"the {quoted(one.trigger.title)} {_NOUNS.get(one.kind, one.kind)}" if one else "the page"
     words = _SENTENCES.get(kind, "Something goes wrong with {it}.").format(it=it)
     return words[0].upper() + words[1:]
+
+
+def steps_of(scenario: Scenario, subject: Subject) -> tuple[str, ...]:
+    """With the trigger called as a person would call it."""
+    page, trigger = subject.page, subject.component and subject.component.trigger
+    targets = scenario.targets.items()
+    names = {name: quoted(trigger.title) for name, how in targets if trigger and how == trigger.way.written}
+    named = (
+        one.model_copy(update={"target": names[one.target]}) if one.target in names else one for one in scenario.actions
+    )
+    return *[f"start {page.where}"] * bool(page.where), *(one.words() for one in named)
 
 
 def cause_of(sighting: Sighting, subject: Subject) -> str:

@@ -9,7 +9,7 @@ import msgspec
 
 from trace_ui.errors import TraceError
 from trace_ui.explore.bugs import failure_file, failure_names
-from trace_ui.explore.crawling.causes import sentence
+from trace_ui.explore.crawling.causes import sentence, steps_of
 from trace_ui.explore.crawling.exploration import Exploration
 from trace_ui.explore.crawling.hunt import Hunt
 from trace_ui.explore.crawling.site import Skip
@@ -159,7 +159,7 @@ def snapshot(exploration: Exploration, heading: ExploreResult, accepted: Contain
                 message=sentence(bug.failure.kind, finding.hunt.subject),
                 measured=bug.message,
                 path=finding.hunt.subject.page.path,
-                steps=tuple(action.words() for action in (*saved.setup, *saved.actions)),
+                steps=steps_of(saved, finding.hunt.subject),
                 scenario=failure_file(name),
                 name=name,
                 new=bug.new if accepted is None else bug.new is not False and not is_accepted,

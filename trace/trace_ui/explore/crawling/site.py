@@ -94,7 +94,7 @@ class Site:
         self._known: set[Identity] = set()
         self._spared: set[Identity] = set()
         self._templates = {template_of(_address(first))}
-        self._structures: set[str] = set()
+        self._structures: dict[str, list[Errand]] = {}
         self._writes: dict[tuple[str, str], Blocked] = {}
         self._subjects: list[Subject] = []
         self._skips: list[Skip] = []
@@ -158,10 +158,12 @@ class Site:
             return False
         controls = worth_trying(seen.sketches)
         old = [one for one in controls if one.identity in self._known]
-        is_row = len(errand.alike) >= _LIST_LINKS
-        if errand.link and seen.structure in self._structures and (is_row or len(old) == len(controls)):
-            if is_row:
-                self._errands = [one for one in self._errands if one.alike is not errand.alike]
+        twins = self._structures.get(seen.structure, []) if errand.link else []
+        if len(errand.alike) >= _LIST_LINKS and any(one.alike is errand.alike for one in twins):
+            self._errands = [one for one in self._errands if one.alike is not errand.alike]
+            return False
+        if twins and len(old) == len(controls):
+            twins.append(errand)
             return False
         # Another visit may have come upon them meanwhile.
         visited.visit.left = [one for one in visited.visit.left if one.identity not in self._known]
@@ -195,7 +197,7 @@ class Site:
         page = errand.page
         self.pages.append(page)
         self._subjects.append(Subject(page, None, blocked))
-        self._structures.add(seen.structure)
+        self._structures.setdefault(seen.structure, []).append(errand)
         self._templates.add(template_of(seen.url))
         if seen.sign_in and not names_sign_in(_address(page)):
             self._skip(["Sign-in form"], page, SIGN_IN)

@@ -1,0 +1,216 @@
+"""Finding an app's pages and components, in a real browser."""
+
+import threading
+from contextlib import contextmanager
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+
+import pytest
+
+from trace_ui.builds.resolve import resolve_build
+from trace_ui.commands.init_files import blank_scenario
+from trace_ui.errors import TraceError
+from trace_ui.explore.crawling.links import path_in_build, template_of
+from trace_ui.explore.crawling.site import HARMFUL, SIGN_IN, Site
+from trace_ui.explore.policies.probe import Page
+from trace_ui.runner.crawl import Crawl
+from trace_ui.runner.runner import Runner
+
+HEAD = """<!doctype html><meta charset="utf-8"><style>.over { position: absolute; background: #ddd; margin: 0 }</style>
+<script>onkeydown = ({ key }) => {
+  if (key === "Escape") for (const one of document.querySelectorAll(".shuts")) one.hidden = true;
+}</script>"""
+
+
+@pytest.fixture(scope="module")
+def runner():
+    with Runner(1) as started:
+        yield started
+
+
+@contextmanager
+def serving(page_at):
+    """Gives the address, and the requests that reached it."""
+    heard = []
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self):
+            heard.append(f"{self.command} {self.path}")
+            self.send_response(200)
+            self.send_header("Content-Type", "text/html")
+            self.end_headers()
+            self.wfile.write((HEAD + page_at(self.path)).encode())
+
+        do_POST = do_GET
+
+        def log_message(self, *_):
+            pass
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        yield f"http://127.0.0.1:{server.server_port}/", heard
+        server.shutdown()
+
+
+@pytest.fixture
+def crawl(runner):
+    """Gives the site, its components by name, and the requests that reached the server."""
+
+    def run(pages, *, roams=False, viewport=None):
+        page_at = pages if callable(pages) else lambda _: pages
+        with serving(page_at) as (url, heard), runner.batch([resolve_build(url)]) as batch:
+            site = Site(Page(url, blank_scenario("", viewport, None, Path()), Path()), roams=roams)
+            replays, found = Crawl(batch, Path(), block_writes=True), []
+            while following := site.next_errand():
+                errand, scenario, visit = following
+                found += site.learn(errand, replays.visit(scenario, visit).result())
+        return site, {one.component.trigger.title: one for one in found if one.component}, heard
+
+    return run
+
+
+def kinds(found):
+    return {name: one.component.kind for name, one in found.items()}
+
+
+def test_components_are_told_by_what_happens_and_share_one_load(crawl):
+    _, found, heard = crawl("""
+      <input aria-label="Team" readonly onclick="teams.hidden = !teams.hidden">
+      <ul id="teams" class="over shuts" hidden><li><a href="#w">Web</a><li><a href="#o">Ops</a></ul>
+      <input aria-label="Due" onclick="days.hidden = false">
+      <div id="days" class="over shuts" hidden>May <button>1</button><button>2</button></div>
+      <input aria-label="Find" oninput="setTimeout(() => (hits.hidden = !value), 300)">
+      <div id="hits" class="over shuts" hidden>apple</div>
+      <button onclick="note.hidden = false; setTimeout(() => (note.hidden = true), 250)">Copy</button>
+      <div id="note" class="over" style="bottom: 9px" hidden>Copied</div>
+      <button onclick="veil.hidden = false">Rename</button>
+      <div id="veil" class="shuts" hidden style="position: fixed; inset: 0; background: #0006">
+        <div class="over" style="inset: 30%">New name <input></div></div>
+      <label for="d" style="cursor: pointer">☰</label><input id="d" type="checkbox" hidden>
+      <style>nav { position: fixed; inset: 0 auto 0 -240px; width: 240px; background: #ddd }
+        :checked ~ nav { left: 0 } :checked ~ #o { position: fixed; inset: 0; background: #0006 }</style>
+      <label id="o" for="d"></label><nav><a href="#a">Home</a></nav>""")
+    assert kinds(found) == {
+        "Team": "menu",
+        "Due": "popover",
+        "Find": "suggestions",
+        "Copy": "toast",
+        "Rename": "dialog",
+        "☰": "drawer",
+    }
+    assert found["☰"].component.closers == ["button"]
+    assert heard.count("GET /") == 1
+
+
+def test_a_menu_above_a_long_table_and_a_dialog_below_it(crawl):
+    _, found, heard = crawl("""<button onclick="menu.hidden = !menu.hidden">Account</button>
+      <div id="menu" role="menu" class="over" hidden>Profile</div><div id="rows"></div>
+      <footer>The end <dialog id="edit">Row <input></dialog></footer>
+      <script>rows.innerHTML = Array.from({ length: 5000 }, (_, n) =>
+        `<p>${"<span>cell </span>".repeat(4)}<button onclick="edit.showModal()">Edit ${n}</button></p>`).join("")
+      </script>""")
+    assert kinds(found) == {"Account": "menu", "Edit 0": "dialog"}
+    assert heard.count("GET /") == 1
+
+
+def test_what_a_refused_write_brings_up_is_no_component_and_nothing_is_written(crawl):
+    _, found, heard = crawl(
+        """<button onclick="fetch('/folders', {method: 'POST'}).catch(() => error.showModal())">New folder</button>
+        <dialog id="error">Network error</dialog>
+        <button onclick="fetch('/seen', {method: 'POST'}); news.showModal()">News</button>
+        <dialog id="news"><details><summary>Older</summary><p>Nothing</p></details></dialog>""",
+        roams=True,
+        viewport="400x600",
+    )
+    assert kinds(found) == {"News": "dialog", "Older": "section"}
+    assert [one.url for one in found["News"].blocked] == ["/seen"]
+    assert [request for request in heard if request.startswith("POST")] == []
+
+
+def test_it_follows_links_and_a_template_costs_one_page(crawl):
+    def page_at(path):
+        if path == "/":
+            rows = "".join(f'<li><a href="/rows/{n}">Row {n}</a>' for n in range(300))
+            posts = "".join(f'<dd><a href="/posts/{word}">{word}</a>' for word in "abcdefghijklmnopqrstuvwxyz")
+            return f"""<ul>{rows}</ul><dl>{posts}</dl><a href="/story/a">Story</a> <a href="/logout">Bye</a>
+              <a href="/guide.pdf">Guide</a> <iframe src="/framed"></iframe>
+              <button onclick="history.pushState(0, '', '/settings')">Settings</button>"""
+        if path.startswith("/story"):
+            return f'<article>More <a href="{path}a">Next</a></article>'
+        name = path.split("/")[1]
+        return f"<main><details><summary>About {name}</summary><p>Words</p></details></main>"
+
+    site, found, heard = crawl(page_at, roams=True, viewport="400x600")
+    paths = [page.path for page in site.pages]
+    assert sorted(paths) == ["/", "/framed", "/posts/a", "/rows/0", "/settings", "/story/a"]
+    assert found.keys() == {"About rows", "About posts", "About framed", "About settings"}
+    assert [(one.name, one.why) for one in site.skipped()] == [("Bye", HARMFUL)]
+    assert not {"GET /logout", "GET /guide.pdf", "GET /rows/1", "GET /posts/c", "GET /story/aaa"} & set(heard)
+
+
+def test_it_goes_into_popups_and_tabs_and_tries_a_phone(crawl):
+    _, found, _ = crawl(
+        """<style>#burger { display: none } @media (width < 500px) { #burger { display: inline } }</style>
+        <button id="burger" popovertarget="links">Links</button><div id="links" popover>Home</div>
+        <button onclick="file.hidden = !file.hidden">File</button>
+        <div id="file" role="menu" class="over shuts" hidden>
+          <div role="menuitem" aria-haspopup="menu" onmouseenter="recent.hidden = false">Recent</div>
+          <div id="recent" role="menu" class="over shuts" style="left: 100%" hidden>notes</div></div>
+        <p role="tablist" style="margin-top: 99px" onclick="for (const tab of children) {
+            tab.ariaSelected = tab === event.target; window[tab.name].hidden = tab !== event.target }">
+          <button role="tab" name="one" aria-selected="true">One</button><button role="tab" name="two">Two</button></p>
+        <div id="one" role="tabpanel">First</div>
+        <div id="two" role="tabpanel" hidden><details><summary>Advanced</summary><p>More</p></details></div>""",
+        roams=True,
+    )
+    assert {name: (one.component.kind, one.page.where) for name, one in found.items()} == {
+        "File": ("menu", ""),
+        "Two": ("tabs", ""),
+        "Recent": ("menu", 'in "File"'),
+        "Advanced": ("section", 'in "Two"'),
+        "Links": ("popover", "at a phone's width"),
+    }
+
+
+def test_targets_leave_out_generated_classes_paths_and_values(crawl):
+    _, found, _ = crawl("""
+      <div><span>North</span><div><input role="combobox" aria-label="Selected North. Region" style="width: 2px;
+        padding: 0; border: 0" oninput="regions.hidden = !value"></div></div>
+      <div data-layer="list"><div class="Menu_root__xKzQw kDhXyz _menu_kqzvb" hidden
+        style="position: absolute; background: #ddd">South</div></div>
+      <script>const regions = document.querySelector(".kDhXyz")</script>""")
+    [select] = (one.component for one in found.values())
+    assert select.trigger.way.locator == {"label": "Region"}
+    assert select.way.locator == {"css": '[data-layer="list"] > div'}
+
+
+def test_a_sign_in_form_in_place_of_the_app_is_noticed(crawl):
+    site, _, _ = crawl('<form><input aria-label="User"><input type="password"><button>Sign in</button></form>')
+    assert site.behind_sign_in
+    assert SIGN_IN in [one.why for one in site.skipped()]
+
+
+def test_a_blank_page_cannot_be_tested(crawl):
+    with pytest.raises(TraceError, match="stayed blank"):
+        crawl('<div id="root"></div>')
+
+
+@pytest.mark.parametrize(
+    ("build", "link", "path"),
+    [
+        ("http://app/", "http://app/a/b/?x=1#top", "/a/b/?x=1"),
+        ("http://app/admin/", "http://app/shop", "/../shop"),
+        ("http://app/lab?token=t", "http://app/lab/tree?token=t", "/tree"),
+        ("http://app/index.html", "http://app/index.html#/users", "/#/users"),
+        ("http://app/", "http://app/reset?token=abc", None),
+        ("http://app/", "http://app:81/", None),
+    ],
+)
+def test_a_link_as_a_path_in_the_build(build, link, path):
+    assert path_in_build(build, link) == path
+
+
+def test_which_addresses_are_of_one_template():
+    alike = [("/a/1?page=2", "/a/77?page=3"), ("/#/u/3f2a9c1d", "/#/u/00ff00aa11"), ("/", "/index.html")]
+    apart = [("/a", "/b"), ("/?view=list", "/?view=map"), ("/#/a", "/#/b"), ("/v1/a", "/v2/a")]
+    assert [template_of(one) == template_of(other) for one, other in alike + apart] == [True] * 3 + [False] * 4
