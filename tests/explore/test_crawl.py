@@ -123,7 +123,7 @@ def test_what_a_refused_write_brings_up_is_no_component_and_nothing_is_written(c
         viewport="400x600",
     )
     assert kinds(found) == {"News": "dialog", "Older": "section"}
-    assert [one.url for one in found["News"].blocked] == ["/seen"]
+    assert {one.url for one in found["News"].blocked} == {"/seen"}
     assert [request for request in heard if request.startswith("POST")] == []
 
 

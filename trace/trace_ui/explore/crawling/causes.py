@@ -65,11 +65,17 @@ def steps_of(scenario: Scenario, subject: Subject) -> tuple[str, ...]:
     return *[f"start {page.where}"] * bool(page.where), *(one.words() for one in named)
 
 
-def cause_of(sighting: Sighting, subject: Subject) -> str:
-    """An id that is the same in another row, on another page, with another seed and in the next build."""
+def causes_of(sighting: Sighting, subject: Subject, *, scripted: bool) -> list[str]:
+    """Ids that are the same in another row, on another page and in the next build. Sharing one makes two sightings one.
+
+    What befalls the page as a whole is only put down to the component if nothing else was used.
+    """
     failure = sighting.failure
-    where = subject.build if failure.target else failure.detail or re.sub(r"\d+", "#", sighting.message)
-    return f"{failure.kind}-{hashlib.sha256(f'{failure.reason} {where}'.encode()).hexdigest()[:8]}"
+    kind = _ECHOES.get(failure.kind, failure.kind)
+    reason = "" if kind in _ECHOES.values() else failure.reason
+    places = [subject.build] if failure.target or (scripted and subject.component and not failure.detail) else []
+    places += [] if failure.target else [failure.detail or re.sub(r"\d+", "#", sighting.message)]
+    return [f"{kind}-{hashlib.sha256(f'{reason} {place}'.encode()).hexdigest()[:8]}" for place in places]
 
 
 def without_echoes(sightings: Iterable[Sighting]) -> list[Sighting]:

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from trace_ui.errors import BrowserGoneError, ReplayError
 from trace_ui.explore.bugs import Bug, reduce_each
-from trace_ui.explore.crawling.causes import cause_of, harm_rank, without_echoes
+from trace_ui.explore.crawling.causes import causes_of, harm_rank, without_echoes
 from trace_ui.explore.crawling.hunt import Hunt
 from trace_ui.explore.crawling.site import Errand, Site
 from trace_ui.explore.deadline import Deadline
@@ -32,6 +32,7 @@ from trace_ui.scenario.words import counted
 _REDUCING_REPLAYS = 2
 _FILMING_REPLAYS = 3
 _MOST_KEPT_BACK = 0.4
+_MOST_LEAD = 4
 # With a baseline, how often a failure that it shares is looked at again, in case another session shows a new one.
 _MAX_SECOND_LOOKS = 2
 
@@ -88,11 +89,15 @@ class Exploration:
         self.stop: Stop = "interrupted"
         self._replays, self._workers, self._budget = replays, workers, budget
         self._findings: dict[str, Finding] = {}
+        self._causes: dict[str, str] = {}
+        """For each id that a finding was seen under, its own."""
         self._triages: dict[Hunt, Triage] = {}
         self._running: list[_Step] = []
+        self._in_order = budget is None or budget.sessions is not None
         self._steps = self._turns = 0
         self._replay_s = 0.0
-        self._finds_next = True
+        self._finding_lead = 0.0
+        """How much more of the budget has gone into finding than into testing."""
 
     @property
     def findings(self) -> list[Finding]:
@@ -106,10 +111,9 @@ class Exploration:
         return ", ".join(counted(*one) for one in counts)
 
     def run(self, deadline: Deadline, advanced: Callable[[], None]) -> None:
-        in_order = self._budget is None or self._budget.sessions is not None
         try:
             while len(self.mishaps) < MAX_ERRORS:
-                while len(self._running) < (lag(self._steps) if in_order else self._workers) and self._start():
+                while len(self._running) < (lag(self._steps) if self._in_order else self._workers) and self._start():
                     pass
                 if not self._running:
                     self.stop = "sessions"
@@ -118,7 +122,7 @@ class Exploration:
                 if self._steps and deadline.left_s <= self._kept_back_s():
                     self.stop = "time"
                     return
-                awaited = self._running[:1] if in_order else self._running
+                awaited = self._running[:1] if self._in_order else self._running
                 # In short steps, since on Windows Ctrl-C does not break a wait.
                 wait([step.future for step in awaited], timeout=0.1, return_when=FIRST_COMPLETED)
                 if step := next((step for step in awaited if step.future.done()), None):
@@ -147,22 +151,25 @@ class Exploration:
     def _start(self) -> bool:
         """Finding and testing take turns, so that the first results come early."""
         starts = self._start_visit, self._start_test
-        if self._spent or not any(start() for start in (starts if self._finds_next else reversed(starts))):
-            return False
-        self._finds_next = not self._running[-1].finds
-        return True
+        return not self._spent and any(start() for start in (starts if self._finding_lead <= 0 else reversed(starts)))
 
     def _add(self, future: Future[Any], take: Callable[[Any], None], *, finds: bool = False) -> bool:
+        self._finding_lead += 1 if finds else -1
         self._running.append(_Step(future, take, time.monotonic(), finds))
         return True
 
     def _take(self, step: _Step) -> None:
         self._running.remove(step)
         self._steps += 1
+        took_s = (time.monotonic() - step.began_s) * min(self._workers / (len(self._running) + 1), 1)
         if not step.finds:
-            took_s = (time.monotonic() - step.began_s) * min(self._workers / (len(self._running) + 1), 1)
             self._replay_s = (3 * self._replay_s + took_s) / 4 if self._replay_s else took_s
+        elif self._replay_s and not (self._in_order or self.site.is_at_the_start):
+            # A long visit counts as several sessions.
+            self._finding_lead += max(took_s / self._replay_s - 1, 0)
         step.take(step.future)
+        # Neither gets to save up turns for which it had no use.
+        self._finding_lead = min(max(self._finding_lead, -1), _MOST_LEAD)
 
     def _start_visit(self) -> bool:
         if (following := self.site.next_errand()) is None:
@@ -234,12 +241,15 @@ class Exploration:
             hunt.hung = True
             self.mishaps.append(Mishap(self.sessions, error, scenario_of(plan, outcome)))
         for sighting in without_echoes(outcome.verdicts.sightings) if self._budget else ():
-            cause = cause_of(sighting, hunt.subject)
+            causes = causes_of(sighting, hunt.subject, scripted=not plan.inputs)
+            cause = next((self._causes[one] for one in causes if one in self._causes), causes[0])
             if (known := self._findings.get(cause)) and not sighting.after_block and hunt is not known.hunt:
                 known.also_in[hunt] = None
             if known is None or (known.bug.new is False and known.second_looks < _MAX_SECOND_LOOKS):
                 alone = replace(outcome, verdicts=replace(outcome.verdicts, sightings=(sighting,)))
                 self._confirm(cause, hunt, plan, alone)
+            if cause in self._findings:
+                self._causes = dict.fromkeys(causes, cause) | self._causes
 
     def _confirm(self, cause: str, hunt: Hunt, plan: Plan, explored: Explored) -> None:
         triage = self._triages.setdefault(hunt, Triage(self._replays.attempt))

@@ -103,6 +103,11 @@ class Site:
     def has_errands(self) -> bool:
         return bool(self._errands or self._under_way)
 
+    @property
+    def is_at_the_start(self) -> bool:
+        """Controls of the first page are still to be tried."""
+        return any(one.page is self._first for one in self._errands)
+
     def skipped(self) -> list[Skip]:
         skips = self._skips.copy()
         for errand in (one for one in (*self._under_way, *self._errands) if not one.known):

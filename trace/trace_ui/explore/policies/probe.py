@@ -317,6 +317,8 @@ class Probe:
         # A class that only one open section has now is shared by the next one that opens.
         ways = [way for way in panel.ways if way.alone]
         ways = [way for way in ways if panel.floating or "." not in way.locator.get("css", "")]
+        # What a popup says may change.
+        ways.sort(key=lambda way: 2 if way == panel.ways[-1] else panel.floating and "text" in way.locator)
         way = next(iter(ways), panel.ways[-1])
         trigger = self._with_lasting_name(self._trigger)
         shown, anchor = self._look_at_both(way)

@@ -166,7 +166,7 @@ function describeControl(id) {
     shape: shapeOf(element),
     tabs: list?.querySelector("[role=tab][aria-selected=true]") ? placeOf(list) : null,
     announces: element.matches("[aria-haspopup]:not([aria-haspopup=false])"),
-    title: (accessibleName(element) || squeeze(element.innerText) || wordsOf(element)).slice(0, MAX_TITLE),
+    title: (accessibleName(element) || element.title || squeeze(element.innerText) || wordsOf(element)).slice(0, MAX_TITLE),
     suggests: element.matches(SUGGESTERS),
     expanded: element.matches("[aria-expanded=true], [aria-selected=true], details[open] > summary"),
     bootstrap: element.matches(":is([data-bs-toggle], [data-toggle]):is([data-bs-target], [data-target], [href])"),
