@@ -20,7 +20,7 @@ from trace_ui.scenario.load import Loaded, load_scenarios, parse_scenario
 from trace_ui.scenario.model import Scenario
 
 PathLike = str | os.PathLike[str]
-ScenarioLike = PathLike | Scenario | Mapping[str, Any]
+ScenarioLike = PathLike | Scenario | Loaded | Mapping[str, Any]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -68,10 +68,10 @@ class Settings:
 
 def load(given: ScenarioLike | Iterable[ScenarioLike]) -> list[Loaded]:
     """Files, folders, dicts or models. Each scenario comes once for each of its contexts."""
-    several = [given] if isinstance(given, str | os.PathLike | Scenario | Mapping) else list(given)
+    several = [given] if isinstance(given, str | os.PathLike | Scenario | Loaded | Mapping) else list(given)
     if not several:
         raise TraceError("No scenario was given, so there is nothing to judge.")
-    return load_scenarios(map(_source, several))
+    return load_scenarios(map(source_of, several))
 
 
 def load_one(given: ScenarioLike, command: str) -> list[Loaded]:
@@ -81,10 +81,10 @@ def load_one(given: ScenarioLike, command: str) -> list[Loaded]:
     return contexts
 
 
-def _source(given: ScenarioLike) -> Path | Scenario:
+def source_of(given: ScenarioLike) -> Path | Scenario | Loaded:
     if isinstance(given, Mapping):
         return parse_scenario(parse_json(Path("scenario"), json.dumps(dict(given), indent=2)))
-    return given if isinstance(given, Scenario) else Path(given)
+    return given if isinstance(given, Scenario | Loaded) else Path(given)
 
 
 def _build(given: PathLike | Build) -> Build:

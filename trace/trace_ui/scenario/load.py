@@ -51,11 +51,14 @@ def is_manifest(file: JsonFile) -> bool:
     return isinstance(file.value, dict) and "builds" in file.value and "actions" not in file.value
 
 
-def load_scenarios(sources: Iterable[Path | Scenario]) -> list[Loaded]:
+def load_scenarios(sources: Iterable[Path | Scenario | Loaded]) -> list[Loaded]:
     """Every scenario in these files and folders, once for each of its contexts, each under a name of its own."""
     found: list[Loaded] = []
     seen: set[Path] = set()
     for source in sources:
+        if isinstance(source, Loaded):
+            found += (Loaded(scenario, source.path) for scenario in source.scenario.in_each_context())
+            continue
         if isinstance(source, Scenario):
             if problem := _unknown_checkpoint(source):
                 raise TraceError(f"{source.name}: {place_words(problem.place)}: {problem.words}")
