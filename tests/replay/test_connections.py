@@ -13,6 +13,9 @@ from tests.replay.pages import CLICK, FRAME, clicked, hashes, notes, page, serve
 from trace_ui.driver.chromium.locate import find_browser
 from trace_ui.explore.fuzzing.planner import Planner
 from trace_ui.replay.network.live import LiveServers
+from trace_ui.replay.options import Options
+from trace_ui.replay.session import Session
+from trace_ui.replay.session import script as own_actions
 from trace_ui.scenario.model import Scenario
 
 DONE = "<p data-trace-id=done hidden>42</p>"
@@ -219,6 +222,29 @@ def test_a_socket_that_only_idles_costs_no_real_time(record, paced):
         recording = record(page(script=script), {"targets": {"absent": "p"}, "actions": [wait(20_000)]})
     assert len(paced) > 1200 and not any(paced[20:])
     assert recording.unheld == []
+
+
+def test_a_search_spends_little_real_time_on_an_idle_socket_for_what_never_shows(browser, paced):
+    def talk(socket):
+        socket.send("connected")
+        list(socket)
+
+    scenario = Scenario.model_validate(
+        {
+            "targets": {"absent": "p"},
+            "actions": [{"kind": "click", "target": "absent", "mayMiss": True}],
+            "requirements": [{"kind": "eventually", "expression": "false"}, {"kind": "no-jump", "target": "go"}],
+        }
+    )
+    with (
+        socket_server(talk) as address,
+        server({"/": page(script=f"new WebSocket('{address}')")}) as (url, _),
+        Session(browser, scenario, url, Options(), scenario.guard()) as session,
+    ):
+        paced.clear()
+        session.play(own_actions)
+        session.finish()
+    assert len(paced) >= 300 and sum(paced) == 15
 
 
 def test_a_recording_replays_exactly_with_no_server_and_holds_no_credential(record, tmp_path):

@@ -182,7 +182,7 @@ class Session:
         capture = Capture(self._browser.version, system, VERSION, method, scenario.context.shows_scroll_bars)
         recording = Recording(scenario=scenario, capture=capture, samples=[], actions=[])
         self._recorder = Recorder(driver, self._stepper, self._network, self._targets, recording)
-        self._waiting = Waiting(self._recorder, self._network.live)
+        self._waiting = Waiting(self._recorder, self._network.live, searching=bool(self._guard and self._guard.wary))
         self._network.connections.logged = [] if options.record_har else None
         if options.keep_served:
             self._recorder.keep_served()

@@ -12,6 +12,8 @@ from trace_ui.scenario.requirements import Eventually
 
 # An input takes a frame or two beyond its own duration.
 _INPUT_FRAMES = 3
+# A search misses targets all the time, and most pages in development have a socket that idles.
+_SEARCH_WAIT_FRAMES = frames_in(250)
 
 
 def has_no_target(recording: Recording) -> bool:
@@ -21,14 +23,17 @@ def has_no_target(recording: Recording) -> bool:
 
 
 class Waiting:
-    def __init__(self, recorder: Recorder, live: LiveServers) -> None:
+    def __init__(self, recorder: Recorder, live: LiveServers, *, searching: bool) -> None:
+        """A replay is `searching` if its actions are not the user's own session."""
+        self._searching = searching
         self._recorder = recorder
         self._live = live
-        self._overdue_frame = math.inf
+        self._overdue_frame = self._given_up_frame = math.inf
         self._seen = 0
         scenario = recorder.recording.scenario
         self._positions = {text: index for index, text in enumerate(scenario.expressions())}
-        self._owed = {spec: not spec.after for spec in scenario.requirements if isinstance(spec, Eventually)}
+        specs = (spec for spec in scenario.requirements if not (searching and spec.tied_to_the_script))
+        self._owed = {spec: not spec.after for spec in specs if isinstance(spec, Eventually)}
         self._recording = False
         live.awaited = self._awaited
 
@@ -37,6 +42,8 @@ class Waiting:
         """An action that takes longer than it says is waiting for its target."""
         own_frames = 0 if isinstance(action, WaitFor) else frames_in(action.takes_ms) + _INPUT_FRAMES
         self._overdue_frame = self._recorder.frame + own_frames
+        brief = self._searching and self._recording and not isinstance(action, WaitFor)
+        self._given_up_frame = self._overdue_frame + _SEARCH_WAIT_FRAMES if brief else math.inf
         self._live.scripted &= planned
         self._live.setting_up = not self._recording
         yield
@@ -46,7 +53,7 @@ class Waiting:
         self._recording = True
 
     def _awaited(self) -> bool:
-        if self._recorder.frame >= self._overdue_frame:
+        if self._overdue_frame <= self._recorder.frame < self._given_up_frame:
             return True
         return self._live.scripted and self._unmet() if self._recording else has_no_target(self._recorder.recording)
 
