@@ -49,21 +49,26 @@ class FoundError(Exception):
 
 
 def trials(part: str) -> Iterator[Trial]:
-    folder, correct = CORPUS / part, {}
+    """Each build once, as its first case has it."""
+    folder = CORPUS / part
+    buggy: dict[str, Case] = {}
+    correct: dict[str, str] = {}
     for case in load_cases(folder):
         if case.breaks and not case.shared:
-            yield Trial(part, case.name, find_build(folder, case.candidate), case)
+            buggy.setdefault(case.candidate, case)
         if not case.breaks:
             correct[case.candidate] = case.name
         if case.baseline and not case.shared:
             correct.setdefault(case.baseline, f"{case.name} (baseline)")
+    yield from (Trial(part, case.name, find_build(folder, named), case) for named, case in buggy.items())
     yield from (Trial(part, name, find_build(folder, named)) for named, name in correct.items())
 
 
 def search(trial: Trial, batch: Batch, options: argparse.Namespace) -> tuple[Exploration, Finding | None]:
     crawl = Crawl(batch, Path.cwd(), block_writes=True)
-    page = Page(batch.builds[-1].url, blank_scenario("", None, None, Path()), Path.cwd())
-    exploration = Exploration(Site(page), crawl, batch.count, seed=options.seed)
+    blank = blank_scenario("", None, None, Path())
+    site = Site(Page(batch.builds[-1].url, blank, Path.cwd()), dares=crawl.has_no_server)
+    exploration = Exploration(site, crawl, batch.count, Budget(sessions=options.sessions, seed=options.seed))
     breaks = trial.case.breaks if trial.case else ()
     kinds = {name for kind in breaks for name in (kind, *ALSO_KNOWN_AS.get(kind, ()))}
 
@@ -75,7 +80,7 @@ def search(trial: Trial, batch: Batch, options: argparse.Namespace) -> tuple[Exp
             raise FoundError
 
     with suppress(FoundError):
-        exploration.run(Budget(sessions=options.sessions), Deadline(), stop_if_found)
+        exploration.run(Deadline(), stop_if_found)
     return exploration, right()
 
 
@@ -91,7 +96,7 @@ def cpu_s() -> float:
 def score(trial: Trial, runner: Runner, options: argparse.Namespace) -> bool:
     """Prints a row. Whether the bug was found, or the correct build raised no false alarm."""
     baseline = trial.case and trial.case.baseline
-    # The baseline only tells the score whose finding it is. The search sees nothing of it.
+    # The baseline only tells the score whose finding it is. It leads the search nowhere.
     builds = [*([find_build(CORPUS / trial.part, baseline)] if baseline else []), trial.build]
     with runner.batch(builds) as batch:
         began_s = cpu_s()

@@ -11,7 +11,7 @@ from trace_ui.builds.resolve import resolve_build
 from trace_ui.commands.init_files import blank_scenario
 from trace_ui.errors import TraceError
 from trace_ui.explore.crawling.links import path_in_build, template_of
-from trace_ui.explore.crawling.site import HARMFUL, SIGN_IN, Site
+from trace_ui.explore.crawling.site import HARMFUL, ONLY_OFFLINE, SIGN_IN, Site
 from trace_ui.explore.policies.probe import Page
 from trace_ui.runner.crawl import Crawl
 from trace_ui.runner.runner import Runner
@@ -125,6 +125,26 @@ def test_what_a_refused_write_brings_up_is_no_component_and_nothing_is_written(c
     assert kinds(found) == {"News": "dialog", "Older": "section"}
     assert {one.url for one in found["News"].blocked} == {"/seen"}
     assert [request for request in heard if request.startswith("POST")] == []
+
+
+def test_in_a_folder_what_looks_harmful_is_tried_offline_and_kept_only_if_it_sends_nothing(runner, tmp_path):
+    with serving(lambda _: "") as (url, heard):
+        (tmp_path / "index.html").write_text(f"""<!doctype html><link rel="icon" href="data:,">
+          <button onclick="ask.showModal()">Delete project</button>
+          <button onclick="fetch('{url}erased'); new Image().src = '{url}seen'; done.showModal()">Delete all</button>
+          <button onclick="new WebSocket('ws{url[4:]}erase')">Purge</button>
+          <dialog id="ask">Are you sure?</dialog><dialog id="done">All gone</dialog>""")
+        with runner.batch([resolve_build(tmp_path)]) as batch:
+            replays, found = Crawl(batch, Path(), block_writes=True), []
+            page = Page(batch.builds[0].url, blank_scenario("", None, None, Path()), Path())
+            site = Site(page, roams=False, dares=replays.has_no_server)
+            while following := site.next_errand():
+                found += site.learn(following[0], replays.visit(*following[1:]).result())
+        with runner.batch([resolve_build(url)]) as batch:
+            assert not Crawl(batch, Path()).has_no_server
+    assert [one.component.trigger.words for one in found if one.component] == ["Delete project"]
+    assert {one.why for one in site.skipped()} == {ONLY_OFFLINE}
+    assert set(heard) <= {"GET /"}
 
 
 def test_it_follows_links_and_a_template_costs_one_page(crawl):

@@ -25,13 +25,15 @@ def check(spec: PageStaysPut, recording: Recording) -> Outcome:
     homes: dict[int, Rect] = {}
     for index, frames in turns(recording):
         first, last = frames.start - 1, frames[-1]
-        opens = bool(seen[last].visible)
-        if opens == bool(seen[first].visible) or not is_plain_use(recording, index, spec.target, names):
+        # The scroll may take the target itself out of sight.
+        there, here = (seen[frame].visible | seen[frame].away for frame in (first, last))
+        opens = bool(here)
+        if opens == bool(there) or not is_plain_use(recording, index, spec.target, names):
             continue
         if recording.actions[index].scrolled or not all(resting(recording, f, [spec.target]) for f in (first, last)):
             continue
         before, after = recording.samples[first], recording.samples[last]
-        popup = next(iter(seen[last if opens else first].visible.values()))
+        popup = next(iter((here or there).values()))
         now = anchors(after, names)
         for element, (name, was) in anchors(before, names).items():
             if element not in now or margin_px(was.rect, before) < 0 or before.page != after.page:
@@ -65,5 +67,5 @@ def _reveals(popup: Match, was: Match, moved: Match, sample: Sample, *, opens: b
     """Whether the popup scrolls with the page, and would be cut off without that scroll."""
     scrolled, unscrolled = (moved, was) if opens else (was, moved)
     dy = scrolled.scroll_y - unscrolled.scroll_y
-    carried = dy != 0 and abs(popup.scroll_y - scrolled.scroll_y) < 1
+    carried = popup.visible and dy != 0 and abs(popup.scroll_y - scrolled.scroll_y) < 1
     return carried and (popup.rect.bottom + dy > sample.height or popup.rect.y + dy < 0)

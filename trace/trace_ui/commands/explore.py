@@ -64,7 +64,9 @@ def explore(job: Explore, progress: Progress) -> ExploreResult:
     # Replays write into the folder, so they end before it goes.
     with tempfile.TemporaryDirectory(prefix="trace-") as films, job.batch(progress, processes=True) as batch:
         deadline, crawl = Deadline(seconds), Crawl(batch, Path.cwd(), block_writes=not job.allow_writes)
-        exploration = Exploration(Site(Page(batch.builds[-1].url, blank, Path.cwd())), crawl, batch.count, budget)
+        exploration = Exploration(
+            Site(Page(batch.builds[-1].url, blank, Path.cwd()), dares=crawl.has_no_server), crawl, batch.count, budget
+        )
         output = _Output(job, exploration, accepted)
 
         def advanced() -> None:

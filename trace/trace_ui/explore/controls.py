@@ -45,7 +45,6 @@ class Description(Named, frozen=True, kw_only=True):
     expanded: bool = False
     suggests: bool = False
     """It says that it is a field with suggestions."""
-    bootstrap: bool = False
     announces: bool = False
     """Its ARIA says that it opens something."""
 

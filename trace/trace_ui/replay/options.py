@@ -42,6 +42,8 @@ class Options:
     """Cancel navigations of the page to other origins, and list them as blocked exchanges."""
     block_writes: bool = False
     """Except during the set-up, fail the unscripted requests that may change data, and list them as blocked."""
+    offline: bool = False
+    """Once the page has loaded, block every request. No socket ever opens."""
     trust_setup: bool = True
     """False blocks during the set-up too, for one that no user wrote."""
     today: datetime | None = None

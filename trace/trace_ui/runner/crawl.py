@@ -2,14 +2,16 @@
 
 from concurrent.futures import Future
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 from trace_ui.errors import ReplayError
 from trace_ui.explore.failures import Verdicts, verdicts_of
 from trace_ui.explore.inference.drafts import Draft
 from trace_ui.explore.inference.verify import Verified, verify
 from trace_ui.explore.policies.crawl import Visit, Visited
+from trace_ui.explore.policies.fuzzer import Explorer
 from trace_ui.recording.model import Recording
-from trace_ui.runner.replay import Outcome
+from trace_ui.runner.replay import Outcome, Replay
 from trace_ui.runner.search import Search
 from trace_ui.scenario.model import Scenario
 
@@ -18,6 +20,18 @@ from trace_ui.scenario.model import Scenario
 class Crawl(Search):
     guarded: bool = True
     trust_setup: bool = False
+
+    @property
+    def has_no_server(self) -> bool:
+        """Whether every build is only files, which keep nobody's data."""
+        return all(one.served for one in self.batch.builds)
+
+    def replay(
+        self, scenario: Scenario, side: int = -1, frames_folder: Path | None = None, explorer: Explorer | None = None
+    ) -> Replay:
+        """No user wrote these scenarios, so one that allows a harmful control is played offline."""
+        replay = super().replay(scenario, side, frames_folder, explorer)
+        return replace(replay, options=replace(replay.options, offline=bool(scenario.fuzz.allow)))
 
     def visit(self, scenario: Scenario, visit: Visit) -> Future[Visited]:
         return self.batch.submit(self._visit, scenario, visit)

@@ -67,5 +67,5 @@ class Hunt:
         blank = self.subject.page.blank
         if not blank.setup:
             return scenario
-        kept = tuple(one for one in scenario.requirements if one.kind not in ("page-recovers", "focus-returns"))
+        kept = tuple(one for one in scenario.requirements if one.kind != "focus-returns")
         return scenario.model_copy(update={"targets": blank.targets | scenario.targets, "requirements": kept})

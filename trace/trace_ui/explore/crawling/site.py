@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from trace_ui.builds.urls import join
 from trace_ui.errors import TraceError
@@ -19,11 +19,13 @@ from trace_ui.explore.policies.crawl import Overview, Tried, Visit, Visited
 from trace_ui.explore.policies.probe import REACTION_MS, Link, Page, Revealed
 from trace_ui.scenario.actions import Click, Hover, Wait
 from trace_ui.scenario.context import Viewport
+from trace_ui.scenario.fuzzing import FuzzSettings
 from trace_ui.scenario.model import Scenario
 from trace_ui.scenario.words import listed_briefly, quoted
 
 PHONE = Viewport(width=390, height=800)
 HARMFUL = "It may do harm, so it was not pressed."
+ONLY_OFFLINE = "It may do harm, so it was pressed at most with the network cut off."
 MUTE = "Nothing was seen to open, despite aria-haspopup."
 SIGN_IN = "What lies behind a sign-in was not explored. Give --storage-state a current one."
 NOT_REACHED = "The budget ran out first."
@@ -33,6 +35,7 @@ _TO_PLAIN_CONTROLS = 1
 _TO_A_PHONE = 2
 _INTO_A_POPUP = 2
 _TO_ITS_PLAIN_CONTROLS = 6
+_TO_HARMFUL_CONTROLS = 2
 _BY_A_LINK = 3
 _BY_A_QUERY = 8
 _TO_KNOWN_CONTROLS = 10
@@ -81,14 +84,17 @@ class Errand:
 
 
 class Site:
-    def __init__(self, first: Page, *, roams: bool = True) -> None:
-        """Unless it `roams`, it keeps to what the first page shows as it loads."""
+    def __init__(self, first: Page, *, roams: bool = True, dares: bool = False) -> None:
+        """Unless it `roams`, it keeps to what the first page shows as it loads.
+
+        If it `dares`, it also tries what looks harmful, offline, and keeps what that opens without sending anything.
+        """
         self.pages: list[Page] = []
         self.sent_by_the_load: tuple[Blocked, ...] = ()
         """What the first page was kept from sending."""
         self.behind_sign_in = False
         """The first page is a sign-in form, although its address says otherwise."""
-        self._first, self._roams = first, roams
+        self._first, self._roams, self._dares = first, roams, dares and not first.blank.storage_state
         self._errands = [Errand(first, 0)]
         self._under_way: dict[Errand, Sequence[Blocked]] = {}
         self._known: set[Identity] = set()
@@ -140,6 +146,9 @@ class Site:
         again = []
         for tried in visit.tried:
             writes = {(one.method, one.url): one for one in tried.blocked if not one.navigation}
+            if page.blank.fuzz.allow and (tried.blocked or tried.problem):
+                # Its scenario would send that for real on the next build that has a server. It is listed already.
+                continue
             if not tried.problem and (tried.components or tried.revealed) and writes.keys() - unanswered:
                 again.append(tried.sketch)
             else:
@@ -173,7 +182,7 @@ class Site:
         # Another visit may have come upon them meanwhile.
         visited.visit.left = [one for one in visited.visit.left if one.identity not in self._known]
         self._known.update(one.identity for one in controls)
-        self._spare(seen.sketches, page)
+        self._spare(seen.sketches, errand)
         if not page.where:
             self._add_page(errand, seen, visited.blocked)
             self._add_tries(Errand(page, errand.distance + _TO_KNOWN_CONTROLS, known=True), old, seen.ambient)
@@ -229,7 +238,7 @@ class Site:
         for revealed in tried.revealed if self._roams and not tried.leads_to else ():
             self._follow(errand, revealed.links)
             inner = [one for one in worth_trying(revealed.sketches) if one.identity not in self._known]
-            self._spare(revealed.sketches, page)
+            self._spare(revealed.sketches, Errand(_inside(page, trigger, revealed), errand.distance + _INTO_A_POPUP))
             if inner and len(page.blank.setup) < 2 * _MAX_DEPTH:
                 self._known.update(one.identity for one in inner)
                 deeper = Errand(_inside(page, trigger, revealed), errand.distance + _INTO_A_POPUP)
@@ -257,12 +266,19 @@ class Site:
                 places[template[0]] += 1
         self._errands += (one for alike in groups.values() for one in alike)
 
-    def _spare(self, sketches: Iterable[Sketch], page: Page) -> None:
+    def _spare(self, sketches: Iterable[Sketch], errand: Errand) -> None:
         """Each is named once, however many rows and pages have it."""
         for sketch in sketches:
             if sketch.harmful and sketch.identity not in self._spared:
                 self._spared.add(sketch.identity)
-                self._skip([sketch.words], page, HARMFUL)
+                blank = errand.page.blank
+                dares = self._dares and sketch.words and len(blank.setup) < 2 * _MAX_DEPTH
+                self._skip([sketch.words], errand.page, ONLY_OFFLINE if dares else HARMFUL)
+                if dares:
+                    fuzz = FuzzSettings(allow=(*blank.fuzz.allow, sketch.words))
+                    page = replace(errand.page, blank=blank.model_copy(update={"fuzz": fuzz}))
+                    wanted = [structs.replace(sketch, use="click")]
+                    self._errands.append(Errand(page, errand.distance + _TO_HARMFUL_CONTROLS, wanted, known=True))
 
     def _skip(self, names: Iterable[str], page: Page, why: str) -> None:
         self._skips += (Skip(name or page.path, page.path, why) for name in names)

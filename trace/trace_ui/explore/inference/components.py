@@ -35,6 +35,8 @@ class Surroundings(Struct, frozen=True, rename="camel"):
     """The nearest one that is built like the trigger."""
     field: Named | None = None
     """A text field outside the panel that the pointer can reach."""
+    in_field: bool = False
+    """The trigger is, or holds, the text field that has the focus."""
     says_expanded: bool = False
     """The trigger has aria-expanded="true"."""
 

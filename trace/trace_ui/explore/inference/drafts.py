@@ -10,6 +10,7 @@ from trace_ui.explore.inference.components import TYPED, Component, Tabs
 from trace_ui.explore.inference.script import HAND_MS, LINGER_MS, PopupScript, Script, hurry_ms, rest_ms, tens
 from trace_ui.explore.policies.probe import Page
 from trace_ui.scenario.model import Scenario
+from trace_ui.scenario.words import listed_briefly
 
 _MAX_TABS = 6
 
@@ -30,6 +31,8 @@ def draft(component: Component | None, page: Page, blocked: Sequence[Blocked]) -
         script = PopupScript(component, page)
         duties.of_popup(script)
         description = _popup(script)
+    if allowed := page.blank.fuzz.allow:
+        description += f" It presses {listed_briefly(allowed)}, which looks harmful but sent nothing."
     rules = [rule for rule in refusing(page.blank, blocked).network if rule not in page.blank.network]
     if sent := ", ".join(f"{rule.method} {rule.url}" for rule in rules):
         script.notes.append(f'It sends {sent}. A rule in "network" refuses that: edit it to answer.')
@@ -100,7 +103,7 @@ def _opening_and_closing(script: PopupScript) -> str:
             script.do("press", 700, key=key)
     script.close()
     script.shrink()
-    for way in popup.closers[1:] or popup.closers:
+    for way in list(script.closers)[1:] or script.closers:
         script.open()
         script.close(way=way)
     if popup.use == "hover":

@@ -73,6 +73,9 @@ def of_popup(script: PopupScript) -> None:
     script.require("no-flicker", target=panel)
     script.require("comes-to-rest", target=panel)
     of_page(script)
+    if script.follows_another and not script.closers:
+        # It took the place of the popup with its trigger, which may go by the same name. The focus has no way back.
+        script.waive("no-flicker", "single-interactive", "geometry-origin", "focus-valid")
 
 
 def traps_focus(popup: Popup) -> bool:
@@ -83,11 +86,7 @@ def traps_focus(popup: Popup) -> bool:
 def _requests(script: PopupScript) -> None:
     popup, panel, use = script.popup, script.panel, script.use
     opened = popup.open.state or OPEN
-    # A menu's button that says it is expanded, and can be reached, closes it, whatever it was seen to do.
-    owes_toggle = popup.panel.role == "menu" and script.around.says_expanded and not popup.blocks_trigger
-    script.rule(
-        panel, use, "toggle" if "trigger" in script.closers or (owes_toggle and popup.use == "click") else opened
-    )
+    script.rule(panel, use, "toggle" if "trigger" in script.closers else opened)
     if popup.twin:
         # From another row, a click may move the panel or only close it.
         script.rule(panel, use | {"nth": popup.twin}, "$any")

@@ -17,6 +17,9 @@ HAND_MS = 120
 # Long enough for the timers that an earlier opening or closing may have left behind.
 LINGER_MS = 1500
 SHRINK_PX = 60
+# What breaks a component takes few, and a short session is quick to reduce.
+_FUZZED_INPUTS = 16
+_MAY_MISS: Entry = {"mayMiss": True}
 ESCAPE = {"kind": "press", "key": "Escape"}
 
 
@@ -59,7 +62,7 @@ class Script:
                 "name": "-".join(dict.fromkeys("-".join(filter(None, words)).split("-"))),
                 "description": description,
                 **{key: value for key, value in parts.items() if value},
-                "fuzz": blank.get("fuzz", {}) | {"minPauseMs": HAND_MS},
+                "fuzz": blank.get("fuzz", {}) | {"minPauseMs": HAND_MS, "maxInputs": _FUZZED_INPUTS},
                 "actions": self.actions,
                 "requirements": self.requirements,
             }
@@ -84,7 +87,7 @@ class Script:
 
     def aim(self, named: Named, words: str = "") -> Entry:
         """At something that may rightly be out of reach."""
-        return self.names.aim(named.way, words or named.words) | {"mayMiss": True}
+        return self.names.aim(named.way, words or named.words) | _MAY_MISS
 
     def rule(self, key: str, on: Entry, state: str) -> None:
         self.rules.append({"key": key, "on": on, "state": state})
@@ -106,18 +109,26 @@ class PopupScript(Script):
         self.trigger = self.names.aim(popup.trigger.way, "field" if popup.use == "type" else "trigger")
         self.panel = self.names.name(popup.way, popup.kind)
         self.use = {"kind": popup.use, **self.trigger}
-        self.closers = {closer: self._closing_action(closer) for closer in popup.closers}
+        # A menu's button that says it is expanded promises these, whatever it was seen to do.
+        is_menu_button = popup.use == "click" and popup.panel.role == "menu" and self.around.says_expanded
+        owed: list[Closer] = ["escape"] if popup.blocks_trigger else ["escape", "trigger"]
+        ways = [*popup.closers, *owed] if is_menu_button and popup.closers else popup.closers
+        self.closers = {closer: self._closing_action(closer) for closer in ways}
+        self.follows_another = bool(page.blank.setup)
         self.rest_ms = rest_ms(popup.opening, popup.closing)
 
     def open(self, then_ms: float | None = None, *, may_miss: bool = False) -> None:
-        self.do(**self.use | ({"mayMiss": True} if may_miss else {}), then_ms=then_ms or self.rest_ms)
+        self.do(**self.use | (_MAY_MISS if may_miss else {}), then_ms=then_ms or self.rest_ms)
 
     def close(self, then_ms: float | None = None, way: Closer | None = None) -> None:
         """A button in the panel is only there if the panel is."""
         action = self.closers[way or self.popup.closers[0]]
-        self.do(**action | ({"mayMiss": True} if "target" in action else {}), then_ms=then_ms or self.rest_ms)
+        self.do(**action | (_MAY_MISS if "target" in action else {}), then_ms=then_ms or self.rest_ms)
 
     def start_closed(self) -> None:
+        if self.popup.use == "click" and (self.around.page_scrolls or self.around.scroller):
+            # So that any scroll after this is the page's own.
+            self.do("hover", 300, **self.trigger)
         if self.popup.trigger.expanded and self.popup.use == "click":
             self.open()
 

@@ -17,7 +17,7 @@ _PRESS_MS = 80
 _SLOW_ANSWER_MS = 900
 _SCROLL_PX = 120
 # After a choice the app may do anything, and even open something else that goes by the same name.
-_AFTER_A_CHOICE = ("page-recovers", "page-stays-put", "focus-trapped", "focus-valid", "comes-to-rest", "no-errors")
+_AFTER_A_CHOICE = ("page-recovers", "page-stays-put", "focus-trapped", "comes-to-rest", "no-errors")
 
 
 def sessions(component: Component | None, page: Page) -> list[Scenario]:
@@ -41,7 +41,7 @@ def _writers(popup: Popup) -> tuple[Writer, ...]:
         return _reorder_answers, _come_back_to_the_field, _choose, _scroll, _turn, _lose_an_answer
     if not popup.closers:
         return _come_back_to_the_field, _choose, _scroll, _turn
-    if popup.trigger.use == "type":
+    if popup.panel.around.in_field:
         return _come_back_to_the_field, _choose, _interrupt, _scroll, _narrow, _turn, _open_the_neighbour
     if popup.use == "hover":
         return _sweep, _cut_the_corner, _interrupt, _scroll
@@ -174,7 +174,10 @@ def _use_keys(script: PopupScript) -> str | None:
         for key in keys:
             script.do("press", script.rest_ms, key=key)
         script.close(script.rest_ms + 600, "escape")
-    return "Open and close it by keyboard."
+    script.open(may_miss=True)
+    script.close(tens(script.popup.closing.end_ms) + HAND_MS, "escape")
+    script.do("press", LINGER_MS, key="Tab")
+    return "Open and close it by keyboard, and go on with Tab."
 
 
 def _sweep(script: PopupScript) -> str | None:
@@ -244,7 +247,7 @@ def _reorder_answers(script: PopupScript) -> str:
 
 
 def _come_back_to_the_field(script: PopupScript) -> str | None:
-    if script.popup.trigger.use != "type" or not script.around.item:
+    if not (script.around.in_field and script.around.item):
         return None
     script.keep_only("geometry-anchored", "focus-valid", "no-errors")
     # What shows only until the new answer is asked for is the old one.

@@ -169,7 +169,6 @@ function describeControl(id) {
     title: (accessibleName(element) || element.title || squeeze(element.innerText) || wordsOf(element)).slice(0, MAX_TITLE),
     suggests: element.matches(SUGGESTERS),
     expanded: element.matches("[aria-expanded=true], [aria-selected=true], details[open] > summary"),
-    bootstrap: element.matches(":is([data-bs-toggle], [data-toggle]):is([data-bs-target], [data-target], [href])"),
   };
 }
 

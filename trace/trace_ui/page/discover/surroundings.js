@@ -1,6 +1,7 @@
 // What is in and around an open popup that a user may turn to next. inference/components.py explains the fields.
 
 import { centreOf, contains, pageScroller, Survey } from "../dom/boxes.js";
+import { focusedElement } from "../dom/focus.js";
 import { elementAt } from "../dom/hits.js";
 import { elementsOf, selectAll } from "../dom/locate.js";
 import { lineage, paintedSubtree } from "../dom/tree.js";
@@ -64,6 +65,7 @@ export function surroundings(panel, trigger, survey) {
     neighbours: buttons.slice(0, MAX_NEIGHBOURS).map((one) => naming(one)),
     sibling: sibling && naming(sibling),
     field: field && naming(field),
+    inField: lineage(focusedElement()).includes(trigger) && Boolean(focusedElement()?.matches(":read-write")),
     saysExpanded: trigger.ariaExpanded === "true",
   };
 }

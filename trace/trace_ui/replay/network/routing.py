@@ -63,6 +63,8 @@ class Gate:
     def route(self, method: str, url: str, kind: str, body: str | None, *, top_level: bool) -> Route:
         """`kind` is the browser's resource type."""
         stage = "recording" if self.stage == "setup" and not self._options.trust_setup else self.stage
+        if self._options.offline and stage != "load":
+            return Route(answer=Answer("blocked"))
         if top_level and stage == "recording" and self._options.stay_on_origin and origin_of(url) != self.origin:
             return Route(answer=Answer("blocked"))
         rule = find_rule(self._scenario.network, method, url)
@@ -88,7 +90,7 @@ class Gate:
         rules = tuple(one for one in self._scenario.network if one.messages is not None or one.fail or one.only_delays)
         rule, har = find_rule(rules, "GET", url), self._scenario.har
         delay_ms, refused = rule.delay_ms if rule else 0, Signal("close", failed=True)
-        if rule and rule.fail:
+        if self._options.offline or (rule and rule.fail):
             return SocketRoute(delay_ms, refused)
         if rule and rule.messages is not None:
             protocol = header(rule.headers, "sec-websocket-protocol") or next(iter(protocols), "")
