@@ -58,8 +58,8 @@ def view(chromium):
     """Opens a report from disk. The test fails if it logs anything, throws, opens a dialog or makes a request."""
     pages, noise = [], []
 
-    def open_report(report, fragment="", width=1440, **options):
-        page = chromium.new_page(viewport={"width": width, "height": 1000}, offline=True, **options)
+    def open_report(report, fragment="", width=1440, height=1000, **options):
+        page = chromium.new_page(viewport={"width": width, "height": height}, offline=True, **options)
         page.set_default_timeout(20_000)
         pages.append(page)
         page.on("console", lambda message: noise.append(message.text))

@@ -85,7 +85,7 @@ def test_every_kind_of_link_shows_its_frames(view, report):
         viewer.page.click(selector)
         assert_shows(viewer, pair)
 
-    viewer.page.keyboard.press("Home")
+    viewer.page.keyboard.press("ArrowRight")
     viewer.page.click(".caption a")
     assert_shows(viewer, FINDING_PAIR)
 
@@ -110,12 +110,12 @@ def test_keys_step_by_clock_or_along_the_aligned_path(view, report):
     for key, frame in [*presses, ("Home", 0), ("ArrowLeft", 0)]:
         viewer.page.keyboard.press(key)
         assert_shows(viewer, (frame, frame))
-    for key, pair in [("n", FINDING_PAIR), ("n", (OPENING, OPENING)), ("p", FINDING_PAIR)]:
+    for key, pair in [("n", (OPENING, OPENING)), ("n", FINDING_PAIR), ("n", (OPENING, OPENING)), ("p", FINDING_PAIR)]:
         viewer.page.keyboard.press(key)
         assert viewer.frames() == pair
 
     viewer.page.get_by_label("Aligned").check()
-    viewer.page.get_by_role("slider", name="Time").press("ArrowRight")
+    viewer.page.get_by_role("slider", name="Time", exact=True).press("ArrowRight")
     assert_shows(viewer, (44, 47))
     expect(viewer.page.get_by_role("timer")).to_have_text("783 ms frame 47")
 
@@ -237,7 +237,7 @@ def test_playback_slows_at_the_failure_and_skips_stillness(view, report):
             page.keyboard.press("Shift+ArrowRight")
         page.get_by_role("button", name="Play").dispatch_event("click")
         page.clock.run_for(ms)
-        return int(page.get_by_role("slider", name="Time").get_attribute("aria-valuenow")) - start
+        return int(page.get_by_role("slider", name="Time", exact=True).get_attribute("aria-valuenow")) - start
 
     assert frames_played(0, 300) == pytest.approx(18, abs=1)
     assert frames_played(40, 600) == pytest.approx(5, abs=1)

@@ -31,6 +31,7 @@ def violation(
     reason: str,
     message: str,
     *,
+    from_frame: int | None = None,
     element: str | None = None,
     offset_px: float | None = None,
     rect: Rect | None = None,
@@ -44,6 +45,7 @@ def violation(
     return Violation(
         at_ms=frame_ms(frame),
         frame=frame,
+        from_frame=None if from_frame == frame else from_frame,
         message=message,
         reason=reason,
         element=element,

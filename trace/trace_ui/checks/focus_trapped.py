@@ -38,7 +38,16 @@ def check(spec: FocusTrapped, recording: Recording) -> Outcome:
         )
         bounds = next(match.rect for match in sample.targets[spec.target] if match.visible)
         violations.append(
-            violation(recording, frame, "escaped", message, element=where, rect=sample.focus.rect, expected=bounds)
+            violation(
+                recording,
+                frame,
+                "escaped",
+                message,
+                from_frame=frames.start,
+                element=where,
+                rect=sample.focus.rect,
+                expected=bounds,
+            )
         )
     return outcome(violations, exercised=exercised, otherwise=f"{spec.target} was never open for long enough.")
 

@@ -31,7 +31,15 @@ def check(spec: FocusValid, recording: Recording) -> Outcome:
         duration = "to the end" if frames.stop == len(recording.samples) else lasting(len(frames))
         message = f"focus {where} {at(frames.start)}, and stayed there {duration} (allowed {spec.grace_ms:g} ms)"
         violations.append(
-            violation(recording, frame, str(focus.problem), message, element=focus.element, rect=focus.rect)
+            violation(
+                recording,
+                frame,
+                str(focus.problem),
+                message,
+                from_frame=frames.start,
+                element=focus.element,
+                rect=focus.rect,
+            )
         )
     return outcome(violations)
 

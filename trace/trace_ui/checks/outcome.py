@@ -12,6 +12,8 @@ Status = Literal["held", "broken", "not-exercised"]
 class Violation(Struct, frozen=True, kw_only=True, rename="camel", omit_defaults=True):
     at_ms: float
     frame: int
+    from_frame: int | None = None
+    """The frame whose time the message gives, if the fault began before it was found at `frame`."""
     message: str
     """Measured against allowed, with the time. Every output shows these same words."""
     reason: str

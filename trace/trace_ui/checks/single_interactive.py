@@ -27,7 +27,17 @@ def check(spec: SingleInteractive, recording: Recording) -> Outcome:
                 f"{lasting(len(frames))} (allowed {spec.grace_ms:g} ms)"
             )
             extra, kept = live[frame][0], live[frame][-1]
-            violations.append(violation(recording, frame, "several-live", message, rect=extra.rect, anchor=kept.rect))
+            violations.append(
+                violation(
+                    recording,
+                    frame,
+                    "several-live",
+                    message,
+                    from_frame=frames.start,
+                    rect=extra.rect,
+                    anchor=kept.rect,
+                )
+            )
     return outcome(violations, exercised=exercised, otherwise=f"{spec.target} was never visible.")
 
 

@@ -67,7 +67,7 @@ export function choice(label, options, pick) {
     element.append(el("label", {}, input, el("span", {}, words)));
     return input;
   });
-  /** @param {Value} value */
+  /** @param {Value | undefined} value */
   const show = (value) => inputs.forEach((input) => (input.checked = input.value === value));
   return { element, show };
 }

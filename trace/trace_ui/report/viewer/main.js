@@ -97,7 +97,7 @@ function openCase({ script, index, name, verdict }) {
   document.title = `${name}: ${verdict} · Trace`;
   markCurrent("data-case", String(index));
   player.watch(["moment"], ({ moment }) => markCurrent("data-moment", moment?.id ?? ""));
-  player.watch(["pair", "moment", "view", "sync", "scan"], () => writeFragment(player));
+  player.watch(["pair", "moment", "view", "sync", "scan", "zoom"], () => writeFragment(player));
   return player;
 }
 
@@ -130,8 +130,9 @@ document.body.prepend(masthead());
 document.body.append(entries.length > 1 ? caseList : "", main);
 navigate(location.href);
 addEventListener("click", (event) => {
-  // After a click on an option, the arrows and Space should still drive the player.
-  if (event.detail && event.target instanceof HTMLInputElement && event.target.type !== "range") event.target.blur();
+  // After a click on an option or a button, the arrows and Space should still drive the player.
+  const control = event.detail && document.activeElement?.closest("main :is(input:not([type=range]), button, summary)");
+  if (control instanceof HTMLElement) control.blur();
   const link = event.target instanceof Element && event.target.closest("a");
   if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return;
   // The browser would tell of the new URL only in a later task, by when a key may have moved on from it.

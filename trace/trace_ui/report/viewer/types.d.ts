@@ -10,6 +10,7 @@ export type Mark = { frame: number; words: string; end?: number; idle?: boolean 
 export interface Violation {
   atMs: number;
   frame: number;
+  fromFrame?: number;
   message: string;
   accepted?: string;
   after?: string;

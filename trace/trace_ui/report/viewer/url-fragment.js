@@ -13,6 +13,8 @@ let pendingWrite = 0;
  * @param {URLSearchParams} fields
  */
 export function readFragment(player, fields) {
+  const sync = fields.get("sync");
+  if (sync !== player.state.sync && (sync === "clock" || (sync === "path" && player.byPath))) player.pairBy(sync);
   const moment = player.moments.find(({ id }) => id === fields.get("at"));
   if (moment) player.visit(moment);
   const frames = /^(\d+),(\d+)$/.exec(fields.get("frames") ?? "");
@@ -24,8 +26,8 @@ export function readFragment(player, fields) {
   }
   const view = VIEWS.find(([name]) => name === fields.get("view"));
   if (view && player.playable.length > 1) player.set({ view: view[0] });
-  const sync = fields.get("sync");
-  if (sync === "clock" || (sync === "path" && player.byPath)) player.set({ sync });
+  const zoom = fields.get("zoom");
+  if (zoom === "on" || zoom === "off") player.set({ zoom: zoom === "on" });
   const scan = /^(row|column),(\d+)$/.exec(fields.get("scan") ?? "");
   if (scan) {
     const axis = scan[1] === "row" ? "row" : "column";
@@ -40,9 +42,10 @@ export const cancelFragment = () => clearTimeout(pendingWrite);
 export function writeFragment(player) {
   cancelFragment();
   pendingWrite = setTimeout(() => {
-    const { moment, pair, view, sync, scan } = player.state;
+    const { moment, pair, view, sync, scan, zoom } = player.state;
     const at = moment ? `&at=${moment.id}` : "";
-    const fragment = `#case=${player.index}${at}&frames=${pair}&view=${view}&sync=${sync}&scan=${scan.axis},${scan.at}`;
+    const look = `view=${view}&sync=${sync}&scan=${scan.axis},${scan.at}&zoom=${zoom ? "on" : "off"}`;
+    const fragment = `#case=${player.index}${at}&frames=${pair}&${look}`;
     history.replaceState(null, "", new URL(fragment, location.href));
   }, WRITE_DELAY_MS);
 }

@@ -16,7 +16,8 @@ import { coveredArea } from "./overlay.js";
  */
 export function shows(moment, frame, build) {
   if (frame === moment.pair[build.role]) return true;
-  return moment.kind === "finding" && moment.fromMs - 1 <= build.ms(frame) && build.ms(frame) <= moment.toMs + 1;
+  const lasts = moment.kind === "finding" || moment.kind === "violation";
+  return lasts && moment.fromMs - 1 <= build.ms(frame) && build.ms(frame) <= moment.toMs + 1;
 }
 
 /**

@@ -4,6 +4,7 @@
 import { shows } from "../drawing/annotations.js";
 import { button, choice, el, icon, toggle } from "../dom.js";
 import { milliseconds } from "../numbers.js";
+import { samePair } from "../state/frame-pairs.js";
 import { drivePlayback } from "../state/playback.js";
 import { stage } from "./stage.js";
 import { timeline } from "./timeline.js";
@@ -24,7 +25,7 @@ export function playerCard(player) {
     "section",
     { class: "card player", "aria-label": "Player" },
     viewBar(player),
-    stage(player),
+    el("div", {}, stage(player)),
     momentCaption(player),
     moving && transport(player),
     moving && timeline(player),
@@ -50,7 +51,17 @@ function viewBar(player) {
 /** @param {Player} player */
 function momentCaption(player) {
   const element = el("p", { class: "caption" });
-  player.watch(["moment"], ({ moment }) => {
+  /** @type {import("../types.js").Moment | undefined} */
+  let captioned;
+  player.watch(["moment", "pair"], ({ moment: chosen, pair }) => {
+    const events = player.moments.filter(({ violation, finding }) => violation ?? finding);
+    const moment = [chosen, ...events].find((event) =>
+      player.playable.some((build) => build.role === event?.role && shows(event, pair[build.role], build)),
+    );
+    if (moment === captioned) return;
+    captioned = moment;
+    // The timeline below must not jump while it is dragged.
+    element.style.minHeight = moment === chosen ? "" : `${element.offsetHeight}px`;
     if (!moment) return element.replaceChildren();
     const build = player.playable.find(({ role }) => role === moment.role)?.title;
     const label = moment.violation ? `${build} breaks` : (moment.finding?.label ?? moment.kind);
@@ -59,10 +70,6 @@ function momentCaption(player) {
       el("span", { class: `chip ${moment.problem ? "violation" : moment.kind}` }, label),
       el("span", {}, player.link(moment, {}, moment.words), more && el("span", { class: "quiet" }, ` ${more}`)),
     );
-  });
-  player.watch(["moment", "pair"], ({ moment, pair }) => {
-    const build = player.playable.find(({ role }) => role === moment?.role);
-    element.classList.toggle("elsewhere", Boolean(moment && build && !shows(moment, pair[build.role], build)));
   });
   return element;
 }
@@ -74,7 +81,13 @@ function transport(player) {
   const pace = el("span", { class: "pace" });
   const options = SPEEDS.map((value) => el("option", { value }, `${value}×`));
   const speed = el("select", { "aria-label": "Speed" }, options);
-  speed.addEventListener("change", () => player.set({ speed: Number(speed.value) }));
+  let pointed = false;
+  speed.addEventListener("pointerdown", () => (pointed = true));
+  speed.addEventListener("blur", () => (pointed = false));
+  speed.addEventListener("change", () => {
+    player.set({ speed: Number(speed.value) });
+    if (pointed) speed.blur();
+  });
   const paced = toggle("Auto pace", "Slow down at failures and skip quiet stretches", (on) =>
     player.set({ paced: on }),
   );
@@ -83,22 +96,20 @@ function transport(player) {
     ["clock", "Same time"],
     ["path", "Aligned"],
   ];
-  const sync = choice("Pair frames by", ways, (way) => {
-    player.set({ sync: way });
-    player.set({ pair: player.steps.pair(player.step) });
-  });
+  const sync = choice("Pair frames by", ways, (way) => player.pairBy(way));
   sync.element.title = "Pair the builds' frames by the clock, or by what they show";
 
   drivePlayback(player, (words) => (pace.textContent = words));
-  player.watch(["playing", "speed", "paced", "sync"], (state) => {
+  player.watch(["playing", "speed", "paced"], (state) => {
     play.ariaLabel = state.playing ? "Pause" : "Play";
     play.replaceChildren(icon(state.playing ? "M5 3v10M11 3v10" : "M5 3l8 5-8 5z"));
     speed.value = String(state.speed);
     paced.input.checked = state.paced;
-    sync.show(state.sync);
   });
-  player.watch(["pair", "sync"], ({ pair }) => {
+  player.watch(["pair", "sync"], ({ pair, sync: way }) => {
     const { lead } = player;
+    // A link or a chart may show a pair that is neither.
+    sync.show(samePair(pair, player.steps.pair(player.step)) ? way : undefined);
     const ms = pair[lead.role] < lead.last ? lead.ms(pair[lead.role]) : player.steps.time(pair);
     clock.replaceChildren(el("strong", {}, milliseconds(ms)), ` frame ${pair[lead.role]}`);
   });

@@ -34,9 +34,9 @@ export function keysDialog() {
 /** @param {Player} player @param {KeyboardEvent} event */
 export function onKey(player, event) {
   const { target, key } = event;
-  if (event.ctrlKey || event.metaKey || event.altKey || !(target instanceof Element)) return;
-  if (target.closest("dialog, select")) return;
-  // A focused control keeps the keys that it needs.
+  if (event.defaultPrevented || event.ctrlKey || event.metaKey || event.altKey) return;
+  if (!(target instanceof Element) || target.closest("dialog")) return;
+  // A focused control keeps the keys that it needs. A menu has the up and down arrows, which the player leaves alone.
   if (key === " " && target.matches("button, summary, input")) return;
   if (/^(Arrow|Home|End)/.test(key) && target.matches("[type=radio], [type=range]")) return;
   const act = shortcuts(player, event.shiftKey ? 10 : 1).get(key.toLowerCase());
@@ -51,28 +51,14 @@ function shortcuts(player, stride) {
   /** @param {number} way */
   const pace = (way) =>
     player.set({ speed: SPEEDS[clamp(SPEEDS.indexOf(state.speed) + way, 0, SPEEDS.length - 1)] ?? 1 });
-  /** @param {number} way */
-  const hop = (way) => {
-    const events = player.moments.filter(({ violation, finding }) => violation ?? finding);
-    events.sort((a, b) => a.pair[1] - b.pair[1]);
-    const next = events.at(
-      (Math.max(
-        events.findIndex((moment) => moment === state.moment),
-        Math.min(-way, 0),
-      ) +
-        way) %
-        events.length,
-    );
-    if (next) player.visit(next);
-  };
   const keys = new Map([
     [" ", () => player.set({ playing: !state.playing })],
     ["arrowleft", () => player.stepBy(-stride)],
     ["arrowright", () => player.stepBy(stride)],
     ["home", () => player.seek(steps.pair(0))],
     ["end", () => player.seek(steps.pair(steps.last))],
-    ["p", () => hop(-1)],
-    ["n", () => hop(1)],
+    ["p", () => player.hop(-1)],
+    ["n", () => player.hop(1)],
     ["-", () => pace(-1)],
     ["+", () => pace(1)],
     ["=", () => pace(1)],

@@ -6,6 +6,7 @@
 import { card, choice, el, pen, svg, toggle } from "../dom.js";
 import { clamp, percent, seconds, stretches, ticks } from "../numbers.js";
 import { paintLine } from "../drawing/painter.js";
+import { keepFramesInSight } from "./dock.js";
 import { buildName, shownWindow } from "./stage.js";
 import { pairWith } from "../state/frame-pairs.js";
 
@@ -153,6 +154,7 @@ export function slitCard(player) {
   const ruler = el("div", { class: "slit-times", "aria-hidden": "true" });
   const sheet = el("div", { class: "slit-sheet" }, [ruler, ...slits.map((slit) => slit.element)]);
   const scroller = el("div", { class: "slit-scroller", tabindex: 0, role: "group", "aria-label": "Scans" }, sheet);
+  for (const type of ["click", "keydown"]) scroller.addEventListener(type, () => keepFramesInSight(scroller));
   const heads = slits.map((slit) => {
     const flags = player.momentsOf("violation").filter(({ role }) => role === slit.build.role);
     const head = el("div", { class: "slit-head" });

@@ -107,20 +107,31 @@ class Pane {
  */
 export function shownWindow(player) {
   const { width, height, playable, state } = player;
-  const escaped = state.geometry && state.moment?.requirement?.kind === "geometry-fits" && state.moment.violation?.rect;
-  if (escaped && !state.zoom) return widened(width, height, escaped);
+  const escaped =
+    (state.geometry || state.zoom) && state.moment?.requirement?.kind === "geometry-fits" && state.moment.violation?.rect;
+  const whole = escaped ? widened(width, height, escaped) : { x: 0, y: 0, width, height };
   const rects = state.zoom && state.moment ? momentRects(state.moment, playable) : [];
-  if (!rects.length) return { x: 0, y: 0, width, height };
-  const left = rects.reduce((least, rect) => Math.min(least, rect.x), width);
-  const top = rects.reduce((least, rect) => Math.min(least, rect.y), height);
-  const right = rects.reduce((most, rect) => Math.max(most, rect.x + rect.width), 0);
-  const bottom = rects.reduce((most, rect) => Math.max(most, rect.y + rect.height), 0);
+  if (!rects.length) return whole;
+  const left = rects.reduce((least, rect) => Math.min(least, rect.x), Infinity);
+  const top = rects.reduce((least, rect) => Math.min(least, rect.y), Infinity);
+  const right = rects.reduce((most, rect) => Math.max(most, rect.x + rect.width), -Infinity);
+  const bottom = rects.reduce((most, rect) => Math.max(most, rect.y + rect.height), -Infinity);
   const needed = Math.max((right - left + 2 * ZOOM_MARGIN_PX) / width, (bottom - top + 2 * ZOOM_MARGIN_PX) / height);
-  const share = needed > 0.8 ? 1 : Math.max(needed, 1 / MAX_ZOOM);
+  if (needed > 0.8) return whole;
+  const share = Math.max(needed, 1 / MAX_ZOOM);
   const viewport = player.lead.size(state.moment?.pair[player.lead.role] ?? 0);
+  /**
+   * It keeps to the viewport, except on a side where its subject does not.
+   * @param {number} from
+   * @param {number} to
+   * @param {number} size
+   * @param {number} limit
+   */
+  const start = (from, to, size, limit) =>
+    clamp((from + to - size) / 2, from < 0 ? -Infinity : 0, to > limit ? Infinity : limit - size);
   return {
-    x: clamp((left + right - width * share) / 2, 0, viewport.width - width * share),
-    y: clamp((top + bottom - height * share) / 2, 0, viewport.height - height * share),
+    x: start(left, right, width * share, viewport.width),
+    y: start(top, bottom, height * share, viewport.height),
     width: width * share,
     height: height * share,
   };

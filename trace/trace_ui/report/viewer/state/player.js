@@ -5,7 +5,7 @@ import { el } from "../dom.js";
 import { findMoments, isSubtle, openingMoment, scanThrough } from "./moments.js";
 import { greatest } from "../numbers.js";
 import { BuildFrames } from "./build-frames.js";
-import { Steps, clockSteps } from "./frame-pairs.js";
+import { Steps, clockSteps, samePair } from "./frame-pairs.js";
 
 export class Player {
   /** @type {{ keys: (keyof State)[], react: (state: State) => void }[]} */
@@ -74,9 +74,45 @@ export class Player {
     react(this.state);
   }
 
+  /**
+   * Every link, key and address comes through here. While the frames are aligned, the other build's is the path's.
+   * @param {Pair} pair
+   * @param {Role} role The build whose frame is meant.
+   */
+  #shownFor(pair, role) {
+    return this.state.sync === "path" ? this.steps.pair(this.steps.indexOf(pair, role)) : pair;
+  }
+
   /** @param {Pair} pair */
   seek(pair) {
-    this.set({ pair, playing: false });
+    this.set({ pair: this.#shownFor(pair, this.lead.role), playing: false });
+  }
+
+  /** Keeps the leading build's frame, and pairs it anew. @param {State["sync"]} sync */
+  pairBy(sync) {
+    this.set({ sync });
+    this.set({ pair: this.steps.pair(this.step) });
+  }
+
+  /** Shows just this pair, whether or not it lies on the aligned path. @param {Pair} pair */
+  pick(pair) {
+    const aligned = samePair(pair, this.byPath?.pair(this.byPath.indexOf(pair, this.lead.role)));
+    this.set({ sync: aligned ? "path" : "clock", pair, playing: false });
+  }
+
+  /** Goes to the next or previous violation or finding from here, and round at the ends. @param {1 | -1} way */
+  hop(way) {
+    const { moment, pair } = this.state;
+    const { role } = this.lead;
+    /** @param {Moment} event */
+    const ahead = (event) => (this.#shownFor(event.pair, event.role)[role] - pair[role]) * way;
+    const events = this.moments.filter(({ violation, finding }) => violation ?? finding);
+    if (way < 0) events.reverse();
+    events.sort((a, b) => ahead(a) - ahead(b));
+    // Several may share a frame.
+    const here = events.findIndex((event) => event === moment && ahead(event) === 0);
+    const next = (here < 0 ? events.find((event) => ahead(event) > 0) : events[here + 1]) ?? events[0];
+    if (next) this.visit(next);
   }
 
   /** @param {number} count */
@@ -88,7 +124,7 @@ export class Player {
   visit(moment) {
     const located = moment !== this.state.moment && (moment.violation ?? moment.finding);
     const scan = located ? scanThrough(moment, this.playable, this.lead) : this.state.scan;
-    this.set({ moment, scan, pair: moment.pair, playing: false });
+    this.set({ moment, scan, pair: this.#shownFor(moment.pair, moment.role), playing: false });
   }
 
   /** @param {State["scan"]["axis"]} axis */
@@ -98,7 +134,10 @@ export class Player {
 
   /** @param {BuildFrames} build @param {number} frame */
   violationsAt({ role }, frame) {
-    return this.moments.filter((moment) => moment.violation?.frame === frame && moment.role === role);
+    return this.moments.filter(
+      (moment) =>
+        moment.violation && moment.role === role && moment.pair[role] <= frame && frame <= moment.violation.frame,
+    );
   }
 
   /** @param {Moment["kind"]} kind */
