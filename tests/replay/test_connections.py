@@ -4,6 +4,7 @@ import json
 import threading
 import time
 from contextlib import contextmanager
+from types import SimpleNamespace
 
 import pytest
 from playwright.sync_api import sync_playwright
@@ -245,6 +246,16 @@ def test_a_search_spends_little_real_time_on_an_idle_socket_for_what_never_shows
         session.play(own_actions)
         session.finish()
     assert len(paced) >= 300 and sum(paced) == 15
+
+
+@pytest.mark.parametrize(("scripted", "paced_ms"), [(True, [1900, 2100, 9900]), (False, [1900])])
+def test_a_generated_session_keeps_pace_for_less_long_once_the_server_has_answered(scripted, paced_ms):
+    live = LiveServers(SimpleNamespace(patience_s=10), [])
+    live.scripted, source = scripted, live.add("ws://server/", 0)
+    live.ask(source, 0, by_input=True)
+    assert live.in_use(9900)
+    live.heard(source, 0, changed_page=True, on_time=True)
+    assert [ms for ms in (1900, 2100, 9900, 10_100) if live.in_use(ms)] == paced_ms
 
 
 def test_a_recording_replays_exactly_with_no_server_and_holds_no_credential(record, tmp_path):

@@ -16,6 +16,8 @@ from trace_ui.recording.model import FRAME_MS
 _FIRST_WORD_MS = 5000
 # What the page sends later than this after connecting, with no input behind it, is taken for a heartbeat.
 _GREETING_MS = 500
+# How long a generated session keeps pace after a connection's last use. What it finds is confirmed at full patience.
+_SEARCH_IN_USE_MS = 2000
 
 
 @dataclass(eq=False)
@@ -51,6 +53,10 @@ class LiveServers:
         self.awaited: Callable[[], bool] = lambda: False
         """Whether the scenario is waiting for something that the page does not show yet."""
 
+    @property
+    def _in_use_ms(self) -> float:
+        return self._patience_ms if self.scripted else min(self._patience_ms, _SEARCH_IN_USE_MS)
+
     def add(self, url: str, now_ms: float) -> Source:
         self.any_yet = True
         self._sources.append(Source(url.partition("?")[0], now_ms))
@@ -62,20 +68,20 @@ class LiveServers:
 
     def ask(self, source: Source, now_ms: float, *, by_input: bool) -> None:
         if by_input or self.setting_up:
-            source.in_use_until_ms = source.owes_until_ms = now_ms + self._patience_ms
+            source.in_use_until_ms, source.owes_until_ms = now_ms + self._in_use_ms, now_ms + self._patience_ms
         elif now_ms < source.start_ms + _GREETING_MS:
             source.owes_until_ms = now_ms + _FIRST_WORD_MS
 
     def note_write(self, now_ms: float) -> None:
         """The outcome of a request may come on any connection."""
         for source in self._sources:
-            source.in_use_until_ms = now_ms + self._patience_ms
+            source.in_use_until_ms = now_ms + self._in_use_ms
 
     def heard(self, source: Source, now_ms: float, *, changed_page: bool, on_time: bool) -> None:
         """`on_time` if the clock stood until it came."""
         source.spoken, source.owes_until_ms = True, -math.inf
         if changed_page:
-            source.in_use_until_ms = now_ms + self._patience_ms
+            source.in_use_until_ms = now_ms + self._in_use_ms
             if not on_time:
                 self._unheld.append(f"the timing of live messages from {source.place} (--record-har makes it exact)")
 
