@@ -50,7 +50,7 @@ class Trace:
         if state or self._has_live_server or not all(one.path for one in loaded):
             # `trace run` would lack what only the test provides.
             test = self._request.config.cwd_relative_nodeid(self._request.node.nodeid)
-            settings.setdefault("command", shell_line(["pytest", test, *self._build_options()]))
+            settings.setdefault("command", shell_line(["pytest", str(test), *self._build_options()]))
         return run(Run(loaded, **settings), Progress()), Path(settings["out"])
 
     def fuzz(self, scenario: ScenarioLike, **given: Any) -> "FuzzResult":
@@ -68,7 +68,8 @@ class Trace:
         from trace_ui.report.exploration import show_exploration
 
         state, settings = self._settings(given)
-        return demand_pass(explore(**{"storage_state": state} | settings), Path(settings["out"]), show_exploration)
+        settings.setdefault("storage_state", state)
+        return demand_pass(explore(**settings), Path(settings["out"]), show_exploration)
 
     def _settings(self, given: dict[str, Any]) -> tuple[Path | None, dict[str, Any]]:
         """The file with the sign-in, if there is one, and the keywords of the job."""
@@ -76,7 +77,8 @@ class Trace:
         self._calls += 1
         digest = hashlib.sha256(f"{test} {self._calls}".encode()).hexdigest()[:8]
         words = re.sub(r"\W+", "-", self._request.node.name, flags=re.A)[:60].strip("-")
-        settings = {"baseline": setting(config, "baseline") or None, "frames": not setting(config, "no_frames")}
+        settings: dict[str, Any] = {"baseline": setting(config, "baseline") or None}
+        settings["frames"] = not setting(config, "no_frames")
         settings |= {} if given.keys() & {"jobs", "cluster"} else {"runner": self._runner}
         settings |= given | {"out": given.get("out") or reports_folder(config) / f"{words}-{digest}"}
         candidate = given.get("candidate") or self._candidate()

@@ -4,10 +4,13 @@ import html
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from typing import get_args
+from typing import TYPE_CHECKING, get_args
 
 from trace_ui.report.text import caveats, printable
 from trace_ui.result import RequirementResult, Result, ScenarioResult, Verdict
+
+if TYPE_CHECKING:
+    from trace_ui.explore.crawling.results import ExploreResult
 
 MAX_CHARACTERS = 60_000
 """A GitHub comment holds 65,536."""
@@ -36,6 +39,17 @@ def markdown_summary(result: Result) -> str:
             break
         blocks.append(section)
     return "\n\n".join(blocks) + "\n"
+
+
+def exploration_summary(result: "ExploreResult") -> str:
+    verdicts: tuple[Verdict, ...] = ("pass", "broken", "error")
+    verdict = verdicts[result.exit_code]
+    failures = sorted(result.failures, key=lambda one: one.accepted)
+    lines = [f"- **{one.label}** {_text(one.message)} ({_text(one.scenario)})" for one in failures]
+    lines += [f"- **error** {_text(one.message)}" for one in result.errors]
+    more = [f"- and {len(lines) - MAX_ITEMS} more in the HTML report"] * (len(lines) > MAX_ITEMS)
+    heading = f"## {_ICONS[verdict]} Trace: {verdict}"
+    return "\n".join([heading, "", _text(result.tally), "", *lines[:MAX_ITEMS], *more]) + "\n"
 
 
 def _is_notable(scenario: ScenarioResult) -> bool:
