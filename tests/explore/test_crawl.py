@@ -81,6 +81,7 @@ def test_components_are_told_by_what_happens_and_share_one_load(crawl):
       <div id="days" class="over shuts" hidden>May <button>1</button><button>2</button></div>
       <input aria-label="Find" oninput="setTimeout(() => (hits.hidden = !value), 300)">
       <div id="hits" class="over shuts" hidden>apple</div>
+      <input type="search" aria-label="Filter" oninput="rows.innerHTML = '<li>Ann'"><ul id="rows"><li>Ann<li>Bo</ul>
       <button onclick="note.hidden = false; setTimeout(() => (note.hidden = true), 250)">Copy</button>
       <div id="note" class="over" style="bottom: 9px" hidden>Copied</div>
       <button onclick="veil.hidden = false">Rename</button>

@@ -29,7 +29,7 @@ from trace_ui.scenario.model import Scenario
 from trace_ui.scenario.words import counted
 
 # The time that is kept back for a finding, in replays: to reduce each of its inputs, and to film it.
-_REDUCING_REPLAYS = 2
+_REDUCING_REPLAYS = 4
 _FILMING_REPLAYS = 3
 _MOST_KEPT_BACK = 0.4
 _MOST_LEAD = 4
@@ -113,14 +113,14 @@ class Exploration:
     def run(self, deadline: Deadline, advanced: Callable[[], None]) -> None:
         try:
             while len(self.mishaps) < MAX_ERRORS:
+                # However short the time, the first page is looked at.
+                if self._steps and deadline.left_s <= self._kept_back_s():
+                    self.stop = "time"
+                    return
                 while len(self._running) < (lag(self._steps) if self._in_order else self._workers) and self._start():
                     pass
                 if not self._running:
                     self.stop = "sessions"
-                    return
-                # However short the time, the first page is looked at.
-                if self._steps and deadline.left_s <= self._kept_back_s():
-                    self.stop = "time"
                     return
                 awaited = self._running[:1] if self._in_order else self._running
                 # In short steps, since on Windows Ctrl-C does not break a wait.
@@ -136,7 +136,9 @@ class Exploration:
     def reduce(self, deadline: Deadline) -> None:
         bugs = [one.bug for one in self.findings]
         filming_s = len(bugs) * self._replay_s * _FILMING_REPLAYS / self._workers
-        reduce_each(bugs, self._workers, Deadline(deadline.left_s - filming_s))
+        # A reduction ends with one more replay. With no time for that, each stays as it was confirmed.
+        if (left_s := deadline.left_s - filming_s - len(bugs) * self._replay_s) > 0:
+            reduce_each(bugs, self._workers, Deadline(left_s))
 
     def _kept_back_s(self) -> float:
         inputs = sum(count_inputs(one.bug.best.actions) for one in self._findings.values())
@@ -151,7 +153,9 @@ class Exploration:
     def _start(self) -> bool:
         """Finding and testing take turns, so that the first results come early."""
         starts = self._start_visit, self._start_test
-        return not self._spent and any(start() for start in (starts if self._finding_lead <= 0 else reversed(starts)))
+        # A component of a new sort is likelier to show a bug than another visit is to show one.
+        finds = self._finding_lead <= 0 and (self.site.is_at_the_start or not any(one.is_news for one in self.hunts))
+        return not self._spent and any(start() for start in (starts if finds else reversed(starts)))
 
     def _add(self, future: Future[Any], take: Callable[[Any], None], *, finds: bool = False) -> bool:
         self._finding_lead += 1 if finds else -1

@@ -52,6 +52,11 @@ class Hunt:
         return Planner(base, seed=self._seed, hints=base.actions, words=vocabulary(base, base.actions))
 
     @property
+    def is_news(self) -> bool:
+        """It is untested, and so is anything that is built like it."""
+        return self._weight == 1 and not self.verifying
+
+    @property
     def is_over(self) -> bool:
         """Inside a popup the fuzzer would mostly close that popup, and with it the component."""
         return self.hung or (self.verifying and not self.scripts and bool(self.subject.page.blank.setup))

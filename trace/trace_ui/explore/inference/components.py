@@ -156,7 +156,8 @@ def same(one: Component, other: Component, *, on_one_page: bool) -> bool:
     if (one.way, one.panel.shape) != (other.way, other.panel.shape):
         return False
     # A select opens the same list from its field and from its arrow.
-    if on_one_page and {one.kind, other.kind} <= {"menu", "suggestions"} and one.open.rect == other.open.rect:
+    in_one_place = (one.open.rect.x, one.open.rect.y) == (other.open.rect.x, other.open.rect.y)
+    if on_one_page and in_one_place and {one.kind, other.kind} <= {"menu", "suggestions"}:
         return True
     return one.use == other.use and (one.shares_trigger(other) if on_one_page else one.trigger.way == other.trigger.way)
 

@@ -174,7 +174,9 @@ class Probe:
                 return (yield from self._examine(clicked, click))
         # What the click brought up is still new, so that suggestions count which were there before the first letter.
         typed = yield from self._open(use, marks=False)
-        if typed and (typed.panel.floating or typed.panel.lists or self._trigger.suggests):
+        # A row that is drawn anew belongs to a list that the field only filters.
+        is_row = typed and typed.panel.shape.startswith(("tr ", "li "))
+        if typed and not is_row and (typed.panel.floating or typed.panel.lists or self._trigger.suggests):
             popup = yield from self._examine(typed, use)
         else:
             popup = None
@@ -199,6 +201,9 @@ class Probe:
             yield from settle(self.session)
             return popup
         popup.kind = _kind(popup, self.session.recording.scenario)
+        if popup.anchor is None and popup.kind not in ("dialog", "drawer", "toast"):
+            # The trigger has closed what it was in, and this lay behind.
+            return None
         close = None
         for closer, action in self._ways_to_close(popup):
             if (yield from self._closes(popup, closer, action)):

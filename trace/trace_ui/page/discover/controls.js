@@ -63,7 +63,7 @@ function promiseOf(element) {
 
 /** What may make it open something, with nothing else coming of it. @param {Element} element @param {boolean} showsHand */
 function useOf(element, showsHand) {
-  if (element.matches("[aria-disabled=true], select, [role=tablist], [role=tabpanel]")) return null;
+  if (element.matches("[aria-disabled=true], select, [role=option], [role=tablist], [role=tabpanel]")) return null;
   if (element.matches(FIELDS)) return element.matches(":read-write") ? "type" : "click";
   if (element.matches(":read-write, input:not([type=button], [role=combobox])")) return null;
   const pressable = showsHand || saysItOpens(element) || isCssSwitch(element) || element.matches(BUTTONS);

@@ -24,7 +24,7 @@ export function placeOf(element) {
   for (const attribute of ["data-trace-id", "data-testid", "id", "name"]) {
     const value = element.getAttribute(attribute);
     if (!value || (attribute === "id" && GENERATED_ID.test(value))) continue;
-    if (isSole(withAttribute(attribute, value))) return withAttribute(attribute, value);
+    if (isSole(attribute === "id" ? `#${CSS.escape(value)}` : withAttribute(attribute, value))) return withAttribute(attribute, value);
   }
   const parent = hostOrParent(element);
   if (!parent || element === document.body) return element.localName;
@@ -121,7 +121,7 @@ function* finders(element) {
   const content = element.matches(CONTROLS) && !changing ? squeeze(element.textContent) : "";
   if (content && content.length <= MAX_NAME_LENGTH && !/\d/.test(content)) yield { css: marked, hasText: content, sole: marked === tag && !element.matches(PRESSABLE) };
   // A number at the end of a word is counted by the page's author, or at least in the same way each time.
-  if (/^[a-z][a-z_-]{3,}\d{1,2}$/i.test(element.id)) yield { css: `#${element.id}` };
+  if (/^[a-z][a-z_]{3,}\d{1,2}$/i.test(element.id)) yield { css: `#${element.id}` };
   yield* dataSelectors(element).map((css) => ({ css, sole: true }));
   for (const above of lineage(element).slice(1, MAX_HOLDERS)) {
     const testId = above.getAttribute("data-testid");

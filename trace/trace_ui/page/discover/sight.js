@@ -7,7 +7,7 @@ import { lineage, paintedChildren } from "../dom/tree.js";
 // Past either of these, what lies far outside the window is left out.
 const LONG_LIST = 200;
 const MANY_ELEMENTS = 2000;
-const ROWS_AT_ONCE = 32;
+const ROWS_AT_ONCE = 64;
 const MARGIN_PX = 100;
 
 /** @param {import("../dom/boxes.js").Placement} placement */
@@ -34,14 +34,20 @@ export function inSight() {
   const found = [];
   /** @param {Element} parent */
   const enter = (parent) => {
-    const children = /** @type {Element[]} */ ([...paintedChildren(parent)].filter((child) => child.nodeType === Node.ELEMENT_NODE));
-    const long = children.length > LONG_LIST;
-    for (let first = 0; first < children.length; first += ROWS_AT_ONCE) {
-      const rows = children.slice(first, first + ROWS_AT_ONCE);
-      const side = long && sideOf(rows[0]);
-      const unseen = side && side === sideOf(rows[rows.length - 1]);
-      for (const child of rows) {
-        if (!needed.has(child) && (unseen || ((long || found.length > MANY_ELEMENTS) && sideOf(child)))) continue;
+    const painted = paintedChildren(parent);
+    // Copying a long list would cost more than all the rest.
+    const children = painted === parent.childNodes ? parent.children : /** @type {Element[]} */ ([...painted].filter((child) => child instanceof Element));
+    const count = children.length;
+    const long = count > LONG_LIST;
+    // What is out of the flow says nothing of its neighbours, so then each row is looked at.
+    const inOrder = long && ![...needed].some((one) => one.parentNode === parent && (sideOf(one) || /fixed|absolute/.test(getComputedStyle(one).position)));
+    for (let first = 0; first < count; first += ROWS_AT_ONCE) {
+      const end = Math.min(first + ROWS_AT_ONCE, count);
+      const side = inOrder && sideOf(children[first]);
+      if (side && side === sideOf(children[end - 1]) && end < count) continue;
+      for (let index = first; index < end; index++) {
+        const child = children[index];
+        if ((long || found.length > MANY_ELEMENTS) && !needed.has(child) && sideOf(child)) continue;
         if (!child.checkVisibility() && getComputedStyle(child).display !== "contents") continue;
         found.push(child);
         if (child.localName !== "svg" || child.querySelector("a, [tabindex], [role=button], [onclick], foreignObject")) enter(child);
