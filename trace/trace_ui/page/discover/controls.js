@@ -131,13 +131,13 @@ export function sketchesAmong(elements, survey) {
   // A control and its wrapper would show the same.
   for (const inner of [...present].reverse()) {
     const { width, height } = survey.of(inner).box;
-    const outer = lineage(inner).slice(1).find((one) => present.has(one));
-    if (!outer) continue;
-    if (survey.of(outer).box.height > 2 * height + 8) {
-      // A click on a whole pane would land on something in it.
-      if (!outer.matches(PRESSABLE) && !offersHand(outer)) present.delete(outer);
-    } else if (inner.matches(`${FIELDS}:read-write`)) present.delete(width > survey.of(outer).box.width / 2 || inner.matches(SUGGESTERS) ? outer : inner);
-    else if (wordsOf(outer) === wordsOf(inner) && useOf(inner, true)) present.delete(merit(inner) > merit(outer) ? outer : inner);
+    for (const outer of lineage(inner).slice(1).filter((one) => present.has(one))) {
+      if (survey.of(outer).box.height > 2 * height + 8) {
+        // A click on a whole pane would land on something in it.
+        if (!outer.matches(PRESSABLE) && !offersHand(outer)) present.delete(outer);
+      } else if (inner.matches(`${FIELDS}:read-write`)) present.delete(width > survey.of(outer).box.width / 2 || inner.matches(SUGGESTERS) ? outer : inner);
+      else if (wordsOf(outer) === wordsOf(inner) && useOf(inner, true)) present.delete(merit(inner) > merit(outer) ? outer : inner);
+    }
   }
   return [...present].flatMap((element) => {
     const [use, refusal] = [useOf(element, offersHand(element)), pressRefusal(element)];
