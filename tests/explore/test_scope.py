@@ -104,3 +104,10 @@ def test_what_another_control_brings_up_is_still_judged_under_its_own_name(tmp_p
         "requirements": [{"kind": "geometry-fits", "target": "any"}],
     }
     assert [one.kind for one in fuzz(tmp_path, page, scenario).failures] == ["geometry-fits"]
+
+
+def test_a_submenu_that_goes_by_the_name_of_its_menu_is_not_taken_for_it(tmp_path):
+    submenu = """menu.append("Items");
+    menu.onclick = ({ target }) => target === menu && !menu.children.length && menu.insertAdjacentHTML(
+      "beforeend", '<div role="menu" style="left: 300px">More</div>');"""
+    assert not fuzz(tmp_path, MENUS.replace("EXTRA", "").replace('menu.append("Items");', submenu)).failures

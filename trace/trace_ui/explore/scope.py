@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from trace_ui.checks.anchors import openers
 from trace_ui.explore.policies.spots import contains
 from trace_ui.recording.model import Match, Recording, Sample, frames_in
-from trace_ui.recording.motion import runs, view_moved
+from trace_ui.recording.motion import runs, stretches, view_moved
 from trace_ui.recording.rest import LOAD, is_input, last_input
 from trace_ui.scenario.requirements import (
     FocusReturns,
@@ -50,7 +50,9 @@ class Scope:
         """Whether what the requirement says must be true in this frame."""
         if frame > self._hurried_frame():
             return False
-        if isinstance(requirement, NoErrors | PageRecovers | FocusStays):
+        if isinstance(requirement, NoErrors):
+            return frame <= self._unserved_frame()
+        if isinstance(requirement, PageRecovers | FocusStays):
             return True
         if isinstance(requirement, FocusValid | FocusReturns | FocusTrapped) and self._is_harmless(frame):
             return False
@@ -80,6 +82,12 @@ class Scope:
         )
         return next((later for earlier, later in pairwise(frames) if later - earlier < least), math.inf)
 
+    def _unserved_frame(self) -> float:
+        """From when data that the page asked for was not there, as with a folder that lacks its server."""
+        asked = (one for one in self._recording.exchanges if one.kind in ("Fetch", "XHR") and one.source == "server")
+        frames = (one.frame for one in asked if one.status == 404 and self._recording.scenario.fuzz.min_pause_ms)
+        return min(frames, default=math.inf)
+
     def _is_harmless(self, frame: int) -> bool:
         """Whether misplaced focus hurts nobody, in a session that is meant to go at a hand's pace.
 
@@ -95,9 +103,23 @@ class Scope:
     def _elsewhere(self, requirement: Requirement) -> Iterator[range]:
         """Any popup may cover a control, and an expression may be about any."""
         names = () if isinstance(requirement, Operable) else requirement.targets()
-        for popup, stretches in self._foreign.items():
+        for popup, foreign in self._foreign.items():
             if popup in names or not names:
-                yield from stretches
+                yield from foreign
+                # The focus may be in any of a stack.
+                yield from () if isinstance(requirement, FocusTrapped) else self._stacks(popup)
+
+    def _stacks(self, popup: str) -> Iterator[range]:
+        """From when something in the popup opened another by the same name, as a submenu or a second dialog is."""
+        recording = self._recording
+        for frames in stretches([len(_visible(sample, popup)) > 1 for sample in recording.samples]):
+            index = last_input(recording, frames.start)
+            if index == LOAD:
+                continue
+            before, action = recording.samples[recording.actions[index].frame], recording.scenario.actions[index]
+            by_trigger = action.target in self._triggers or (not action.target and _has_focus(before, self._triggers))
+            if not by_trigger and recording.actions[index].element not in _ids(before, self._triggers):
+                yield range(frames.start, self._back_frame(frames.start, popup))
 
     def _leaving_frame(self, requirement: Requirement) -> float:
         """A route that keeps the targets, as a tab's or a dialog's own address does, is still their page."""

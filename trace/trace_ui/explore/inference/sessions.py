@@ -249,7 +249,7 @@ def _reorder_answers(script: PopupScript) -> str:
 def _come_back_to_the_field(script: PopupScript) -> str | None:
     if not (script.around.in_field and script.around.item):
         return None
-    script.keep_only("geometry-anchored", "focus-valid", "no-errors")
+    script.keep_only("geometry-anchored", "no-errors")
     # What shows only until the new answer is asked for is the old one.
     script.require("no-flicker", target=script.item(), maxMs=350)
     _open(script)
