@@ -86,7 +86,9 @@ def traps_focus(popup: Popup) -> bool:
 def _requests(script: PopupScript) -> None:
     popup, panel, use = script.popup, script.panel, script.use
     opened = popup.open.state or OPEN
-    script.rule(panel, use, "toggle" if "trigger" in script.closers else opened)
+    # What a field offers depends on its text, and may be nothing.
+    asked = "$any" if script.around.in_field and script.around.item else opened
+    script.rule(panel, use, "toggle" if "trigger" in script.closers and asked == opened else asked)
     if popup.twin:
         # From another row, a click may move the panel or only close it.
         script.rule(panel, use | {"nth": popup.twin}, "$any")
