@@ -82,6 +82,9 @@ def test_components_are_told_by_what_happens_and_share_one_load(crawl):
       <input aria-label="Find" oninput="setTimeout(() => (hits.hidden = !value), 300)">
       <div id="hits" class="over shuts" hidden>apple</div>
       <input type="search" aria-label="Filter" oninput="rows.innerHTML = '<li>Ann'"><ul id="rows"><li>Ann<li>Bo</ul>
+      <input aria-label="Herb" role="combobox" onfocus="herbs.hidden = false"
+        oninput="herbs.hidden = !'basil'.startsWith(value)">
+      <div id="herbs" role="listbox" class="over shuts" hidden>Basil</div>
       <button onclick="note.hidden = false; setTimeout(() => (note.hidden = true), 250)">Copy</button>
       <div id="note" class="over" style="bottom: 9px" hidden>Copied</div>
       <button onclick="veil.hidden = false">Rename</button>
@@ -95,6 +98,7 @@ def test_components_are_told_by_what_happens_and_share_one_load(crawl):
         "Team": "menu",
         "Due": "popover",
         "Find": "suggestions",
+        "Herb": "suggestions",
         "Copy": "toast",
         "Rename": "dialog",
         "☰": "drawer",

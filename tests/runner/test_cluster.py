@@ -76,6 +76,16 @@ def test_a_browser_crash_costs_a_retry_and_more_workers_change_nothing(local):
     saboteur.acting.result(timeout=0)
 
 
+def test_exploring_on_a_cluster_finds_what_one_browser_does(dask, tmp_path):
+    (tmp_path / "index.html").write_text("""<!doctype html><button onclick="menu.hidden = !menu.hidden">File</button>
+      <div id="menu" role="menu" hidden style="position: fixed; top: 30px; width: 120vw; background: teal">Go</div>""")
+    here, there = (
+        trace_ui.explore(candidate=tmp_path, sessions=4, **where) for where in ({"jobs": 1}, {"cluster": dask[0]})
+    )
+    assert here.failures
+    assert (there.components, there.failures, there.actions) == (here.components, here.failures, here.actions)
+
+
 def test_run_ships_its_build_files_and_secrets_and_gets_the_same_frames(dask, tmp_path, monkeypatch):
     monkeypatch.setenv("WORD", "only-set-here")
     actions = [{"kind": "type", "target": "field", "text": {"env": "WORD"}}, {"kind": "click", "target": "more"}]

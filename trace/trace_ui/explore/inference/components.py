@@ -51,8 +51,8 @@ class Panel(Named, frozen=True, kw_only=True):
     """Something that came with it tints the whole window."""
     lists: bool = False
     """It holds nothing but things to choose from."""
-    worded: bool = True
-    """It has text, unlike a spinner."""
+    initials: str = ""
+    """The first two letters of its text. A spinner has none."""
     backdrop: Named | None = None
     """What came with it and fills the window, if a click in the middle would reach that."""
     shape: str = ""
@@ -106,6 +106,8 @@ class Popup:
     """Where the pointer can wait."""
     lasts_ms: float | None = None
     """When a toast began to leave by itself."""
+    typed: tuple[str, str] = (TYPED, "n")
+    """The text that brings up its suggestions, and a letter to go on with."""
     opened_frames: range = range(0)
     """Of the session that tried it."""
     fetched: tuple[str, ...] = ()

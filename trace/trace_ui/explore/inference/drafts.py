@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from trace_ui.explore.blocked_writes import refusing
 from trace_ui.explore.failures import Blocked
 from trace_ui.explore.inference import duties
-from trace_ui.explore.inference.components import TYPED, Component, Tabs
+from trace_ui.explore.inference.components import Component, Tabs
 from trace_ui.explore.inference.script import HAND_MS, LINGER_MS, PopupScript, Script, hurry_ms, rest_ms, tens
 from trace_ui.explore.policies.probe import Page
 from trace_ui.scenario.model import Scenario
@@ -83,9 +83,9 @@ def _popup(script: PopupScript) -> str:
 
 
 def _typing(script: PopupScript) -> str:
-    script.do(**script.use, text=TYPED, then_ms=1200)
+    script.do(**script.use, text=script.popup.typed[0], then_ms=1200)
     script.do("checkpoint", name="Open")
-    script.do(**script.use, text="n", then_ms=HAND_MS)
+    script.do(**script.use, text=script.popup.typed[1], then_ms=HAND_MS)
     script.do("press", 1200, key="Backspace")
     if script.closers:
         script.close()

@@ -27,6 +27,8 @@ REACTION_MS = 1200
 # What goes by itself within this time is a toast.
 _TOAST_MS = 11_000
 _FLUSH_PX = 24
+# Each with a letter to go on with. Some fields wait for three.
+_TEXTS: tuple[tuple[str, str], ...] = (TYPED, "n"), ("s", "e"), ("ann", "a")
 # A page that has had nothing under way for this long has finished reacting.
 _CALM_MS = 100
 
@@ -165,26 +167,31 @@ class Probe:
 
     def _field(self) -> Playing[Popup | None]:
         """A click may bring up a picker, and typing may bring up suggestions."""
-        click, use = self._aimed(Click), Type(target=_TRIGGER, nth=self._nth, text=TYPED)
+        click = self._aimed(Click)
         clicked = yield from self._open(click)
+        texts = _TEXTS if self._trigger.suggests else _TEXTS[:1]
         if clicked and clicked.panel.floating:
             clicked.use = "click"
             lists = clicked.panel.lists or clicked.panel.role == "listbox"
             if not (lists or (self._trigger.suggests and clicked.panel.role != "dialog")):
                 return (yield from self._examine(clicked, click))
-        # What the click brought up is still new, so that suggestions count which were there before the first letter.
-        typed = yield from self._open(use, marks=False)
-        # A row that is drawn anew belongs to a list that the field only filters.
-        is_row = typed and typed.panel.shape.startswith(("tr ", "li "))
-        if typed and not is_row and (typed.panel.floating or typed.panel.lists or self._trigger.suggests):
-            popup = yield from self._examine(typed, use)
-        else:
-            popup = None
-        yield from self._rest_after(Press(key="ControlOrMeta+a"))
-        yield from self._rest_after(Press(key="Backspace"))
-        if popup is None and clicked and clicked.panel.floating:
-            return (yield from self._examine(clicked, click)) if self.look(clicked.way) else None
-        return popup
+            if len(initials := clicked.panel.initials) == 2 and initials.isalpha():
+                texts = ((initials[0], initials[1]), *texts)
+        for text in texts:
+            use, popup = Type(target=_TRIGGER, nth=self._nth, text=text[0]), None
+            # What the click brought up is still new, so suggestions count that were there before the first letter.
+            typed = yield from self._open(use, marks=False)
+            # A row that is drawn anew belongs to a list that the field only filters.
+            is_row = typed and typed.panel.shape.startswith(("tr ", "li "))
+            if typed and not is_row and (typed.panel.floating or typed.panel.lists or self._trigger.suggests):
+                typed.typed = text
+                popup = yield from self._examine(typed, use)
+            yield from self._do(Press(key="ControlOrMeta+a"))
+            yield from self._rest_after(Press(key="Backspace"))
+            if popup or is_row:
+                return popup
+        shows = clicked and clicked.panel.floating and self.look(clicked.way)
+        return (yield from self._examine(clicked, click)) if clicked and shows else None
 
     def _examine(self, popup: Popup, use: Action) -> Playing[Popup | None]:
         """What kind of thing has opened, and how it closes."""
@@ -194,7 +201,7 @@ class Probe:
             if self.look(popup.way):
                 yield Wait(ms=1000)
         if not self.look(popup.way):
-            if not (panel.floating and panel.worded):
+            if not (panel.floating and panel.initials):
                 return None
             popup.kind = "toast"
             yield from self._time_toast(popup, use)

@@ -158,7 +158,7 @@ function findPanel(triggerName, nth, ambient) {
     modal: kin.some((one) => one.matches(":modal, [aria-modal=true]")),
     dims: covers.some((one) => paints(survey.of(one).style)),
     backdrop: backdrop && backdrop !== element ? naming(backdrop) : null,
-    worded: squeeze(contentOf(element)) !== "",
+    initials: squeeze(contentOf(element)).slice(0, 2).toLowerCase(),
     lists: isList(element, inside, survey),
     shape: shapeOf(element, 1),
     tabStops: inside.filter(isTabbable).length,
