@@ -25,5 +25,6 @@ function App() {
     <M.Drawer opened={drawer} onClose={() => setDrawer(false)} title="Settings"><M.Switch label="Emails" /></M.Drawer></M.Container>;
 }
 
-await worker.start({onUnhandledRequest: "bypass", quiet: true});
+// The speed benchmark leaves it out, since the first release cannot run it.
+if (!location.search.includes("nomsw")) await worker.start({onUnhandledRequest: "bypass", quiet: true});
 createRoot(root).render(<QueryClientProvider client={client}><M.MantineProvider><Notifications /><App /></M.MantineProvider></QueryClientProvider>);
