@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 
 from trace_ui.explore.inference import duties
-from trace_ui.explore.inference.components import TYPED, Component, Popup
+from trace_ui.explore.inference.components import Component, Popup
 from trace_ui.explore.inference.script import ESCAPE, HAND_MS, LINGER_MS, Entry, PopupScript, hurry_ms, tens
 from trace_ui.explore.policies.probe import Page
 from trace_ui.recording.states import CLOSED, OPEN
@@ -52,7 +52,7 @@ def _writers(popup: Popup) -> tuple[Writer, ...]:
 
 def _open(script: PopupScript) -> None:
     if script.popup.use == "type":
-        script.do(**script.use, text=TYPED, mayMiss=True, then_ms=1200)
+        script.do(**script.use, text=script.popup.typed[0], mayMiss=True, then_ms=1200)
     else:
         script.open(max(script.rest_ms, 1000), may_miss=True)
 
@@ -239,10 +239,10 @@ def _reorder_answers(script: PopupScript) -> str:
     script.network += [{"url": url, "method": "GET", "delayMs": _SLOW_ANSWER_MS} for url in script.popup.fetched]
     calm_ms = _SLOW_ANSWER_MS + 1200
     # Long enough for a debounce to let the first request go.
-    script.do(**script.use, text=TYPED, then_ms=HAND_MS if not script.popup.fetched else 400)
-    script.do(**script.use, text="n", then_ms=calm_ms)
+    script.do(**script.use, text=script.popup.typed[0], then_ms=HAND_MS if not script.popup.fetched else 400)
+    script.do(**script.use, text=script.popup.typed[1], then_ms=calm_ms)
     script.do("press", calm_ms, key="Backspace")
-    script.do(**script.use, text="n", then_ms=calm_ms)
+    script.do(**script.use, text=script.popup.typed[1], then_ms=calm_ms)
     return "Type on while the first answer is slow, then ask for both again in peace."
 
 
