@@ -1,7 +1,6 @@
 """Generate sessions, reduce what fails, and write each failure as a scenario with a report."""
 
 import math
-import re
 import time
 from collections.abc import Iterable
 from dataclasses import KW_ONLY, dataclass, replace
@@ -19,7 +18,7 @@ from trace_ui.explore.bugs import Bug, failure_file, failure_names, reduce_each
 from trace_ui.explore.deadline import Deadline
 from trace_ui.explore.failures import Failure
 from trace_ui.explore.fuzzing.campaign import Campaign
-from trace_ui.explore.fuzzing.planner import Planner
+from trace_ui.explore.fuzzing.planner import Planner, excluding
 from trace_ui.explore.fuzzing.triage import Group
 from trace_ui.explore.policies.inputs import vocabulary
 from trace_ui.explore.reducing.reducer import MAX_CANDIDATES
@@ -77,7 +76,7 @@ def fuzz(job: Fuzz, progress: Progress) -> FuzzResult:
     """After Ctrl-C, what was found so far is written and returned, as "interrupted"."""
     began_s, shard = time.monotonic(), Shard.parse(job.shard)
     exclude = (job.exclude,) if isinstance(job.exclude, str) else tuple(job.exclude)
-    scenarios = [_excluding(loaded.scenario, exclude) for loaded in job.contexts]
+    scenarios = [excluding(loaded.scenario, exclude) for loaded in job.contexts]
     with job.output((FUZZ_FILE, *REPORT_FILES)) as (out, draft), job.batch(progress, processes=True) as batch:
         hunt = _Hunt(job, scenarios, batch, out, shard, progress)
         interrupted = False
@@ -265,16 +264,3 @@ class _Hunt:
 def _seen(group: Group, message: str) -> dict[str, Any]:
     identity = {name: value for name, value in asdict(group.first.failure).items() if name != "known"}
     return identity | {"message": message, "sessions": group.sessions}
-
-
-def _excluding(scenario: Scenario, more: tuple[str, ...]) -> Scenario:
-    """What is excluded becomes a target. It is a name if the scenario uses it or it is one word, else a selector."""
-    exclude = tuple(dict.fromkeys((*scenario.fuzz.exclude, *more)))
-    if not all(0 < len(entry) <= 200 for entry in exclude):
-        raise TraceError("--exclude takes a target's name or a CSS selector, of up to 200 characters.")
-    if not exclude:
-        return scenario
-    names = scenario.target_names()
-    selectors = {entry: entry for entry in exclude if entry not in names and not re.fullmatch(r"[\w-]+", entry)}
-    changes: dict[str, object] = {"fuzz": scenario.fuzz.model_copy(update={"exclude": exclude})}
-    return scenario.model_copy(update=changes | {"targets": scenario.targets | selectors} if selectors else changes)

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from random import Random
 from typing import NamedTuple
 
+from trace_ui.errors import TraceError
 from trace_ui.explore.policies.fuzzer import Explored, Path, Plan
 from trace_ui.explore.reducing.simpler import count_inputs, merged
 from trace_ui.scenario.actions import Action
@@ -145,3 +146,16 @@ class Planner:
             elif isinstance(spec, Always) and spec.grace_ms:
                 limits_ms.append(spec.grace_ms / 4)
         return min(limits_ms)
+
+
+def excluding(scenario: Scenario, more: tuple[str, ...]) -> Scenario:
+    """What is excluded becomes a target. It is a name if the scenario uses it or it is one word, else a selector."""
+    exclude = tuple(dict.fromkeys((*scenario.fuzz.exclude, *more)))
+    if not all(0 < len(entry) <= 200 for entry in exclude):
+        raise TraceError("--exclude takes a target's name or a CSS selector, of up to 200 characters.")
+    if not exclude:
+        return scenario
+    names = scenario.target_names()
+    selectors = {entry: entry for entry in exclude if entry not in names and not re.fullmatch(r"[\w-]+", entry)}
+    changes: dict[str, object] = {"fuzz": scenario.fuzz.model_copy(update={"exclude": exclude})}
+    return scenario.model_copy(update=changes | {"targets": scenario.targets | selectors} if selectors else changes)
