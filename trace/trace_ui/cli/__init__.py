@@ -25,6 +25,7 @@ COMMANDS = (
     "explore",
     "init",
     "record",
+    "import",
     "run",
     "reduce",
     "fuzz",

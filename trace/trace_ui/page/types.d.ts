@@ -12,6 +12,8 @@ interface Locator {
   label?: string;
   placeholder?: string;
   testId?: string;
+  exact?: boolean;
+  index?: number;
   hasText?: string;
   within?: string;
   state?: "text" | "value" | { attribute: string };

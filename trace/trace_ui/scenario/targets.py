@@ -28,10 +28,14 @@ class Locator(Model):
     """A part of its placeholder, in any case."""
     test_id: Name | None = None
     """The value of data-testid."""
+    exact: bool | None = None
+    """With false, a part of the name or the text will do, in any case."""
     has_text: str | None = None
     """Only matches that contain this text, in any case."""
     within: Name | None = None
     """Only matches inside the target of this name."""
+    index: int | None = None
+    """Only the match in this place, counted from 0, or back from -1. Hidden ones count, except with role."""
     frame: str | tuple[str, ...] = ()
     """A CSS selector for the iframe to look in, or one for each level of nested iframes."""
     state: Literal["text", "value"] | AttributeState | None = None
@@ -44,6 +48,8 @@ class Locator(Model):
             raise ValueError('give exactly one of "css", "role", "text", "label", "placeholder" and "testId"')
         if self.name is not None and self.role is None:
             raise ValueError('"name" goes with "role"')
+        if self.exact is not None and self.name is None and self.text is None:
+            raise ValueError('"exact" goes with "name" or "text"')
         return self
 
     @property

@@ -2,7 +2,7 @@
 
 import { listen } from "../clock/natives.js";
 import { isInert, topModal } from "./focus.js";
-import { hasRole, isNamed, labelledBy, labelsOf, mayHaveRole, tidy } from "./roles.js";
+import { accessibleName, hasRole, isNamed, labelledBy, labelsOf, mayHaveRole, tidy } from "./roles.js";
 import { allRoots, hostOrParent, inAllRoots, lineage, squeeze, untilMutation, watchRoots } from "./tree.js";
 
 export const MAX_MATCHES = 1000;
@@ -101,7 +101,7 @@ function mentioning(elements, textsOf, part) {
 }
 
 /** @param {Finder} locator @returns {Element[]} */
-function matching({ css, role, name: wanted, text, testId, label, placeholder }) {
+function matching({ css, role, name: wanted, text, testId, label, placeholder, exact }) {
   if (css !== undefined) return selectAll(css);
   if (testId !== undefined) return selectAll(withAttribute("data-testid", testId));
   if (label !== undefined) return mentioning(selectAll(":not(head *)"), labelTexts, label);
@@ -109,13 +109,24 @@ function matching({ css, role, name: wanted, text, testId, label, placeholder })
   if (role !== undefined) {
     const whole = tidy(wanted);
     /** @param {Element} element */
-    const named = (element) => wanted === undefined || isNamed(element, whole);
+    const named = (element) => wanted === undefined || (exact === false ? includesLoosely(accessibleName(element), whole) : isNamed(element, whole));
     const found = inAllRoots(mayHaveRole(role)).filter((element) => hasRole(element, role) && named(element));
     // ARIA gives a summary no role, but a screen reader calls it a button.
     if (!found.length && role === "button" && whole) return selectAll("summary:not([role])").filter(named);
     return allRoots().length > 1 ? found.sort(byDocumentOrder) : found;
   }
-  return reading(squeeze(text));
+  return exact === false ? containing(text ?? "") : reading(squeeze(text));
+}
+
+/** The innermost elements whose text has this part. @param {string} part */
+function containing(part) {
+  /** @param {Element} element @returns {Element[]} */
+  const innermost = (element) => {
+    if (!includesLoosely(textIn(element), part)) return [];
+    const deeper = [...(element.shadowRoot?.children ?? []), ...element.children].flatMap(innermost);
+    return deeper.length ? deeper : [element];
+  };
+  return document.body ? innermost(document.body) : [];
 }
 
 /** The innermost elements whose whole text is this. @param {string} whole */
@@ -141,10 +152,14 @@ function matchingWithText(locator) {
 }
 
 /** The part of a search that can change at any moment. @param {Element[]} found @param {Finder} locator */
-function narrowed(found, { within, role, css, testId }) {
+function narrowed(found, { within, role, css, testId, index }) {
   if (within !== undefined) {
     const holders = new Set(elementsOf(within));
     found = found.filter((element) => lineage(element).slice(1).some((above) => holders.has(above)));
+  }
+  if (index !== undefined) {
+    const exposed = (/** @type {Element} */ element) => element.checkVisibility({ visibilityProperty: true }) && !lineage(element).some((above) => above.ariaHidden === "true");
+    return found.filter((element) => role === undefined || exposed(element)).slice(index, index + 1 || undefined);
   }
   if (found.length < 2 || (css ?? testId) !== undefined) return found;
   // What shows behind a modal is still measured, but its words now mean the namesake that the user can reach.

@@ -1,0 +1,1 @@
+"""Turns a Playwright trace into a scenario."""
