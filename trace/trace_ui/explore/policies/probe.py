@@ -223,6 +223,9 @@ class Probe:
                 if len(popup.closers) == 1:
                     popup.opening = motion
                 if not self.look(popup.way):
+                    # A button that goes on to a third thing turns pages or slides, and toggles nothing.
+                    if popup.kind == "section" and not panel.around.says_expanded:
+                        return None
                     break
         twin = self._trigger.twin
         if twin and panel.floating and popup.closers[:1] == ["escape"] and popup.trigger.way == self._trigger.way:
