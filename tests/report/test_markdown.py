@@ -54,3 +54,16 @@ def test_hostile_text_stays_text(tmp_path):
     texts = [token.content for token in hostile if token.type == "text"]
     assert {printable(HOSTILE), *map(str.strip, starts)} <= {text.replace("\u2060", "") for text in texts}
     assert not any(re.search(r"@team|#1|a@a", text) for text in texts)
+
+
+def test_unclaimed_changes_come_first_with_pictures_only_if_they_have_an_address(tmp_path):
+    result = judged(tmp_path)
+    meant = replace(result.diff.findings[0], claimed=True)
+    stray = replace(meant, sentence="It dims.", claimed=False, proof="diff/a.png")
+    result = result_of(replace(result, diff=replace(result.diff, findings=(meant, stray))))
+
+    assert (
+        "**Unclaimed changes**\n\n- It dims.\n  ![Before, after, and their edges](https://ci.test/7/diff/a.png)\n\n"
+        "**Claimed changes**\n\n- The panel opens 50 ms later.\n"
+    ) in markdown_summary(result, "https://ci.test/7/")
+    assert "![" not in markdown_summary(result)

@@ -19,6 +19,8 @@ from tests.report.synthetic import (
 from trace_ui.diff.model import CheckpointDiff, Diff, Finding
 from trace_ui.errors import TraceError
 from trace_ui.report.html.comparison import Comparison, Footage, write_comparison
+from trace_ui.report.html.page import add_review
+from trace_ui.review.model import Opinion, Review, Reviewed
 
 
 def compared(folder, baseline, candidate, diff=None):
@@ -156,3 +158,19 @@ def test_a_missing_picture_is_named_and_the_earlier_report_survives(tmp_path):
     with pytest.raises(TraceError, match=lost.name):
         saved_run(tmp_path, result)
     assert [path.read_bytes() for path in tmp_path.glob("report.html*")] == [earlier]
+
+
+def test_opinions_stand_beside_their_finding_as_text(view, tmp_path):
+    result = judged(tmp_path)
+    opinion = Opinion(reviewer="model-a", role="critic", choice="partly", reason="", sentence=HOSTILE)
+    finding = msgspec.structs.replace(result.diff.findings[0], scenario=result.name)
+    elsewhere = Reviewed(finding=msgspec.structs.replace(finding, scenario="another"), opinions=())
+    review = Review(
+        standings=(), findings=(elsewhere, Reviewed(finding=finding, opinions=(opinion,))), unseen=(opinion,)
+    )
+    add_review(saved_run(tmp_path, result), review, tmp_path)
+    page = view(tmp_path / "report.html").page
+
+    for selector in (".findings li .opinion", ".review .opinion"):
+        expect(page.locator(selector)).to_contain_text("</script><!--<script><img src=x onerror=alert(1)>")
+    expect(page.locator(".banner .chip")).to_have_text("regression")

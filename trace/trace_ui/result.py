@@ -1,5 +1,6 @@
 """The one document that every output renders. It is saved as report.json."""
 
+import hashlib
 from pathlib import Path
 from typing import Literal
 
@@ -12,6 +13,7 @@ from trace_ui.checks.build_result import RequirementResult as RequirementResult
 from trace_ui.checks.verdict import Verdict as Verdict
 from trace_ui.diff.model import Diff
 from trace_ui.errors import TraceError
+from trace_ui.geometry import Rect
 from trace_ui.runner.output_folder import recover
 
 RESULT_FILE = "report.json"
@@ -74,7 +76,30 @@ class Result(Struct, frozen=True, kw_only=True, rename="camel"):
         return f"<Result {self.verdict}: {' '.join(failed) or 'nothing is broken'}>"
 
 
-def save_result(result: Result, run_folder: Path) -> None:
+class Inputs(Struct, frozen=True):
+    """What it takes to read a comparison's frames again."""
+
+    digests: tuple[str, str]
+    mask: tuple[Rect, ...]
+
+
+class ComparisonResult(Struct, frozen=True, kw_only=True, rename="camel"):
+    """The report.json of `trace compare`."""
+
+    format_version: Literal[1] = 1
+    before: str
+    after: str
+    diff: Diff
+    inputs: Inputs | None = None
+
+
+def input_digest(path: Path) -> str:
+    """Of an image, a video or a run folder."""
+    with (path / RESULT_FILE if path.is_dir() else path).open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()[:16]
+
+
+def save_result(result: Result | ComparisonResult, run_folder: Path) -> None:
     (run_folder / RESULT_FILE).write_bytes(msgspec.json.format(msgspec.json.encode(result)) + b"\n")
 
 

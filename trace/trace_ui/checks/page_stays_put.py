@@ -49,7 +49,16 @@ def check(spec: PageStaysPut, recording: Recording) -> Outcome:
                     f"{at(first)}, and took {name} with it (allowed {px(spec.tolerance_px)})"
                 )
                 violations.append(
-                    violation(recording, last, verb, message, offset_px=distance, rect=moved.rect, expected=was.rect)
+                    violation(
+                        recording,
+                        last,
+                        verb,
+                        message,
+                        from_frame=first,
+                        offset_px=distance,
+                        rect=moved.rect,
+                        expected=was.rect,
+                    )
                 )
                 break
     return outcome(violations, exercised=exercised, otherwise=f"{spec.target} never opened or closed from rest.")

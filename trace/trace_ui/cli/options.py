@@ -1,7 +1,9 @@
 """The arguments, options and ways of printing that commands share."""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
+from urllib.parse import urlsplit
 
 import typer
 
@@ -28,6 +30,17 @@ def complete_build(incomplete: str) -> list[str]:
     return [label for label in Registry.nearest().labels() if label.startswith(incomplete)]
 
 
+def web_address(text: str | None) -> str | None:
+    if text is None:
+        return None
+    with suppress(ValueError):
+        parts = urlsplit(text)
+        plain = text.isprintable() and not (parts.username or parts.query or parts.fragment or parts.port == 0)
+        if parts.scheme in ("http", "https") and parts.hostname and plain:
+            return text
+    raise typer.BadParameter("Give an address such as https://example.com/folder, with no password or query.")
+
+
 Candidate = Annotated[
     str, typer.Option(metavar="BUILD", help=f"The build to judge: {BUILD_HELP}", autocompletion=complete_build)
 ]
@@ -43,5 +56,11 @@ ClusterOption = Annotated[
 RunFolder = Annotated[Path, typer.Argument(metavar="RUN_DIR", help="The output folder of a run.")]
 FailOnUnclaimed = Annotated[
     bool, typer.Option("--fail-on-unclaimed", help="Fail on any visual difference that the scenario does not declare.")
+]
+PicturesUrl = Annotated[
+    str | None,
+    typer.Option(
+        metavar="URL", callback=web_address, help="Where the output will be served, for summary.md's pictures."
+    ),
 ]
 Video = Annotated[bool, typer.Option("--video", help="Also write video.mp4, with the builds side by side.")]

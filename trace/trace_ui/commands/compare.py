@@ -5,8 +5,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-import msgspec
-
 from trace_ui.diff.intent import ActionLog, Intent
 from trace_ui.diff.media.compare_images import diff_images
 from trace_ui.diff.media.read_image import kind_of_image, read_images
@@ -16,7 +14,7 @@ from trace_ui.errors import TraceError
 from trace_ui.geometry import Rect
 from trace_ui.report.html.comparison import Comparison, Footage, write_comparison
 from trace_ui.report.run_comparison import compare_runs, joined
-from trace_ui.result import RESULT_FILE
+from trace_ui.result import RESULT_FILE, ComparisonResult, Inputs, input_digest, save_result
 from trace_ui.runner.output_folder import output_folder
 from trace_ui.scenario.jsonfile import read_json
 
@@ -59,8 +57,8 @@ def compare(job: Compare) -> Compared:
         else:
             comparisons = [(_images if kind == "an image" else _videos)(job, intent, draft)]
             diff = comparisons[0].diff
-        report = {"formatVersion": 1, "before": str(job.before), "after": str(job.after), "diff": diff}
-        (draft / RESULT_FILE).write_bytes(msgspec.json.format(msgspec.json.encode(report), indent=2))
+        inputs = Inputs((input_digest(job.before), input_digest(job.after)), _mask(intent))
+        save_result(ComparisonResult(before=str(job.before), after=str(job.after), diff=diff, inputs=inputs), draft)
         write_comparison(comparisons, draft, before=str(job.before), after=str(job.after), command=job.command)
     return Compared(diff, any(each.differs for each in comparisons))
 
@@ -79,8 +77,12 @@ def _kind(path: Path) -> Kind:
     return "a video"
 
 
+def _mask(intent: Intent) -> tuple[Rect, ...]:
+    return tuple(Rect(each.x, each.y, each.width, each.height) for each in intent.mask)
+
+
 def _boxes(intent: Intent) -> list[Box]:
-    return [Box.covering(Rect(each.x, each.y, each.width, each.height), 1) for each in intent.mask]
+    return [Box.covering(rect, 1) for rect in _mask(intent)]
 
 
 def _images(job: Compare, intent: Intent, draft: Path) -> Comparison:

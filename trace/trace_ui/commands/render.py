@@ -8,8 +8,9 @@ from trace_ui.result import Result, load_result
 from trace_ui.runner.output_folder import output_folder
 
 
-def render(run_folder: Path, out: Path, *, video: bool = False) -> Result:
+def render(run_folder: Path, out: Path, *, video: bool = False, pictures_url: str | None = None) -> Result:
     result = load_result(run_folder)
     with output_folder(out) as draft:
         scenarios = copy_scenarios([(run_folder, scenario) for scenario in result.scenarios], draft)
-        return write_run(scenarios, draft, shard=result.shard, video=video or (run_folder / VIDEO_FILE).is_file())
+        video = video or (run_folder / VIDEO_FILE).is_file()
+        return write_run(scenarios, draft, shard=result.shard, video=video, pictures_url=pictures_url)

@@ -17,13 +17,18 @@ _MAX_PANEL_PX = 1200
 _MAX_SIMILARITY_PX = 256
 
 
+def overlaid_edges(before: Picture, after: Picture) -> Picture:
+    """Magenta and green, white where they coincide."""
+    old, new = (cv2.convertScaleAbs(contrast(picture), alpha=6) for picture in (before, after))
+    return cv2.merge([old, new, old])
+
+
 def save_proof(before: Picture, after: Picture, box: Box, out_folder: Path) -> str:
-    """The baseline, the candidate, and their edges: magenta and green, white where they coincide."""
+    """The baseline, the candidate, and their edges."""
     area = box.grown(_MARGIN_PX).within(Box.of(after))
     area = area if area.area else Box.of(after)
     panels = [before[area.at], after[area.at]]
-    old, new = (cv2.convertScaleAbs(contrast(panel), alpha=6) for panel in panels)
-    panels.append(cv2.merge([old, new, old]))
+    panels.append(overlaid_edges(*panels))
     if (scale := _MAX_PANEL_PX / max(area.width, area.height)) < 1:
         size = (max(round(area.width * scale), 1), max(round(area.height * scale), 1))
         panels = [cv2.resize(panel, size, interpolation=cv2.INTER_AREA) for panel in panels]

@@ -2,12 +2,16 @@
 
 import html
 import re
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, get_args
+from urllib.parse import quote
 
+from trace_ui.diff.model import Finding
 from trace_ui.report.text import caveats, printable
-from trace_ui.result import RequirementResult, Result, ScenarioResult, Verdict
+from trace_ui.result import ComparisonResult, RequirementResult, Result, ScenarioResult, Verdict
+from trace_ui.review.model import Review
+from trace_ui.scenario.words import counted
 
 if TYPE_CHECKING:
     from trace_ui.explore.crawling.results import ExploreResult
@@ -19,25 +23,54 @@ MAX_SENTENCE = 300
 
 _ICONS: dict[Verdict, str] = {"error": "⚠️", "regression": "❌", "broken": "❌", "fixed": "✅", "pass": "✅"}
 _STATUSES = {"held": "held", "broken": "**broken**", "not-exercised": "not exercised"}
+_CLAIMS = {False: "Unclaimed changes", True: "Claimed changes"}
+_DESCRIBED = {
+    False: "Not in the description, by a second opinion",
+    True: "In the description, by a second opinion",
+    None: "What looks different",
+}
 # Markup, and the starts of bare links, emoji codes and formulas.
 _MARKUP = re.compile(r"[\\`*_\[\]|~!$#]|:(?=\S)|(?<=www)\.|^[-+=]|(?<=\d)[.)](?= |$)", re.IGNORECASE)
 # GitHub finds mentions, addresses and issue numbers after it has undone escapes. A word joiner hides them.
 _REFERENCE = re.compile(r"(?<![A-Za-z0-9])@|@(?=[^\s@]+\.\w)|#(?=\d)")
 
 
-def markdown_summary(result: Result) -> str:
+def markdown_summary(result: Result, pictures_url: str | None = None, review: Review | None = None) -> str:
+    """`pictures_url` is where the output folder will be served."""
     scenarios = sorted(result.scenarios, key=lambda scenario: get_args(Verdict).index(scenario.verdict))
     blocks = [f"## {_ICONS[result.verdict]} Trace: {result.verdict}"]
     if len(scenarios) > 1:
         counts = Counter(scenario.verdict for scenario in scenarios)
         blocks.append(f"{len(scenarios)} scenarios: {', '.join(f'{n} {verdict}' for verdict, n in counts.items())}.")
     notable = [scenario for scenario in scenarios if len(scenarios) == 1 or _is_notable(scenario)]
-    for done, scenario in enumerate(notable):
-        section = "\n\n".join(_section(scenario))
-        if sum(map(len, blocks)) + len(section) > MAX_CHARACTERS:
-            blocks.append(f"{len(notable) - done} more are in the HTML report.")
+    sections = [_section(scenario, pictures_url, review) for scenario in notable]
+    return _comment(blocks, sections, review)
+
+
+def comparison_summary(compared: ComparisonResult, pictures_url: str | None, review: Review) -> str:
+    diff, scenarios = compared.diff, defaultdict[str | None, list[Finding]](list)
+    for finding in diff.findings:
+        scenarios[finding.scenario].append(finding)
+    blocks = [
+        f"## Trace: {counted(len(diff.findings), 'difference')}",
+        f"{_text(compared.before)} against {_text(compared.after)}",
+    ]
+    sections = [
+        [*([f"### {_text(name)}"] if name else []), *_changes(name, findings, pictures_url, review)]
+        for name, findings in scenarios.items()
+    ]
+    return _comment(blocks, [*sections, [_text(diff.summary)]], review)
+
+
+def _comment(opening: Sequence[str], sections: Sequence[Iterable[str]], review: Review | None) -> str:
+    blocks, closing = list(opening), list(_second_opinions(review)) if review else []
+    for done, parts in enumerate(sections):
+        section = "\n\n".join(parts)
+        if sum(map(len, (*blocks, section, *closing))) > MAX_CHARACTERS:
+            blocks.append(f"{len(sections) - done} more are in the HTML report.")
             break
         blocks.append(section)
+    blocks += closing
     return "\n\n".join(blocks) + "\n"
 
 
@@ -56,7 +89,7 @@ def _is_notable(scenario: ScenarioResult) -> bool:
     return scenario.verdict != "pass" or bool(caveats(scenario) or (scenario.diff and scenario.diff.findings))
 
 
-def _section(scenario: ScenarioResult) -> Iterator[str]:
+def _section(scenario: ScenarioResult, pictures_url: str | None, review: Review | None) -> Iterator[str]:
     yield f"### {_ICONS[scenario.verdict]} {_text(scenario.name)}"
     yield _text(scenario.summary)
     if scenario.same_last_frame and scenario.verdict != "pass":
@@ -65,12 +98,41 @@ def _section(scenario: ScenarioResult) -> Iterator[str]:
         yield "\n".join(table)
     if notes := caveats(scenario):
         yield _bullets(notes)
-    if scenario.diff and scenario.diff.findings:
-        yield "What looks different:"
-        yield _bullets([f.sentence + (" (unclaimed)" if f.claimed is False else "") for f in scenario.diff.findings])
+    if scenario.diff:
+        yield from _changes(scenario.name, scenario.diff.findings, pictures_url, review)
     if scenario.verdict not in ("pass", "fixed"):
         fence = "`" * max(3, *(len(run) + 1 for run in re.findall("`*", scenario.command)))
         yield f"{fence}sh\n{printable(scenario.command)}\n{fence}"
+
+
+def _changes(
+    scenario: str | None, findings: Sequence[Finding], pictures_url: str | None, review: Review | None
+) -> Iterator[str]:
+    """What nobody claimed comes first. A declared change outweighs an opinion."""
+    groups: dict[str, list[str]] = {heading: [] for heading in (*_CLAIMS.values(), *_DESCRIBED.values())}
+    for finding in findings:
+        reviewed = review.of(scenario, finding) if review else None
+        lines = [f"- {_text(finding.sentence)}"]
+        if pictures_url and finding.proof:
+            address = quote(f"{pictures_url.rstrip('/')}/", safe=":/%") + quote(finding.proof)
+            lines.append(f"  ![Before, after, and their edges]({address})")
+        lines += [f"  - {_text(opinion.sentence)}" for opinion in (reviewed.opinions[:MAX_ITEMS] if reviewed else ())]
+        described = reviewed.described if reviewed else None
+        groups[_DESCRIBED[described] if finding.claimed is None else _CLAIMS[finding.claimed]].append("\n".join(lines))
+    for heading, items in groups.items():
+        if items:
+            yield f"**{heading}**"
+            yield _listed(items)
+
+
+def _second_opinions(review: Review) -> Iterator[str]:
+    if review.standings:
+        yield "### Second opinions"
+        yield "They come from a model or a person, and change no verdict."
+        yield _bullets([standing.sentence for standing in review.standings])
+    if review.unseen:
+        yield "**In the description, but not seen by Trace**"
+        yield _bullets([opinion.sentence for opinion in review.unseen])
 
 
 def _table(scenario: ScenarioResult) -> Iterator[str]:
@@ -96,8 +158,12 @@ def _cell(judged: RequirementResult) -> str:
 
 
 def _bullets(sentences: Sequence[str]) -> str:
-    more = [f"- and {len(sentences) - MAX_ITEMS} more"] if len(sentences) > MAX_ITEMS else []
-    return "\n".join([*(f"- {_text(sentence)}" for sentence in sentences[:MAX_ITEMS]), *more])
+    return _listed([f"- {_text(sentence)}" for sentence in sentences])
+
+
+def _listed(items: Sequence[str]) -> str:
+    more = [f"- and {len(items) - MAX_ITEMS} more"] if len(items) > MAX_ITEMS else []
+    return "\n".join([*items[:MAX_ITEMS], *more])
 
 
 def _text(text: str) -> str:

@@ -15,7 +15,9 @@ JUNIT_FILE = "junit.xml"
 SUMMARY_FILE = "summary.md"
 
 
-def write_reports(result: Result, run_folder: Path, patch_store: PatchStore | None = None) -> None:
+def write_reports(
+    result: Result, run_folder: Path, patch_store: PatchStore | None = None, pictures_url: str | None = None
+) -> None:
     """Render a result and the recordings saved beside it. For a lone scenario, `patch_store` may have its pictures."""
     sessions_ms = []
 
@@ -26,4 +28,4 @@ def write_reports(result: Result, run_folder: Path, patch_store: PatchStore | No
 
     write_page(map(case_of, result.scenarios), run_folder)
     (run_folder / JUNIT_FILE).write_bytes(junit_xml(result, sessions_ms))
-    (run_folder / SUMMARY_FILE).write_bytes(markdown_summary(result).encode())
+    (run_folder / SUMMARY_FILE).write_bytes(markdown_summary(result, pictures_url).encode())

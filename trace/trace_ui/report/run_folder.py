@@ -96,6 +96,7 @@ def write_run(
     shard: tuple[int, int] | None = None,
     video: bool = False,
     patch_store: PatchStore | None = None,
+    pictures_url: str | None = None,
 ) -> Result:
     """Write report.json and the reports made from it."""
     from trace_ui.report.outputs import write_reports
@@ -105,7 +106,7 @@ def write_run(
         scenarios=tuple(scenarios),
         shard=None if shard is None else (shard[0], shard[1]),
     )
-    write_reports(result, run_folder, patch_store)
+    write_reports(result, run_folder, patch_store, pictures_url)
     # Only now, since the report has decoded every picture and hashing them costs nothing more.
     result = replace(result, scenarios=tuple(_with_pixel_hashes(scenario, run_folder) for scenario in scenarios))
     save_result(result, run_folder)
@@ -150,14 +151,18 @@ def copy_frames(recording: Recording, run_folder: Path) -> None:
         path.write_bytes(store.read(recording, name))
 
 
+def copy_proofs(folder: Path, draft: Path) -> None:
+    for proof in (folder / _DIFF_FOLDER).glob("*.png"):
+        if proof.resolve().is_relative_to(folder.resolve()):
+            (draft / _DIFF_FOLDER).mkdir(exist_ok=True)
+            shutil.copyfile(proof, draft / _DIFF_FOLDER / proof.name)
+
+
 def copy_scenarios(scenarios: Sequence[tuple[Path, ScenarioResult]], draft: Path) -> list[ScenarioResult]:
     """Put saved results, with the files that they refer to, into a new run folder."""
     names = distinct_names([scenario.name for _, scenario in scenarios])
     for folder in {folder for folder, _ in scenarios}:
-        for proof in (folder / _DIFF_FOLDER).glob("*.png"):
-            if proof.resolve().is_relative_to(folder.resolve()):
-                (draft / _DIFF_FOLDER).mkdir(exist_ok=True)
-                shutil.copyfile(proof, draft / _DIFF_FOLDER / proof.name)
+        copy_proofs(folder, draft)
     return [
         _copy(folder, replace(scenario, name=name), number, draft)
         for number, ((folder, scenario), name) in enumerate(zip(scenarios, names, strict=True), start=1)

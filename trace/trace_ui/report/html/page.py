@@ -10,6 +10,7 @@ from markupsafe import Markup
 from trace_ui.explore.crawling.results import EXPLORE_FILE, load_explore_result
 from trace_ui.report.html.model import Case
 from trace_ui.report.text import printable
+from trace_ui.review.model import Review
 from trace_ui.scenario.words import counted
 
 HTML_FILE = "report.html"
@@ -33,11 +34,22 @@ def write_page(cases: Iterable[Case], folder: Path) -> None:
         partial.unlink(missing_ok=True)
 
 
+def add_review(page: Path, review: Review, folder: Path) -> None:
+    """Write the page into the folder with the review in it, where the viewer looks for one."""
+    start, end, rest = page.read_bytes().rpartition(b"</body>")
+    script = b'<script type="application/json" id="review">%b</script>\n' % _inert(msgspec.json.encode(review))
+    (folder / HTML_FILE).write_bytes(start + script + end + rest)
+
+
+def _inert(json: bytes) -> bytes:
+    """Only "<" can end a script element or start a comment in it."""
+    return json.replace(b"<", rb"\u003c")
+
+
 def _json(case: Case) -> Iterator[Markup]:
     """In pieces, so that the patches are never all in memory. A NUL holds their place, as JSON has none."""
     text = msgspec.json.encode(case, enc_hook=lambda _patch_store: msgspec.Raw(b"[\0]"))
-    # Only "<" can end a script element or start a comment in it.
-    before, after = text.replace(b"<", rb"\u003c").decode().split("\0")
+    before, after = _inert(text).decode().split("\0")
     yield Markup(before)
     for number, patch in enumerate(case.patches.patches()):
         yield Markup("," * (number > 0) + patch.decode())

@@ -5,7 +5,7 @@ import { playerCard } from "./panels/controls.js";
 import { button, el, icon } from "./dom.js";
 import { cancelFragment, readFragment, writeFragment } from "./url-fragment.js";
 import { keysDialog, onKey } from "./panels/keys.js";
-import { checkpointsCard, commandCard, findingsCard, stepsCard } from "./panels/lists.js";
+import { checkpointsCard, commandCard, findingsCard, reviewCard, stepsCard } from "./panels/lists.js";
 import { Player } from "./state/player.js";
 import { slitCard } from "./panels/slit-scans.js";
 import { timingCard } from "./panels/timing-charts.js";
@@ -82,6 +82,7 @@ function openCase({ script, index, name, verdict }) {
       { class: "area-lists" },
       requirementsCard(player),
       findingsCard(player),
+      reviewCard(),
       stepsCard(player),
       commandCard(player.data.command),
     ),

@@ -68,6 +68,15 @@ export interface Finding {
   dy?: number;
   target?: string;
   claimed?: boolean;
+  proof?: string;
+  scenario?: string;
+}
+
+/** What review/model.py adds to the page. */
+export interface Review {
+  standings: { status: string; sentence: string }[];
+  findings: { finding: Finding; opinions: { sentence: string }[] }[];
+  unseen: { sentence: string }[];
 }
 
 export interface CheckpointDiff {

@@ -9,6 +9,27 @@ import { paintFrame } from "../drawing/painter.js";
 
 const THUMBNAIL_PX = 480;
 
+/** @type {import("../types.js").Review | null} */
+const review = JSON.parse(document.getElementById("review")?.textContent ?? "null");
+
+/** @param {{ sentence: string }} opinion */
+const opinionLine = ({ sentence }) => el("p", { class: "opinion" }, sentence);
+
+export function reviewCard() {
+  if (!review) return null;
+  const standings = review.standings.map(({ status, sentence }) =>
+    el("li", {}, el("span", { class: `chip ${status === "reliable" ? "pass" : "violation"}` }, status), " ", sentence),
+  );
+  const words = standings.length ? "They come from a model or a person, and change no verdict." : "No answers yet.";
+  return card(
+    "Second opinions",
+    "review",
+    el("p", { class: "quiet" }, words),
+    review.unseen.map(opinionLine),
+    el("ul", {}, standings),
+  );
+}
+
 /** @param {Player} player */
 export function findingsCard(player) {
   const { diff, summary } = player.data;
@@ -19,7 +40,12 @@ export function findingsCard(player) {
       claimed !== undefined &&
       el("span", { class: `chip ${claimed ? "pass" : "violation"}` }, claimed ? "claimed" : "unclaimed");
     const chip = el("span", { class: "chip finding" }, label);
-    return el("li", {}, player.link(moment, { class: "sentence" }, chip, " ", claim, " ", moment.words));
+    const reviewed = review?.findings.find(
+      ({ finding: { sentence, proof, scenario = player.data.name } }) =>
+        sentence === moment.words && proof === moment.finding?.proof && scenario === player.data.name,
+    );
+    const link = player.link(moment, { class: "sentence" }, chip, " ", claim, " ", moment.words);
+    return el("li", {}, link, reviewed?.opinions.map(opinionLine));
   });
   const list = items.length > 0 && el("ul", { class: "scrolls" }, items);
   return card(
