@@ -30,6 +30,7 @@ COMMANDS = (
     "reduce",
     "fuzz",
     "compare",
+    "review",
     "calibrate",
     "demo",
     "fixtures",
