@@ -16,7 +16,7 @@ export default [
   },
   {
     // The clock also runs in workers, which have no document.
-    files: ["trace/trace_ui/page/clock/*.js"],
-    rules: { "no-restricted-imports": ["error", { patterns: ["../*"] }] },
+    files: ["trace/trace_ui/page/clock/**/*.js"],
+    rules: { "no-restricted-imports": ["error", { patterns: [{ regex: "^(\\.\\./)+(?!network/|sharing/)\\w+/" }] }] },
   },
 ];

@@ -13,7 +13,7 @@ from trace_ui.driver.chromium.locate import find_browser
 from trace_ui.page.scripts import program
 
 HERE = Path(__file__).parent
-CONFIG = {"epochMs": 0, "birth": {"now": 0, "seed": 0, "cause": 0}, "holdTime": True, "live": True, "targets": {}}
+CONFIG = {"epochMs": 0, "birth": {"now": 0, "seed": 0, "cause": 0}, "virtualTime": True, "live": True, "targets": {}}
 
 # Runs a page script, and lists the functions, getters and setters that are no longer what they were.
 FIND_REPLACED = """(source) => {

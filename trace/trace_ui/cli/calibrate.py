@@ -30,7 +30,7 @@ def command(
         scenarios, resolved = load_scenarios([scenario]), resolve_build(build)
         with Terminal() as terminal:
             calibration = calibrate(
-                scenarios, resolved, repeat=repeat, out=out, hold_time=not no_clock, runner=runner, progress=terminal
+                scenarios, resolved, repeat=repeat, out=out, virtual_time=not no_clock, runner=runner, progress=terminal
             )
     for text, style in calibration_lines(calibration):
         terminal.line(text, style)

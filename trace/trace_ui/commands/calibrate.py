@@ -23,7 +23,7 @@ def calibrate(
     *,
     repeat: int,
     out: Path,
-    hold_time: bool = True,
+    virtual_time: bool = True,
     runner: Runner,
     progress: Progress,
 ) -> Calibration:
@@ -33,14 +33,14 @@ def calibrate(
         started, frames_folder, contexts = batch.builds[0], folder / store.FRAMES_FOLDER, []
         for number, loaded in enumerate(scenarios, 1):
             options = Options(
-                frames_folder=frames_folder, scenario_folder=loaded.folder, hold_time=hold_time, keep_served=True
+                frames_folder=frames_folder, scenario_folder=loaded.folder, virtual_time=virtual_time, keep_served=True
             )
             replay = Replay(scenario=loaded.scenario, build=started, options=options)
             outcomes = results_of([batch.submit(progress.play, batch.play, replay) for _ in range(repeat)])
             contexts.append(add_context([Replayed.of(started, one).required() for one in outcomes], folder, number))
         calibration = Calibration(
             build=build.label,
-            clock=hold_time,
+            clock=virtual_time,
             stable=all(context.exact_matches == context.comparisons for context in contexts),
             contexts=tuple(contexts),
         )

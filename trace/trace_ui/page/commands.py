@@ -8,7 +8,7 @@ RealmCommand = Literal["advance", "beginInput", "catchUp", "conclude", "keepUp",
 ServiceWorkerCommand = Literal["awaitActivation", "keepsWaiting", "waiting"]
 """Only service workers answer these."""
 
-FrameCommand = Literal["addReel", "endFrame", "frameBegun", "realFrames", "size"]
+FrameCommand = Literal["addAnimatedImage", "endFrame", "frameBegun", "realFrames", "size"]
 MeasureCommand = Literal["define", "hostFor", "iframe", "invalidSelectors", "listLayout", "matches", "ownFocus"]
 InputCommand = Literal[
     "aim", "dragging", "focusAimed", "focusedField", "isExcluded", "landing", "raiseGuard", "tapDone", "wheelPoint"

@@ -71,7 +71,7 @@ declare const config: {
   identity: number;
   birth: Birth;
   /** False for the control run of a calibration: time and chance are left alone. */
-  holdTime: boolean;
+  virtualTime: boolean;
   /** Whether the browser runs real frames whenever it likes, and not only when asked. */
   freeFrames: boolean;
   workLimitMs: number;

@@ -50,7 +50,7 @@ class Options:
     """The date of a run that has a live server, which may hand out tokens that hold only now."""
     live_server: bool = False
     """Other replays may be talking to the same one."""
-    hold_time: bool = True
+    virtual_time: bool = True
     """False lets the page run on real time, as a control."""
     skip_frames: bool = True
     """False runs and captures every frame, even those in which nothing can change."""

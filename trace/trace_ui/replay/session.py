@@ -153,7 +153,7 @@ class Session:
         for name, value in headers.items():
             secrets.add_header(name, value)
         driver = self._driver = self._browser.open(
-            Setup(scenario.viewport, scenario.context, options.patience_s, options.hold_time)
+            Setup(scenario.viewport, scenario.context, options.patience_s, options.virtual_time)
         )
         self._exit.callback(driver.close)
         if scenario.storage_state:
@@ -162,11 +162,11 @@ class Session:
         self._gate = Gate(scenario, origin_of(self._url), options, secrets)
         driver.on(HeadersSeen, self._note_headers)
         driver.on(RequestMade, self._note_request)
-        self._network = Traffic(driver, self._gate, headers, timed=options.hold_time)
+        self._network = Traffic(driver, self._gate, headers, timed=options.virtual_time)
         config = {
             "epochMs": self._gate.now_s * 1000,
             "identity": self._gate.identity,
-            "holdTime": options.hold_time,
+            "virtualTime": options.virtual_time,
             "freeFrames": not driver.controls_frames,
             "workLimitMs": options.patience_s * 500,
             "targets": scripts.page_targets(scenario),

@@ -20,7 +20,7 @@ from trace_ui.scenario.model import Scenario
 
 _CONFIG = {
     "live": True,
-    "holdTime": False,
+    "virtualTime": False,
     "birth": {"now": 0, "seed": 1, "cause": -1},
     "targets": {},
     "masked": [],

@@ -7,7 +7,7 @@ import { controlMessages, deliverMail, mail } from "./messages.js";
 import { followDocument, native, replacedGlobals, scope, showNativeSources, toJson } from "./natives.js";
 import { nextChildSeed, seedRandomness } from "./random.js";
 import { controlTimeReadings } from "./readings.js";
-import { controlRequests } from "./requests.js";
+import { controlRequests } from "./network/requests.js";
 import { frameCallbacks, idleCallbacks, noteTargetChange, pendingTimers, releaseIdleCallbacks } from "./scheduler.js";
 import { controlTimers } from "./timers.js";
 
@@ -112,5 +112,5 @@ export function openRealm(commands) {
       handle: (command, args) => commands[command](...args),
     },
   });
-  if (config.holdTime) controlRealm();
+  if (config.virtualTime) controlRealm();
 }

@@ -87,7 +87,7 @@ const steadySheets = new WeakMap();
 
 /** The caret blinks and a tap's highlight fades on real time. @param {Node} node Anything in the root to be styled. */
 export function steadyCaret(node) {
-  if (!config.holdTime) return;
+  if (!config.virtualTime) return;
   let steadySheet = steadySheets.get(document);
   if (!steadySheet) {
     const caret = CSS.supports("caret-animation", "manual") ? "caret-animation: manual" : "caret-color: transparent";

@@ -25,7 +25,7 @@ import { expressions, Measurer } from "../measure/sample.js";
 import { controlAnimations } from "../motion/animations.js";
 import { watchFullScreen } from "../motion/full_screen.js";
 import { watchPointer } from "../motion/hover.js";
-import { addReel, controlImages } from "../motion/images.js";
+import { addAnimatedImage, controlImages } from "../motion/images.js";
 import { controlIntersectionObservers } from "../motion/intersections.js";
 import { controlMedia } from "../motion/media.js";
 import { controlFrameEvents, controlResizeObservers } from "../motion/observers.js";
@@ -67,7 +67,7 @@ const commands = {
   size: () => [scope.visualViewport.width, scope.visualViewport.height].map((px, axis) => px * scope.visualViewport.scale + windowBarsPx()[axis]),
   dragging: () => aiming.dragStart?.defaultPrevented === false,
   aim,
-  addReel,
+  addAnimatedImage,
   focusAimed,
   focusedField,
   iframe: findIframe,
@@ -81,7 +81,7 @@ const commands = {
 };
 
 openRealm(commands);
-if (config.holdTime) controlFrameEvents();
+if (config.virtualTime) controlFrameEvents();
 watchTree();
 watchFocus();
 if (config.watchesObstacles) watchObstacles();
@@ -93,7 +93,7 @@ watchForSkipping();
 keepPickersShut();
 watchFullScreen();
 driveFrames();
-if (config.holdTime) {
+if (config.virtualTime) {
   listen(window, INPUT_EVENTS, stamp);
   listen(window, "pointerdown pointerup keydown keyup", tickDate);
   withEachDocument(() => steadyCaret(document));

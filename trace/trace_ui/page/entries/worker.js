@@ -10,7 +10,7 @@ import { controlServiceWorker, serviceWorkerCommands } from "../clock/sharing/se
 const commands = { ...realmCommands, ...sharingCommands };
 
 openRealm(scope.ServiceWorkerGlobalScope ? serviceWorkerCommands(commands) : commands);
-if (config.holdTime) {
+if (config.virtualTime) {
   controlChannels();
   controlServiceClients();
   if (scope.ServiceWorkerGlobalScope) controlServiceWorker();

@@ -51,7 +51,7 @@ function isMoving() {
 
 /** @param {number} now */
 async function stepDocument(now) {
-  if (!config.holdTime) return;
+  if (!config.virtualTime) return;
   const moving = isMoving();
   clock.stirred ||= playsOtherwise();
   if (players.size || mediaElements().length) await stepMedia(now);
@@ -100,7 +100,7 @@ function paintDocument(now, wishes) {
 function surveyMotion(now) {
   setPainting(false);
   findAnimations(now);
-  if (config.holdTime) stepSmil(now);
+  if (config.virtualTime) stepSmil(now);
   for (const element of escapingElements()) {
     const found = Object.entries(ESCAPING_ELEMENTS).find(([selector]) => element.matches(selector));
     if (found && new Survey().of(element).shown) reportEscape(found[1]);

@@ -16,7 +16,7 @@ export let animatedImageUses = [];
 let usesVersion = -1;
 
 /** @param {string} url @param {Omit<AnimatedImage, "start">} image */
-export function addReel(url, image) {
+export function addAnimatedImage(url, image) {
   animatedImages.set(url, { ...image, start: clock.now });
   usesVersion = -1;
 }

@@ -40,7 +40,7 @@ class Stepper:
         self.now_ms = 0.0
         self.targets_changed = False
         """Set by whoever reads the samples, so that the page can tell which timers are idling."""
-        self.unheld: list[str] = [] if options.hold_time else ["time and chance, since it was switched off"]
+        self.unheld: list[str] = [] if options.virtual_time else ["time and chance, since it was switched off"]
         self._driver = driver
         self._network = network
         self._options = options
@@ -51,7 +51,9 @@ class Stepper:
         self._quiet = self._picture = False
         self._deliveries = self._loads = 0
         self._mail_limit_s: float = _MAIL_LIMIT_S
-        self._animated_images = AnimatedImages(driver, network) if options.frames_folder and options.hold_time else None
+        self._animated_images = (
+            AnimatedImages(driver, network) if options.frames_folder and options.virtual_time else None
+        )
         self._images_sent: dict[object, int] = {}
         self.realms = network.connections.realms = Realms(driver, config, self._birth)
         self._sharing = Sharing(driver, self.realms)
@@ -85,13 +87,13 @@ class Stepper:
         self._deliveries = self._loads = 0
         frame_ms = frame_time_ms(self.frame)
         self._network.pace(self.now_ms, frame_ms)
-        if not self._options.hold_time:
+        if not self._options.virtual_time:
             time.sleep(FRAME_MS / 1000)
         elif self._options.skip_frames and self._is_idle_until(frame_ms):
             self.now_ms = frame_ms
             return None
         expected = self._stirred
-        self._quiet, self._picture = self._options.skip_frames and self._options.hold_time, picture
+        self._quiet, self._picture = self._options.skip_frames and self._options.virtual_time, picture
         self._quiet &= not (self._stirred or self._network.stirred)
         self._stirred = self._network.stirred = False
         while True:
@@ -219,7 +221,7 @@ class Stepper:
             return
         for realm in self.realms.documents:
             for url, frames in self._animated_images.found[self._images_sent.get(realm, 0) :]:
-                self.realms.ask(realm, "addReel", url, frames)
+                self.realms.ask(realm, "addAnimatedImage", url, frames)
             self._images_sent[realm] = len(self._animated_images.found)
 
     def _paint(self, frame_ms: float, picture: bool, likely_changed: bool) -> Painted | None:

@@ -38,7 +38,7 @@ class _About(Struct):
 
 
 class _News(Struct):
-    """page/clock/connections.js sends these."""
+    """page/clock/network/connections.js sends these."""
 
     id: int
     at: float

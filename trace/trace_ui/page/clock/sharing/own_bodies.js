@@ -1,9 +1,9 @@
 // Bodies that a service worker writes piece by piece. The page gets each piece through the driver, on the clock.
 
 import { birth, clock } from "../clock.js";
-import { dataSignal } from "../connections.js";
+import { dataSignal } from "../network/connections.js";
 import { emit, wrap, wrapAfter, wrapClass, wrapProperty } from "../natives.js";
-import { SCRIPT_HEADER } from "../streams.js";
+import { SCRIPT_HEADER } from "../network/streams.js";
 
 /** Those that this worker's own code feeds. The rest follow the browser, and end without the clock. @type {WeakSet<object>} */
 const ownStreams = new WeakSet();

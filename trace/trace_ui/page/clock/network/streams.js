@@ -1,9 +1,9 @@
 // Bodies that come in pieces. The page keeps the browser's Response, and reads a body that the driver feeds.
 
-import { BODY_READERS } from "./background_work.js";
-import { beginWork } from "./clock.js";
+import { BODY_READERS } from "../background_work.js";
+import { beginWork } from "../clock.js";
 import { bytesOf, connect, dataSignal } from "./connections.js";
-import { native, wrap, wrapProperty } from "./natives.js";
+import { native, wrap, wrapProperty } from "../natives.js";
 
 // replay/network/traffic.py has the same three.
 export const SCRIPT_HEADER = "x-trace-script";

@@ -1,8 +1,8 @@
 // The page's WebSocket is Trace's own object. A real one stands behind it only if the driver has no script for it.
 
-import { beginWork } from "./clock.js";
+import { beginWork } from "../clock.js";
 import { bytesOf, connect, dataSignal } from "./connections.js";
-import { inWindow, listen, native, scope, wrap, wrapClass, wrapProperty } from "./natives.js";
+import { inWindow, listen, native, scope, wrap, wrapClass, wrapProperty } from "../natives.js";
 
 const [CONNECTING, OPEN, CLOSING, CLOSED] = [0, 1, 2, 3];
 const TOKEN = /^[!#$%&'*+.^`|~\w-]+$/;

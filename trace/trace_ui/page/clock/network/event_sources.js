@@ -1,7 +1,7 @@
 // The page's EventSource reads through fetch, so that its events and its reconnections are on the clock.
 
-import { schedule } from "./clock.js";
-import { native, scope, wrapAfter, wrapClass, wrapProperty } from "./natives.js";
+import { schedule } from "../clock.js";
+import { native, scope, wrapAfter, wrapClass, wrapProperty } from "../natives.js";
 
 const [CONNECTING, OPEN, CLOSED] = [0, 1, 2];
 const RETRY_MS = 3000;

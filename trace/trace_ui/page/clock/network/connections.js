@@ -1,8 +1,8 @@
 // What sockets and streamed bodies share. The driver hears all that the page sends and all that a server says, and
 // decides when the page gets it: replay/network/connections.py.
 
-import { clock, schedule } from "./clock.js";
-import { emit } from "./natives.js";
+import { clock, schedule } from "../clock.js";
+import { emit } from "../natives.js";
 
 /** @type {Map<number, {hear: (signal: Signal) => void, cause: Cause}>} */
 const connections = new Map();

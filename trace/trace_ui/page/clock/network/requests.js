@@ -1,9 +1,9 @@
 // fetch and XMLHttpRequest. The driver times the answers, and needs to know each request's exact time and its cause.
 
-import { beginWork, clock, schedule } from "./clock.js";
+import { beginWork, clock, schedule } from "../clock.js";
 import { receive } from "./connections.js";
 import { controlEventSources } from "./event_sources.js";
-import { emit, listen, scope, wrap, wrapAfter, wrapProperty } from "./natives.js";
+import { emit, listen, scope, wrap, wrapAfter, wrapProperty } from "../natives.js";
 import { controlSockets } from "./sockets.js";
 import { controlStreams, followBody } from "./streams.js";
 
