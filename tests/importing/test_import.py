@@ -159,3 +159,32 @@ def test_damaged_traces_are_named_and_the_rest_of_a_folder_is_written_but_never_
 def test_a_locator_that_would_find_something_else_is_not_guessed_at(selector):
     with pytest.raises(UnsupportedError):
         target_of(selector, TargetNames(), str)
+
+
+def test_two_buttons_that_share_a_menu_raise_no_alarm_on_the_server_of_the_test(tmp_path):
+    (tmp_path / "site").mkdir()
+    (tmp_path / "site/index.html").write_text("""<!doctype html>
+<button onclick="show(this)">Near</button><button onclick="show(this)" style="margin: 200px">Far</button>
+<div role=menu id=menu hidden style="position: fixed; background: teal"><p role=menuitem>Item</p></div>
+<script>
+const show = (button) => {
+  const { left, bottom } = button.getBoundingClientRect();
+  Object.assign(menu.style, { left: left + "px", top: bottom + "px" });
+  menu.hidden = false;
+};
+onkeydown = () => { menu.hidden = true };
+</script>""")
+    with serve(tmp_path / "site") as url, playwright_page("about:blank") as page:
+        page.context.tracing.start()
+        page.goto(url)
+        for name in ("Near", "Far"):
+            page.get_by_role("button", name=name).click()
+            page.wait_for_timeout(300)
+            page.keyboard.press("Escape")
+        page.context.tracing.stop(path=tmp_path / "menus.zip")
+        trace(tmp_path, "import", "menus.zip")
+
+    judged = trace(tmp_path, "run", "scenarios", "--candidate", "site", "--no-frames")
+
+    assert judged.returncode == 0, judged.stdout
+    assert re.search(r"geometry-fits \(menu\) +held", judged.stdout)
