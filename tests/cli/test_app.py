@@ -106,6 +106,8 @@ def test_every_example_fits_the_schema(kind, paths):
 def test_the_examples_in_the_manual_are_valid(tmp_path, page):
     blocks = re.findall(r"```json\n(.*?)```", (ROOT / "docs" / page).read_text(encoding="utf-8"), re.S)
     assert blocks
+    (tmp_path / "shared").mkdir()
+    (tmp_path / "shared" / "sign-in.json").write_text("{}")
     for block in blocks:
         value = json.loads(block)
         (tmp_path / "a.json").write_text(json.dumps(value if "builds" in value else OPEN_PANEL | value))
