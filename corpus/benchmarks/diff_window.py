@@ -2,7 +2,8 @@
 
     python -m corpus.benchmarks.diff_window
 
-Each test's settings are chosen on one set of pairs and scored on another. The network was trained on neither.
+The classical test's settings are chosen on one set of pairs, and the other is as Trace uses it. Both are scored on
+another set. The network was trained on neither.
 """
 
 import time
@@ -15,11 +16,11 @@ import numpy as np
 
 from corpus.benchmarks import diff_pairs as pairs
 from trace_ui.diff.pixels import neural_net, resampling
-from trace_ui.diff.pixels.arrays import Box, Mask, Picture, Plane, clusters, count
-from trace_ui.diff.pixels.flow import warp_together
+from trace_ui.diff.pixels.arrays import Box, Mask, Plane, clusters, count
+from trace_ui.diff.pixels.flow import WarpedPair, warp_together
 
 TUNING, UNSEEN = range(1000, 1015), range(3000, 3030)
-Tests = dict[str, tuple[Callable[[Picture, Picture], Plane], list[int]]]
+Tests = dict[str, tuple[Callable[[WarpedPair], Plane], list[int]]]
 
 
 def score(flagged: Mask, truth: Box) -> tuple[bool, int]:
@@ -38,7 +39,7 @@ def measure(tests: Tests, seeds: range) -> dict[tuple[str, int], dict[str, Plane
             warped, truth = warp_together(pair.before, pair.after), pair.box
             for name, (test, thresholds) in tests.items():
                 started = time.process_time()
-                plane = test(warped.before, warped.after)
+                plane = test(warped)
                 spent_ms = (time.process_time() - started) * 1000
                 for threshold in thresholds:
                     found, false = score((plane > threshold) & warped.seen, truth)
@@ -46,12 +47,16 @@ def measure(tests: Tests, seeds: range) -> dict[tuple[str, int], dict[str, Plane
     return totals
 
 
+def classical(warped: WarpedPair, share: float) -> Plane:
+    return resampling.excess(warped.before, warped.after, share)
+
+
 def main() -> None:
     cv2.setNumThreads(1)
-    tests: Tests = {"convolutional": (neural_net.log_odds, [2, 4, 6, 8, 10, 13])}
+    tests: Tests = {"convolutional": (neural_net.changed, [0])}
     for share in (0.08, 0.25, 0.4, 0.6):
         tests[f"classical, forgiving {share}"] = (
-            partial(resampling.excess, contrast_share=share),
+            partial(classical, share=share),
             [4, 6, 9, 13, 18, 25],
         )
     tuning = measure(tests, TUNING)

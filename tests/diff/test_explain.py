@@ -127,6 +127,11 @@ def test_a_removed_street_is_found_on_a_warped_map(scene, seed):
     assert false_regions <= 2
 
 
+@pytest.mark.parametrize("seed", [1011, 1015])
+def test_a_word_replaced_by_one_of_its_length_is_found_on_a_warped_page(seed):
+    assert outcome(warped_pair("page", seed), 34) == (True, 0)
+
+
 def test_any_two_different_pictures_give_a_finding_inside_the_picture():
     rng = np.random.default_rng(0)
     for _ in range(60):

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from trace_ui.diff.pixels import resampling
-from trace_ui.diff.pixels.arrays import Mask, Picture, Plane, clusters, contrast, count, distance, grow, touching
+from trace_ui.diff.pixels.arrays import Box, Mask, Picture, Plane, clusters, contrast, count, distance, grow, touching
 from trace_ui.diff.pixels.flow import WarpedPair
 
 RADIUS = 4
@@ -25,6 +25,11 @@ _MAX_GAIN = 3
 _TILE = 8
 _BATCH = 64
 _NEVER = -99
+_WORD_GAP_PX = 12
+_WORD_PIXELS = 12
+_WORD_HEIGHT_PX = 7
+_SEARCH_PX = 8
+_ALIKE = 0.83
 
 
 def features(one: Picture, other: Picture) -> Plane:
@@ -76,11 +81,27 @@ def log_odds(one: Picture, other: Picture) -> Plane:
 
 
 def changed(warped: WarpedPair) -> Mask:
-    """Patches with enough sure pixels, each with all the likely pixels that it touches."""
+    """Patches with enough sure pixels, each with all the likely pixels that it touches, and replaced words."""
     odds = np.where(warped.seen, log_odds(warped.before, warped.after), _NEVER)
     sure = odds > THRESHOLD
     for box, own in clusters(sure, _GAP_PX):
         if count(own) < MIN_PIXELS:
             sure[box.at] &= ~own
+    # The flow stretches a word onto the one that replaced it, until no 9 x 9 pixels are sure. The whole still differs.
+    for box, own in clusters(odds > _EXTENT, _WORD_GAP_PX):
+        wordlike = count(own) >= _WORD_PIXELS and min(box.width, box.height) >= _WORD_HEIGHT_PX
+        if wordlike and not sure[box.at].any() and _likeness(warped, box) < _ALIKE:
+            sure[box.at] |= own
     likely = grow(odds > _EXTENT, 1)
     return touching(grow(likely, 3), sure) & likely
+
+
+def _likeness(warped: WarpedPair, box: Box) -> float:
+    """The best correlation of either picture's patch with the other picture nearby, where the flow may be off."""
+    patch = box.grown(3).within(Box.of(warped.before))
+    around = patch.grown(_SEARCH_PX).within(Box.of(warped.before))
+    one, other = (cv2.GaussianBlur(picture[around.at], (0, 0), 0.8) for picture in (warped.before, warped.after))
+    inner = patch.shifted(-around.left, -around.top).at
+    return max(
+        float(cv2.matchTemplate(a, b[inner], cv2.TM_CCOEFF_NORMED).max()) for a, b in ((one, other), (other, one))
+    )
