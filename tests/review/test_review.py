@@ -11,6 +11,7 @@ import cv2
 import numpy as np
 import pytest
 
+from corpus.benchmarks.diff_films import Build, film
 from tests.cli.process import contents, one_message, trace
 from tests.report.synthetic import HOSTILE, judged, scenario
 from trace_ui.commands.compare import Compare, compare
@@ -238,6 +239,24 @@ def test_a_comparison_is_masked_too_and_its_inputs_must_be_the_same(tmp_path, mo
     cv2.imwrite("a.png", before)
     with pytest.raises(TraceError, match=r"a\.png has changed"):
         review(job, print)
+
+
+def test_a_video_s_card_shows_who_moves_first_whenever_the_recording_began(tmp_path):
+    """It slides in 400 ms later, and so rests 400 ms less before it slides out."""
+    before = film(tmp_path / "a.mp4", Build(), size=(480, 304))
+    after = film(tmp_path / "b.mp4", Build(delay_ms=400), size=(480, 304), lead_ms=500)
+    compare(Compare(before, after, tmp_path / "compared"))
+
+    def slid_in(card, side):
+        return [round(float((moment[side][..., 2] < 100).mean()), 1) for moment in card.moments]
+
+    (_, enters), (_, leaves) = carded(tmp_path / "compared")
+    (old_in, new_in), (old_out, new_out) = ([slid_in(card, side) for side in (1, 2)] for card in (enters, leaves))
+    rest = old_in[-1]
+    assert (old_in[0], new_in[3], new_in[-1]) == (0, 0, rest)
+    assert old_in[3] > rest / 2
+    assert (old_out[3], new_out[0], old_out[-1]) == (rest, rest, 0)
+    assert new_out[3] < rest / 2
 
 
 def test_two_runs_can_be_reviewed(tmp_path):

@@ -67,12 +67,9 @@ class Card(NamedTuple):
 
 
 def card_of(finding: Finding, sides: Sides) -> Card:
-    old_ms, new_ms = sides.times_ms[0][finding.baseline_frame], sides.times_ms[1][finding.candidate_frame]
-    pairs = [(finding.baseline_frame, finding.candidate_frame)]
-    if finding.label == "timing":
-        times_ms = (finding.from_ms + share * (finding.to_ms - finding.from_ms) for share in _MOMENTS)
-        # Each side keeps its own clock, as they may reach an action at different times.
-        pairs = sorted({(sides.frame_at(0, ms - new_ms + old_ms), sides.frame_at(1, ms)) for ms in times_ms})
+    pairs = (
+        _moments(finding, sides) if finding.label == "timing" else [(finding.baseline_frame, finding.candidate_frame)]
+    )
     box = Box.covering(finding.region, sides.scale)
     box = union([box, box.shifted(-round((finding.dx or 0) * sides.scale), -round((finding.dy or 0) * sides.scale))])
     margin = max(_MARGIN_PX * sides.scale, (_LEAST_SIDE_PX * sides.scale - min(box.width, box.height)) / 2)
@@ -83,6 +80,19 @@ def card_of(finding: Finding, sides: Sides) -> Card:
         crop = (area if area.area else Box.of(after)).at
         moments.append(Moment(sides.times_ms[1][new], before[crop].copy(), after[crop].copy()))
     return Card(moments, sides.scale)
+
+
+def _moments(finding: Finding, sides: Sides) -> list[tuple[int, int]]:
+    """Frames that are equally long after the same input, though each side may have reached it at another time."""
+    old, new, lag_ms = finding.baseline_frame, finding.candidate_frame, 0.0
+    if sides.path:
+        # Where the motion ends in both, the candidate is late by the finding's lag.
+        ended = sides.frame_at(1, finding.to_ms)
+        (old, new), lag_ms = next((pair for pair in sides.path if pair[1] >= ended), (old, new)), finding.lag_ms or 0
+    ahead_ms = sides.times_ms[0][old] - sides.times_ms[1][new] + lag_ms
+    length_ms = finding.to_ms - min(lag_ms, 0) - finding.from_ms
+    times_ms = (finding.from_ms + share * length_ms for share in _MOMENTS)
+    return sorted({(sides.frame_at(0, ms + ahead_ms), sides.frame_at(1, ms)) for ms in times_ms})
 
 
 def _panel(label: str, picture: Picture, zoom: float) -> Picture:

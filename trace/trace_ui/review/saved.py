@@ -26,6 +26,8 @@ class Sides(NamedTuple):
     times_ms: tuple[Sequence[float], Sequence[float]]
     scale: float = 1
     """Pixels to a CSS pixel."""
+    path: Sequence[tuple[int, int]] = ()
+    """For videos, whose clocks have nothing in common: the aligned pairs of frames."""
 
     def frame_at(self, side: int, ms: float) -> int:
         return max(bisect_right(self.times_ms[side], ms + 0.01) - 1, 0)
@@ -64,6 +66,7 @@ def _compared(saved: ComparisonResult, folder: Path) -> Iterator[tuple[Finding, 
     findings, mask = saved.diff.findings, saved.inputs.mask
     if not paths[0].is_dir():
         sides = _footage(paths, [Box.covering(rect, 1) for rect in mask])
+        sides = sides._replace(path=saved.diff.alignment.path if saved.diff.alignment else ())
         yield from ((finding, sides) for finding in findings)
         return
     olds, news = ({each.name: each.candidate for each in load_result(run).scenarios} for run in paths)
