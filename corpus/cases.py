@@ -7,7 +7,7 @@ from pydantic import Field, JsonValue
 from trace_ui.builds.manifest import load_manifest
 from trace_ui.builds.resolve import Build, from_manifest, resolve_build
 from trace_ui.scenario.base import Model
-from trace_ui.scenario.jsonfile import read_json
+from trace_ui.scenario.files.jsonfile import read_json
 from trace_ui.scenario.load import Loaded, load_scenario
 from trace_ui.scenario.model import Scenario
 

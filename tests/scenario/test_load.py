@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from trace_ui.errors import TraceError
-from trace_ui.scenario import jsonfile
+from trace_ui.scenario.files import jsonfile
 from trace_ui.scenario.load import distinct_names, load_scenario, load_scenarios, scenario_text
 
 GOOD = {

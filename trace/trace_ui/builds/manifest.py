@@ -7,7 +7,7 @@ from pydantic import Field, model_validator
 
 from trace_ui.builds.urls import url_problem, without_credentials
 from trace_ui.scenario.base import Model
-from trace_ui.scenario.jsonfile import read_json
+from trace_ui.scenario.files.jsonfile import read_json
 
 Line = Annotated[str, Field(min_length=1, max_length=8000, pattern=r"^[^\x00]*$")]
 

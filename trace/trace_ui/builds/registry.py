@@ -13,7 +13,7 @@ from pydantic import RootModel
 
 from trace_ui.builds.manifest import Manifest, load_manifest
 from trace_ui.errors import TraceError, did_you_mean
-from trace_ui.scenario.jsonfile import read_json
+from trace_ui.scenario.files.jsonfile import read_json
 
 _FILE = Path(".trace", "fixtures.json")
 

@@ -17,7 +17,7 @@ class Kind(StrEnum):
 def command(kind: Annotated[Kind, typer.Argument(help="Which kind of file.")] = Kind.SCENARIO) -> None:
     """Print the JSON Schema of scenarios or manifests, for completion in an editor."""
     from trace_ui.builds.manifest import Manifest
+    from trace_ui.scenario.files.schema import json_schema
     from trace_ui.scenario.model import Scenario
-    from trace_ui.scenario.schema import json_schema
 
     typer.echo(json.dumps(json_schema(Scenario if kind is Kind.SCENARIO else Manifest), indent=2))

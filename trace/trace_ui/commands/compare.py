@@ -16,7 +16,7 @@ from trace_ui.report.html.comparison import Comparison, Footage, write_compariso
 from trace_ui.report.run_comparison import compare_runs, joined
 from trace_ui.result import RESULT_FILE, ComparisonResult, Inputs, input_digest, save_result
 from trace_ui.runner.output_folder import output_folder
-from trace_ui.scenario.jsonfile import read_json
+from trace_ui.scenario.files.jsonfile import read_json
 
 Kind = Literal["an image", "a video", "a run folder"]
 

@@ -15,7 +15,7 @@ from trace_ui.errors import TraceError
 from trace_ui.report.progress import Progress
 from trace_ui.runner.output_folder import REPORT_FILES, output_folder
 from trace_ui.runner.runner import Batch, Runner
-from trace_ui.scenario.jsonfile import parse_json
+from trace_ui.scenario.files.jsonfile import parse_json
 from trace_ui.scenario.load import Loaded, load_scenarios, parse_scenario
 from trace_ui.scenario.model import Scenario
 

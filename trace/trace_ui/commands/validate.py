@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from trace_ui.builds.manifest import Manifest
-from trace_ui.scenario.jsonfile import read_json
+from trace_ui.scenario.files.jsonfile import read_json
 from trace_ui.scenario.load import is_manifest, parse_scenario
 
 

@@ -10,8 +10,8 @@ import pytest
 
 from trace_ui.errors import TraceError
 from trace_ui.pytest_plugin import setting
-from trace_ui.scenario.extending import lineage
-from trace_ui.scenario.jsonfile import read_json
+from trace_ui.scenario.files.extending import lineage
+from trace_ui.scenario.files.jsonfile import read_json
 from trace_ui.scenario.load import Loaded, load_scenarios, scenario_files
 
 if TYPE_CHECKING:

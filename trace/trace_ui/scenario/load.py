@@ -7,10 +7,10 @@ from pathlib import Path
 
 from trace_ui.errors import TraceError, did_you_mean
 from trace_ui.scenario.actions import Checkpoint
-from trace_ui.scenario.extending import lineage, with_shared_parts
-from trace_ui.scenario.jsonfile import JsonFile, read_json
+from trace_ui.scenario.files.extending import lineage, with_shared_parts
+from trace_ui.scenario.files.jsonfile import JsonFile, read_json
+from trace_ui.scenario.files.problems import Problem, place_words
 from trace_ui.scenario.model import Scenario
-from trace_ui.scenario.problems import Problem, place_words
 from trace_ui.scenario.requirements import AtCheckpoint
 from trace_ui.scenario.words import quoted
 

@@ -11,7 +11,7 @@ from typing import Any, NoReturn, TypeVar
 from pydantic import BaseModel, ValidationError
 
 from trace_ui.errors import TraceError, did_you_mean
-from trace_ui.scenario.problems import Place, Problem, explain, place_words
+from trace_ui.scenario.files.problems import Place, Problem, explain, place_words
 
 MAX_BYTES = 16 * 2**20
 MAX_DEPTH = 64

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from trace_ui.errors import TraceError
-from trace_ui.scenario.jsonfile import JsonFile, read_json
-from trace_ui.scenario.problems import Place, Problem
+from trace_ui.scenario.files.jsonfile import JsonFile, read_json
+from trace_ui.scenario.files.problems import Place, Problem
 
 MAX_FILES = 100
 
