@@ -21,7 +21,7 @@ def test_three_contexts_match_exactly_seven_times_each(tmp_path):
     contexts = observations(tmp_path)["contexts"]
     assert [(context["exactMatches"], context["comparisons"]) for context in contexts] == [(7, 7)] * 3
     assert len({context["replays"][0]["pixelHash"] for context in contexts}) == 3
-    assert set(contexts[0]["capture"]) == {"browser", "platform", "traceVersion", "method"}
+    assert set(contexts[0]["capture"]) == {"browser", "platform", "traceVersion", "method", "scrollBars"}
     assert done.stdout.count("7 of 7 replays match") == 3
 
 

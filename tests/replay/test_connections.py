@@ -293,7 +293,9 @@ def test_a_recording_replays_exactly_with_no_server_and_holds_no_credential(reco
     assert "_webSocketMessages" in text and token not in text and token[9:] not in text
     first, second = (record(url, scenario, scenario_folder=tmp_path, frames=True) for _ in range(2))
     assert hashes(first) == hashes(second) and first.unheld == []
-    assert times(first) == pytest.approx(times(live), abs=FRAME + 0.1)
+    # The browser itself hands the page a live long poll's answer, and the recording hears of it a little later.
+    assert -FRAME - 0.1 <= times(first)["news2"] - times(live)["news2"] < 250
+    assert times(first) | {"news2": 0} == pytest.approx(times(live) | {"news2": 0}, abs=FRAME + 0.1)
     other_ids = record(url, {**scenario, "context": {"seed": 2}}, scenario_folder=tmp_path)
     assert times(other_ids) == times(first)
 

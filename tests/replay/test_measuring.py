@@ -140,3 +140,8 @@ def test_a_recording_is_saved_whole_with_each_picture_once(record, tmp_path):
     assert store.load(tmp_path, "recording.json") == recording
     assert match(recording, "box").rect == Rect(0, 0, 100, 100)
     assert len(list(recording.folder.glob("*.png"))) == len(set(recording.pictures)) == 2
+
+
+def test_a_control_that_disables_itself_has_lost_the_focus_by_the_next_frame(record):
+    html = page("event.target.disabled = true; event.target.animate({opacity: 0.5}, 200)")
+    assert {record(html, clicked(50), frames=True).samples[1].focus.dropped for _ in range(5)} == {True}

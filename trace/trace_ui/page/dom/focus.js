@@ -22,6 +22,11 @@ export function focusedElement() {
   return element === document.body && !document.body?.isContentEditable ? null : element;
 }
 
+export function isAboutToLoseFocus() {
+  const element = focusedElement();
+  return element !== null && (element.matches(":disabled, [inert], [inert] *") || !element.checkVisibility({ visibilityProperty: true }));
+}
+
 const dialogs = untilMutation(() => inAllRoots("dialog"));
 
 export function topModal() {

@@ -6,6 +6,7 @@ import { emit, isTop, listen, native, realDelay, reportEscape, toJson } from "..
 import { realm, realmCommands } from "../clock/realm.js";
 import { frameCallbacks } from "../clock/scheduler.js";
 import { Survey } from "../dom/boxes.js";
+import { isAboutToLoseFocus } from "../dom/focus.js";
 import { inAllRoots, treeVersion, untilMutation, watchRoots } from "../dom/tree.js";
 import { findAnimations, isFresh, playing, smilRoots, stepAnimations, stepSmil } from "../motion/animations.js";
 import { fullScreen } from "../motion/full_screen.js";
@@ -66,6 +67,8 @@ async function stepDocument(now) {
   if (moving || config.freeFrames || !frameCallbacks.waiting.size) {
     document.documentElement?.getBoundingClientRect();
     refreshHover();
+    // The browser has just posted a task to take the focus away, which would race with the frame.
+    if (isAboutToLoseFocus()) await nativeTasksDone();
   }
   setPainting(true);
   for (const askAgain of earlyResizes.splice(0)) askAgain();
