@@ -118,7 +118,7 @@ def _excuse_scrolling(track: Track, match: Match) -> None:
             track.excused |= VERTICAL
         if before.rect.x != match.rect.x if before else match.scroll_x:
             track.excused |= HORIZONTAL
-    if home is None and not track.scrolled:
+    if home is None and not (track.scrolled or track.excused):
         track.home = match
     elif home and (home.rect, home.scroll_x, home.scroll_y) == (match.rect, match.scroll_x, match.scroll_y):
         track.excused.clear()

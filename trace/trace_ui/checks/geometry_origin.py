@@ -92,6 +92,9 @@ def _judge(
     origins = _anchor_origins(recording, frame, names, owners)
     if any(best_fit(shown, origin.rect, origin.rect).offset_px <= allowed for origin in origins):
         return True
+    # A pointer that is still on its way may be about to call it up somewhere else.
+    if inputs and recording.scenario.actions[inputs[0]].travels and recording.actions[inputs[0]].end_frame > frame:
+        return None
     rest = _resting_place(spec, recording, seen, opening)
     if rest is None or _view_changed(recording, names, cause(recording, inputs), frame, first, *rest):
         return None

@@ -7,7 +7,7 @@ from trace_ui.checks.findings import at, outcome, violation
 from trace_ui.checks.no_flicker import showings
 from trace_ui.checks.outcome import Outcome, Violation
 from trace_ui.recording.model import Recording
-from trace_ui.recording.motion import resting
+from trace_ui.recording.motion import resting, turns_to_twin
 from trace_ui.recording.states import views
 from trace_ui.scenario.requirements import StaysClosed
 
@@ -26,6 +26,7 @@ def check(spec: StaysClosed, recording: Recording) -> Outcome:
         if began >= first.start:
             # One input sent it away, and none asked for it again. A button inside may lead to its successor.
             unasked = len(inputs) == 1 and began < first.stop and is_plain_use(recording, inputs[0], spec.target, ())
+            unasked = unasked and not turns_to_twin(recording, inputs[0])
         else:
             same = seen[first[-1]].visible.keys() & seen[second.start].visible.keys()
             unasked = bool(same) and any(resting(recording, frame, [spec.target]) for frame in first)

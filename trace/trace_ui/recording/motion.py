@@ -168,3 +168,17 @@ def rests(recording: Recording, names: Sequence[str]) -> list[int]:
         if found.isdisjoint(frames) and (used := used_in_place(recording, frames, names[0])) is not None:
             found.add(used)
     return sorted(found)
+
+
+def turns_to_twin(recording: Recording, index: int) -> bool:
+    """Whether an input is on one of several matches, and the input before it was not on the same one.
+
+    A popup that serves every row may then move, or close and open again, where it would otherwise just close.
+    """
+    action, record = recording.scenario.actions[index], recording.actions[index]
+    matches = recording.samples[record.frame].targets.get(action.target or "", ())
+    if sum(match.rendered for match in matches) < 2:
+        return False
+    earlier = last_input(recording, record.frame)
+    before = None if earlier == LOAD else recording.scenario.actions[earlier]
+    return before is None or (before.target, before.nth) != (action.target, action.nth)

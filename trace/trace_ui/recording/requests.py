@@ -12,6 +12,7 @@ from trace_ui.recording.motion import (
     runs,
     timer_imminent,
     transition_running,
+    turns_to_twin,
 )
 from trace_ui.recording.rest import LOAD, STILL_FRAMES, is_input, last_input
 from trace_ui.recording.states import CLOSED, OPEN, View, views
@@ -52,6 +53,8 @@ def requests(recording: Recording, key: str, seen: list[View], spec: LatestReque
         previous = result[-1] if result else Request(0, None, LOAD)
         if request.state == TOGGLE and not request.typed:
             state = _toggled(recording, spec, seen, previous, frame)
+            if state == CLOSED and turns_to_twin(recording, request.action):
+                state = None
             why = "" if state else "it was toggled while nobody could tell which way it would go"
             request = request._replace(state=state, why=why)
         droppable = spec.ignores_mid_transition and request.state not in (None, previous.state)

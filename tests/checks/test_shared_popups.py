@@ -1,0 +1,46 @@
+"""One popup that serves several triggers, or that opens where the user is not looking."""
+
+import pytest
+
+from tests.checks.session import click, scroll
+
+ROWS = """<style>button {display: block; margin: 60px} p {position: absolute; left: 60px; margin: 0}</style>
+<button data-trace-id="trigger">A</button><button data-trace-id="trigger">B</button>
+<p data-trace-id="panel" hidden>Panel</p><script>
+const panel = document.querySelector("p");
+const showAt = (row) => { panel.row = row; panel.hidden = false; panel.style.top = row.offsetTop + 26 + "px" };
+for (const row of document.querySelectorAll("button")) { %s }</script>"""
+MENU = ROWS % "row.onclick = () => (!panel.hidden && panel.row === row ? (panel.hidden = CLOSES) : showAt(row))"
+TOOLTIP = ROWS % (
+    "row.onpointerenter = () => (row.timer = setTimeout(showAt, 200, row));"
+    "row.onpointerleave = () => { clearTimeout(row.timer); panel.hidden = true }"
+)
+HOVER = {"kind": "hover", "target": "trigger"}
+HOVER_OPENS = [{"key": "panel", "on": HOVER, "state": "open"}]
+
+
+@pytest.mark.parametrize("closes, nth, status", [("true", 1, "held"), ("true", 0, "held"), ("false", 0, "broken")])
+def test_only_the_row_that_opened_it_must_toggle_it_shut(judged, closes, nth, status):
+    toggles = [{"key": "panel", "on": click(), "state": "toggle"}]
+    wins = {"kind": "latest-request-wins", "key": "panel"}
+    page = MENU.replace("CLOSES", closes)
+    assert judged(page, wins, click(), 300, click(nth=nth), 300, requests=toggles).status == status
+
+
+def test_a_tooltip_that_comes_for_another_row_has_not_come_back(judged):
+    stays = {"kind": "stays-closed", "target": "panel"}
+    assert judged(TOOLTIP, stays, HOVER, 500, click(nth=1), 500, requests=HOVER_OPENS).status == "held"
+
+
+def test_an_opening_that_the_pointer_is_leaving_is_not_judged_by_the_next(judged):
+    origin = {"kind": "geometry-origin", "target": "panel", "anchor": "trigger"}
+    outcome = judged(TOOLTIP, origin, HOVER, 167, HOVER | {"nth": 1, "ms": 600}, 500, requests=HOVER_OPENS)
+    assert outcome.status == "held"
+
+
+def test_what_a_key_opens_out_of_sight_stays_excused_while_the_page_ticks(judged):
+    page = """<body style="height: 3000px"><input data-trace-id="trigger" onkeydown="panel.hidden = false">
+    <p id="panel" data-trace-id="panel" hidden>Panel</p><p id="clock" data-trace-id="clock"></p>
+    <script>setInterval(() => (clock.dataset.traceState = Date.now()), 600)</script>"""
+    steps = click(), 100, scroll(600), {"kind": "press", "key": "F2"}, 2500
+    assert not judged(page, {"kind": "geometry-fits", "target": "panel"}, *steps).violations
