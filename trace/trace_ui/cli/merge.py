@@ -15,7 +15,7 @@ def command(
 ) -> None:
     """Merge runs, fuzz campaigns or explorations, such as shards, into one report. Exits as they would."""
     from trace_ui.commands.merge import merge
-    from trace_ui.explore.crawling.results import EXPLORE_FILE
+    from trace_ui.explore.crawling import EXPLORE_FILE
     from trace_ui.explore.results import FUZZ_FILE
     from trace_ui.report.terminal import Terminal
 

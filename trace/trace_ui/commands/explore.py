@@ -8,9 +8,10 @@ from pathlib import Path
 from trace_ui.commands.init_files import blank_scenario
 from trace_ui.commands.settings import PathLike, Settings
 from trace_ui.errors import TraceError
+from trace_ui.explore.crawling import EXPLORE_FILE
 from trace_ui.explore.crawling.accepted import read_accepted, write_accepted
 from trace_ui.explore.crawling.exploration import Budget, Exploration
-from trace_ui.explore.crawling.results import EXPLORE_FILE, ExploreResult, Snapshot, snapshot
+from trace_ui.explore.crawling.results import ExploreResult, Snapshot, snapshot
 from trace_ui.explore.crawling.site import Site
 from trace_ui.explore.deadline import Deadline
 from trace_ui.explore.policies.probe import Page

@@ -5,8 +5,9 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from trace_ui.explore.crawling import EXPLORE_FILE
 from trace_ui.explore.crawling.merging import merge_explorations
-from trace_ui.explore.crawling.results import EXPLORE_FILE, ExploreResult, load_explore_result
+from trace_ui.explore.crawling.results import ExploreResult, load_explore_result
 from trace_ui.explore.saving import read_saved, save_scenario
 from trace_ui.report.exploration import write_exploration
 from trace_ui.report.shell import run_command

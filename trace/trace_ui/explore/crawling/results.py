@@ -9,6 +9,7 @@ import msgspec
 
 from trace_ui.errors import TraceError
 from trace_ui.explore.bugs import failure_file, failure_names
+from trace_ui.explore.crawling import EXPLORE_FILE
 from trace_ui.explore.crawling.causes import sentence, steps_of
 from trace_ui.explore.crawling.exploration import Exploration
 from trace_ui.explore.crawling.hunt import Hunt
@@ -18,8 +19,6 @@ from trace_ui.explore.naming import unused
 from trace_ui.explore.results import LEAST_INPUTS, Entry, SessionError
 from trace_ui.scenario.model import Scenario
 from trace_ui.scenario.words import counted
-
-EXPLORE_FILE = "explore.json"
 
 
 class PageEntry(Entry, frozen=True, kw_only=True):

@@ -7,7 +7,7 @@ import msgspec
 from jinja2 import Environment, FileSystemLoader
 from markupsafe import Markup
 
-from trace_ui.explore.crawling.results import EXPLORE_FILE, load_explore_result
+from trace_ui.explore.crawling import EXPLORE_FILE
 from trace_ui.report.html.model import Case
 from trace_ui.report.text import printable
 from trace_ui.review.model import Review
@@ -23,7 +23,12 @@ def write_page(cases: Iterable[Case], folder: Path) -> None:
     environment = Environment(loader=FileSystemLoader(_VIEWER), autoescape=True, optimized=False)
     environment.filters |= {"json": _json, "printable": printable}
     template = environment.get_template("page.html", globals={"counted": counted})
-    explored = load_explore_result(folder) if (folder / EXPLORE_FILE).exists() else None
+    explored = None
+    if (folder / EXPLORE_FILE).exists():
+        # Importing it would cost every other run a tenth of a second.
+        from trace_ui.explore.crawling.results import load_explore_result
+
+        explored = load_explore_result(folder)
     style, script = Markup(_read("bundles/viewer.css")), Markup(_read("bundles/viewer.js"))
     folder.mkdir(parents=True, exist_ok=True)
     partial = folder / f"{HTML_FILE}.partial"
