@@ -44,3 +44,20 @@ def test_what_a_key_opens_out_of_sight_stays_excused_while_the_page_ticks(judged
     <script>setInterval(() => (clock.dataset.traceState = Date.now()), 600)</script>"""
     steps = click(), 100, scroll(600), {"kind": "press", "key": "F2"}, 2500
     assert not judged(page, {"kind": "geometry-fits", "target": "panel"}, *steps).violations
+
+
+def test_a_tooltip_that_a_new_move_calls_back_after_escape_does_not_flicker(judged):
+    page = ROWS % "row.onpointermove = () => showAt(row); onkeydown = () => (panel.hidden = true)"
+    steps = HOVER, 100, {"kind": "press", "key": "Escape"}, 100, HOVER, 300
+    assert judged(page, {"kind": "no-flicker", "target": "panel"}, *steps).status == "held"
+
+
+def test_escape_while_a_dialog_is_still_being_fetched_may_be_dropped(judged):
+    page, escape = (
+        ROWS % "row.onclick = () => fetch('/form').then(() => showAt(row))",
+        {"kind": "press", "key": "Escape"},
+    )
+    wins = {"kind": "latest-request-wins", "key": "panel", "ignoresMidTransition": True}
+    rules = [{"key": "panel", "on": click(), "state": "open"}, {"key": "panel", "on": escape, "state": "closed"}]
+    network = [{"url": "/form", "body": "", "delayMs": 700}]
+    assert not judged(page, wins, click(), 100, escape, 1000, requests=rules, network=network).violations

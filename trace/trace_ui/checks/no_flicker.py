@@ -86,7 +86,8 @@ def _asked_for(spec: NoFlicker, recording: Recording, edges: list[int]) -> set[i
             if not waiting and resting(recording, record.frame, [spec.target]):
                 commands = moves = 0
             if record.effect == "points":
-                moves += _crossings(recording, record)
+                # Moving on a trigger again may call back what Escape dismissed.
+                moves += max(_crossings(recording, record), record.kind == "hover")
             else:
                 commands += 2 if record.kind == "dblclick" else 1
         if commands or moves or _during_input(recording, edge):

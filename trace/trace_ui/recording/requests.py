@@ -58,9 +58,11 @@ def requests(recording: Recording, key: str, seen: list[View], spec: LatestReque
             why = "" if state else "it was toggled while nobody could tell which way it would go"
             request = request._replace(state=state, why=why)
         droppable = spec.ignores_mid_transition and request.state not in (None, previous.state)
+        # What is still being fetched is on its way in, and is not there to hear that it should close.
+        unheard = request.state == CLOSED and not seen[frame].visible and _loading(recording, frame)
         if (
             droppable
-            and _in_transition(recording, frame, key)
+            and (unheard or _in_transition(recording, frame, key))
             and not _turns(seen[frame : until + 1], previous, request)
         ):
             request = Request(frame, None, request.action, why="the request came in mid-transition, and may be dropped")
