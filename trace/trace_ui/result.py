@@ -4,7 +4,6 @@ import hashlib
 from pathlib import Path
 from typing import Literal
 
-import msgspec
 from msgspec import Struct
 
 from trace_ui.checks.build_result import ActionResult as ActionResult
@@ -12,8 +11,8 @@ from trace_ui.checks.build_result import BuildResult as BuildResult
 from trace_ui.checks.build_result import RequirementResult as RequirementResult
 from trace_ui.checks.verdict import Verdict as Verdict
 from trace_ui.diff.model import Diff
-from trace_ui.errors import TraceError
 from trace_ui.geometry import Rect
+from trace_ui.recording.result_files import load_json, save_json
 from trace_ui.runner.output_folder import recover
 
 RESULT_FILE = "report.json"
@@ -100,15 +99,9 @@ def input_digest(path: Path) -> str:
 
 
 def save_result(result: Result | ComparisonResult, run_folder: Path) -> None:
-    (run_folder / RESULT_FILE).write_bytes(msgspec.json.format(msgspec.json.encode(result)) + b"\n")
+    save_json(result, run_folder / RESULT_FILE)
 
 
 def load_result(run_folder: Path) -> Result:
     recover(run_folder)
-    path = run_folder / RESULT_FILE
-    try:
-        return msgspec.json.decode(path.read_bytes(), type=Result)
-    except OSError as error:
-        raise TraceError(f"{run_folder} holds no readable {RESULT_FILE}. Name the --out folder of a run.") from error
-    except (msgspec.DecodeError, RecursionError) as error:
-        raise TraceError(f"{path} is not the report of a `trace run` ({error}). Name the folder of one.") from error
+    return load_json(run_folder / RESULT_FILE, Result, "run")

@@ -3,13 +3,12 @@
 from pathlib import Path
 from typing import Literal
 
-import msgspec
 from msgspec import Struct
 
-from trace_ui.errors import TraceError
 from trace_ui.explore.failures import Failure, Standing
 from trace_ui.explore.fuzzing import campaign
 from trace_ui.explore.reducing import reducer as reduce
+from trace_ui.recording.result_files import load_json, save_json
 from trace_ui.scenario.model import Scenario
 
 FUZZ_FILE = "fuzz.json"
@@ -163,14 +162,8 @@ class FuzzResult(Entry, frozen=True, kw_only=True):
 
 
 def save_fuzz_result(result: FuzzResult, folder: Path) -> None:
-    (folder / FUZZ_FILE).write_bytes(msgspec.json.format(msgspec.json.encode(result)) + b"\n")
+    save_json(result, folder / FUZZ_FILE)
 
 
 def load_fuzz_result(folder: Path) -> FuzzResult:
-    path = folder / FUZZ_FILE
-    try:
-        return msgspec.json.decode(path.read_bytes(), type=FuzzResult)
-    except OSError as error:
-        raise TraceError(f"{folder} holds no readable {FUZZ_FILE}. Merge campaigns and runs separately.") from error
-    except (msgspec.DecodeError, RecursionError) as error:
-        raise TraceError(f"{path} is not the result of a `trace fuzz` ({error}). Name the folder of one.") from error
+    return load_json(folder / FUZZ_FILE, FuzzResult, "fuzz")

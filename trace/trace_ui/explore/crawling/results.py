@@ -7,7 +7,6 @@ from typing import Literal, NamedTuple
 
 import msgspec
 
-from trace_ui.errors import TraceError
 from trace_ui.explore.bugs import failure_file, failure_names
 from trace_ui.explore.crawling import EXPLORE_FILE
 from trace_ui.explore.crawling.causes import sentence, steps_of
@@ -17,6 +16,7 @@ from trace_ui.explore.crawling.site import Skip
 from trace_ui.explore.fuzzing.campaign import Stop
 from trace_ui.explore.naming import unused
 from trace_ui.explore.results import LEAST_INPUTS, Entry, SessionError
+from trace_ui.recording.result_files import load_json, save_json
 from trace_ui.scenario.model import Scenario
 from trace_ui.scenario.words import counted
 
@@ -190,14 +190,8 @@ def _place(hunt: Hunt) -> str:
 
 
 def save_explore_result(result: ExploreResult, folder: Path) -> None:
-    (folder / EXPLORE_FILE).write_bytes(msgspec.json.format(msgspec.json.encode(result)) + b"\n")
+    save_json(result, folder / EXPLORE_FILE)
 
 
 def load_explore_result(folder: Path) -> ExploreResult:
-    path = folder / EXPLORE_FILE
-    try:
-        return msgspec.json.decode(path.read_bytes(), type=ExploreResult)
-    except OSError as error:
-        raise TraceError(f"{folder} holds no readable {EXPLORE_FILE}. Merge explorations on their own.") from error
-    except (msgspec.DecodeError, RecursionError) as error:
-        raise TraceError(f"{path} is not the result of a `trace explore` ({error}). Name the folder of one.") from error
+    return load_json(folder / EXPLORE_FILE, ExploreResult, "explore")
