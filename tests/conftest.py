@@ -1,13 +1,30 @@
 import json
+from contextlib import closing
 from itertools import count
 from pathlib import Path
+from typing import get_args
 
 import pytest
 
 from trace_ui.builds.server import serve
+from trace_ui.driver import engines
 from trace_ui.driver.chromium.browser import Browser
+from trace_ui.errors import UnableError
 from trace_ui.replay.session import replay
+from trace_ui.scenario.context import Engine
 from trace_ui.scenario.model import Scenario
+
+
+def pytest_addoption(parser):
+    parser.addoption("--engine", choices=get_args(Engine), help="The engine of the `browser` and `record` fixtures.")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_call():
+    try:
+        return (yield)
+    except UnableError as error:
+        pytest.skip(str(error))
 
 
 @pytest.fixture(autouse=True)
@@ -16,8 +33,8 @@ def own_cache(tmp_path_factory, monkeypatch):
 
 
 @pytest.fixture(scope="session")
-def browser():
-    with Browser() as started:
+def browser(pytestconfig):
+    with closing(engines.start(pytestconfig.getoption("engine") or "chromium")) as started:
         yield started
 
 
@@ -33,7 +50,10 @@ def record(browser, tmp_path):
     numbers = count()
 
     def run(site, scenario, *, frames=False, browser=browser, **options):
-        parsed = Scenario.model_validate_json(json.dumps({"actions": [], "requirements": [], **scenario}))
+        context = {"browser": browser.engine, **scenario.get("context", {})}
+        parsed = Scenario.model_validate_json(
+            json.dumps({"actions": [], "requirements": [], **scenario, "context": context})
+        )
         options["frames_folder"] = tmp_path / "frames" if frames else None
         if isinstance(site, str) and site.startswith("http"):
             return replay(browser, parsed, site, **options)

@@ -15,7 +15,7 @@ PACKAGE = ROOT / "trace" / "trace_ui"
 TRESPASSES = {
     "The diff's folders are layers": ("diff/pixels", "trace_ui.diff.time.align"),
     "Imports go down only": ("recording", "trace_ui.report.text"),
-    "Only the runner starts a browser": ("replay", "trace_ui.driver.chromium.browser"),
+    "A browser is reached by its engine's name": ("replay", "trace_ui.driver.chromium.browser"),
     "Exploring sees a session and nothing below it": ("explore", "trace_ui.replay.session"),
     "Checks and the diff see only recordings": ("checks", "trace_ui.builds.urls"),
 }
@@ -44,7 +44,12 @@ def test_the_clock_may_not_import_the_dom():
 def test_only_the_driver_names_a_protocol_method():
     method = re.compile(r'"[A-Z][A-Za-z]+\.(?!json|har\b|md\b)[a-z]{3,}[A-Za-z]*"')
     naming = {path.parent for path in PACKAGE.rglob("*.py") if method.search(path.read_text("utf-8"))}
-    assert naming == {PACKAGE / "driver" / "chromium"}
+    assert {folder.parent for folder in naming} == {PACKAGE / "driver"}
+
+
+def test_only_the_runner_starts_a_browser():
+    starting = {path.parent for path in PACKAGE.rglob("*.py") if "engines.start(" in path.read_text("utf-8")}
+    assert starting == {PACKAGE / "runner"}
 
 
 def test_python_and_the_page_agree_on_the_commands(record):

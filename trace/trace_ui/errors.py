@@ -16,6 +16,10 @@ class BrowserGoneError(ReplayError):
     """The browser or a page's process died, was closed, or did not answer in time. A retry needs a new one."""
 
 
+class UnableError(ReplayError):
+    """The scenario or the page needs something that Trace can't do in this engine."""
+
+
 def did_you_mean(word: str, known: Iterable[str]) -> str:
     """A sentence to append to a message, with its leading space, or nothing when no name is close."""
     by_folded = {name.casefold(): name for name in known}

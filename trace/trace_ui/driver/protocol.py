@@ -13,6 +13,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
 if TYPE_CHECKING:
@@ -20,7 +21,7 @@ if TYPE_CHECKING:
     from trace_ui.driver.input import Chooser, Input
     from trace_ui.driver.requests import Answer, Cookie, Request
     from trace_ui.errors import ReplayError
-    from trace_ui.scenario.context import Context, Viewport
+    from trace_ui.scenario.context import Context, Engine, Viewport
 
 Json = dict[str, Any]
 E = TypeVar("E", bound="Event")
@@ -57,7 +58,22 @@ class Browser(Protocol):
     """Starts at once and connects on first use, by one thread at a time. `close` may come from any thread."""
 
     @property
-    def version(self) -> str: ...
+    def engine(self) -> Engine: ...
+
+    @property
+    def path(self) -> Path:
+        """Of the program."""
+
+    @property
+    def pid(self) -> int: ...
+
+    @property
+    def controls_frames(self) -> bool:
+        """As its drivers do."""
+
+    @property
+    def version(self) -> str:
+        """With the product's name, such as "Firefox/153.0"."""
 
     @property
     def sandboxed(self) -> bool: ...

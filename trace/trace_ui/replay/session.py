@@ -2,10 +2,11 @@
 
 import contextlib
 import platform
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Callable, Collection, Generator, Iterator
 from dataclasses import asdict
 from typing import Any, Self, TypeVar, cast
 
+from trace_ui.driver import engines
 from trace_ui.driver.events import Emitted, HeadersSeen, RequestMade
 from trace_ui.driver.protocol import Browser, Scripts, Setup
 from trace_ui.errors import ReplayError
@@ -31,6 +32,7 @@ from trace_ui.replay.secrets.scenarios import revealed, secrets_of
 from trace_ui.replay.storage_state import restore_storage
 from trace_ui.replay.targets import Targets
 from trace_ui.replay.waiting import Waiting
+from trace_ui.scenario.abilities import Ability, needs_of, needs_of_action
 from trace_ui.scenario.actions import Action
 from trace_ui.scenario.fuzzing import Guard
 from trace_ui.scenario.model import Scenario
@@ -77,6 +79,7 @@ class Session:
         self._exit = contextlib.ExitStack()
 
     def __enter__(self) -> Self:
+        engines.require(self._browser.engine, needs_of(self._scenario))
         with self._exit as stack:
             stack.enter_context(self._hiding_secrets())
             self._open()
@@ -94,6 +97,10 @@ class Session:
         return self._recorder.recording
 
     @property
+    def lacks(self) -> Collection[Ability]:
+        return engines.lacks(self._browser.engine).keys()
+
+    @property
     def self_contained(self) -> bool:
         return self._network.self_contained
 
@@ -109,6 +116,7 @@ class Session:
             index, planned = len(recording.actions), recording.scenario.actions
             own = planned[index : index + 1] == (action,)
             if not own:
+                engines.require(self._browser.engine, needs_of_action(action, action.kind))
                 recording.scenario = recording.scenario.model_copy(update={"actions": (*planned[:index], action)})
             if action.effect != "watches":
                 self._note_renaming()

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
-from trace_ui.driver.chromium.browser import Browser
+from trace_ui.driver import engines
 
 if TYPE_CHECKING:
     from trace_ui.runner.replay import Outcome, Replay
@@ -30,7 +30,7 @@ class LocalWorker:
     """In this process."""
 
     def __init__(self, *, headed: bool = False) -> None:
-        self.browser = Browser(headed=headed)
+        self.browser = engines.start("chromium", headed=headed)
 
     def play(self, replay: "Replay", conclude: Conclude) -> Answer:
         from trace_ui.runner.replay import perform

@@ -7,6 +7,9 @@ from pydantic import AwareDatetime, Field
 
 from trace_ui.scenario.base import Model, Name, Side
 
+Engine = Literal["chromium", "firefox", "webkit"]
+"""Each is a folder of driver/."""
+
 
 class Viewport(Model):
     width: Side = 960
@@ -14,6 +17,7 @@ class Viewport(Model):
 
 
 class Context(Model):
+    browser: Engine = "chromium"
     color_scheme: Literal["light", "dark"] = "light"
     locale: Annotated[str, Field(pattern=r"^[A-Za-z]{2,3}(-[A-Za-z0-9]{1,8})*$")] = "en-US"
     timezone: Name = "UTC"

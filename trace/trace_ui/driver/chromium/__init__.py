@@ -1,1 +1,4 @@
 """Chromium, over the DevTools protocol."""
+
+TITLE = "Chromium"
+LACKS: dict[str, str] = {}

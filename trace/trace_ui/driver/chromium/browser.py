@@ -9,7 +9,7 @@ import tempfile
 import threading
 from functools import cached_property
 from pathlib import Path
-from typing import Self
+from typing import Final, Self
 
 from trace_ui.driver.chromium.connection import Connection
 from trace_ui.driver.chromium.context import BrowserContext
@@ -56,6 +56,8 @@ _FEATURES_OFF = (
 
 class Browser:
     """Starts at once and connects on first use, by one thread at a time. `close` may come from any thread."""
+
+    engine: Final = "chromium"
 
     def __init__(self, *, portable: bool | None = None, headed: bool = False) -> None:
         """`portable` keeps to what every system and every kind of Chromium can do. `headed` is for a person to use."""
