@@ -2,10 +2,12 @@
 
 import math
 import time
+from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import count, takewhile
 
 from trace_ui.driver.events import Emitted, PageReplaced
-from trace_ui.driver.protocol import Driver, Json
+from trace_ui.driver.protocol import TIMEOUT_SETTING, Driver, Json
 from trace_ui.errors import ReplayError
 from trace_ui.recording.model import FRAME_MS
 from trace_ui.recording.rest import LOAD
@@ -23,6 +25,8 @@ _MAX_DELIVERIES = 100
 _MAIL_LIMIT_S = 2
 _CAPTURE_LIMIT_S = 5
 _MAX_LOADS_PER_FRAME = 20
+# A frame is given up once it has had both: this many tries at one thing, and this many times the patience for them.
+_LEAST_TRIES, _STALL_PATIENCES = 200, 3
 
 
 @dataclass(frozen=True)
@@ -96,17 +100,29 @@ class Stepper:
         self._quiet, self._picture = self._options.skip_frames and self._options.virtual_time, picture
         self._quiet &= not (self._stirred or self._network.stirred)
         self._stirred = self._network.stirred = False
-        while True:
+        for _ in self._tries(least=2):
             self._run_to_frame(frame_ms)
             top = self.realms.top
             # A document that replaced the page during the frame gets one of its own.
             if painted := self._paint(frame_ms, picture, expected or top.status.mutated or top.status.moving):
-                return painted
+                break
+        return painted
 
     def settle(self) -> None:
         """Let the page do all that it can with no time passing."""
-        while not self._turn(self.now_ms):
-            pass
+        for _ in self._tries():
+            if self._turn(self.now_ms):
+                return
+
+    def _tries(self, least: int = _LEAST_TRIES) -> Iterator[int]:
+        """For a loop that only the page can end. Each new document earns it a further try."""
+        limit_s = _STALL_PATIENCES * self._driver.patience_s
+        deadline = time.monotonic() + limit_s
+        yield from takewhile(lambda tried: tried < least + self._loads or time.monotonic() < deadline, count())
+        raise ReplayError(
+            f"The page did not get to its next frame in {limit_s:g} s. It keeps starting work with no time passing, "
+            f"or it has broken Trace's script. If it is only slow, set {TIMEOUT_SETTING} to more seconds."
+        )
 
     def _is_idle_until(self, frame_ms: float) -> bool:
         if self._stirred or self._network.stirred or self.realms.mail:
@@ -120,7 +136,7 @@ class Stepper:
         self.frames.begin()
         if self._sharing.in_use:
             self.settle()
-        while True:
+        for _ in self._tries():
             self._quiet &= self._network.next_due_ms > frame_ms
             self._network.land(self.now_ms, frame_end_ms(self.now_ms), self.settle)
             realms = self.realms.all
@@ -143,8 +159,9 @@ class Stepper:
     def _paint_all(self, frame_ms: float) -> bool:
         top = self.realms.top
         for realm in sorted(self.realms.all, key=lambda realm: realm.is_top):
-            options = {"paint": True}
-            while not realm.gone and not self.realms.run(realm, "advance", frame_ms, frame_ms, options).painted:
+            for _ in self._tries():
+                if realm.gone or self.realms.run(realm, "advance", frame_ms, frame_ms, {"paint": True}).painted:
+                    break
                 self._admit(realm.status.cause)
         return not top.gone
 
