@@ -1,5 +1,7 @@
 """Each shortcut against a replay that takes none, on pages made to fool it."""
 
+import json
+
 import pytest
 
 from tests.replay.pages import CLICK, clicked, hashes, notes, page, server, wait
@@ -84,17 +86,16 @@ def test_what_cannot_be_cleared_goes_with_its_context(record, code):
     assert first == second != []
 
 
-# With square corners, the edge of a box between two pixels depends on what the browser drew before.
 LOOPS = """<style>
 @keyframes spin { to { rotate: 1turn } }
 @keyframes pulse { 0%, 30% { opacity: 0 } to { opacity: 1; scale: 1.7 } }
 @keyframes sway { to { translate: 60px } }
-div { width: 40px; height: 40px; margin: 20px; border-radius: 4px; background: #06c; color: #fff }
+div { width: 40px; height: 40px; margin: 20px; background: linear-gradient(#06c, #0c6); color: #fff }
 #spin { animation: spin 100ms linear infinite }
 #pulse { animation: pulse 200ms infinite }
 #sway { animation: sway 100ms infinite alternate }
 #sway:hover { background: #f00 }
-</style><div id=spin data-trace-id=box>a</div><div id=pulse>b<canvas id=paper></canvas></div><div id=sway>c</div>"""
+</style><div id=spin data-trace-id=box></div><div id=pulse><canvas id=paper></canvas></div><div id=sway></div>"""
 # It shows only in frames that come later, and changes no element.
 RECOLOUR = "document.styleSheets[0].cssRules[5].style.background = `rgb(${(window.red = (window.red ?? 0) + 30)} 0 0)`"
 SMALL = {"viewport": {"width": 200, "height": 220}}
@@ -107,8 +108,10 @@ SMALL = {"viewport": {"width": 200, "height": 220}}
         (f"pulse.addEventListener('animationiteration', () => {RECOLOUR})", []),
         (f"pulse.onanimationiteration = () => {RECOLOUR}", []),
         ("", [{"kind": "move", "x": 90, "y": 160}, wait(600)]),
+        ("sway.style.background = '#06c'; sway.append('c')", []),
+        ("sway.style.background = '#06c'; document.styleSheets[0].insertRule('#sway::after { content: \"c\" }')", []),
     ],
-    ids=["timers", "listener", "handler", "hover"],
+    ids=["timers", "listener", "handler", "hover", "text", "generated text"],
 )
 def test_a_loop_that_is_not_drawn_again_looks_as_if_it_were(record, code, more):
     scenario = {"actions": [CLICK, wait(500), *more, wait(600)], **SMALL}
@@ -126,6 +129,32 @@ def test_a_loop_is_drawn_for_one_round_and_where_a_round_begins(record, monkeypa
     recording = record(page("", LOOPS), clicked(3000, **SMALL), frames=True)
     assert len(set(recording.pictures[60:])) == 12
     assert sum(pictures) < len(recording.pictures) / 2
+
+
+SELECTORS = [".on", "#first", "[DATA-Kind=a]", r"[data\2d kind]", ".on > b", "b + b", "p:not(.on)", "p:nth-of-type(2)"]
+SELECTORS += ["p:empty", "input:checked", "[style]", "[title='a:b']", "[viewBox]"]
+CHANGES = """
+const p = document.querySelector("p");
+for (const change of [
+  () => (p.className = "on"), () => (p.id = "first"), () => (p.dataset.kind = "a"), () => (p.dataset.kind = "b"),
+  () => (p.textContent = "x"), () => (p.innerHTML = "<b></b><b></b>"), () => p.lastChild.replaceWith("x"),
+  () => (p.style.color = "red"), () => (box.checked = true), () => (p.title = "a:b"), () => p.before(p.cloneNode(true)),
+  () => art.setAttribute("viewBox", "0 0 1 1"), () => p.classList.remove("on"), () => p.remove(),
+]) {
+  change();
+  note(selectors.map((selector) => document.querySelectorAll(selector).length));
+  await new Promise((resolve) => setTimeout(resolve, 20));
+}"""
+
+
+def test_a_remembered_search_finds_what_a_new_one_would(record):
+    html = page(CHANGES, "<p></p><input type=checkbox id=box><svg id=art></svg>", f"const selectors = {SELECTORS}")
+    targets = {f"t{number}": selector for number, selector in enumerate(SELECTORS)}
+    samples = record(html, clicked(400, targets=targets)).samples
+    noted = [(json.loads(sample.targets["out"][0].state), sample) for sample in samples]
+    assert len(noted[-1][0]) == 14
+    for counts, sample in noted[1:]:
+        assert [len(sample.targets[name]) for name in targets] == counts[-1]
 
 
 def test_scripts_that_are_read_from_the_folder_load_as_those_from_its_server(record, tmp_path):

@@ -18,7 +18,7 @@ const ESCAPING_CALLS = {
 };
 const ESCAPING_CLASSES = ["RTCPeerConnection", "WebTransport", "WebSocketStream", "MediaSource"];
 // Painted by the browser itself, on real time.
-export const ESCAPING_ELEMENTS = { marquee: "<marquee>", "progress:indeterminate": "an indeterminate <progress>" };
+export const ESCAPING_ELEMENTS = { marquee: "<marquee>", "progress:not([value])": "an indeterminate <progress>" };
 
 /** The browser's own measurements of loading and painting are in real time. */
 function watchTimings() {

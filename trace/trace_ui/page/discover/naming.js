@@ -3,28 +3,18 @@
 import { Survey } from "../dom/boxes.js";
 import { search, withAttribute } from "../dom/locate.js";
 import { accessibleName, roleOf } from "../dom/roles.js";
-import { hostOrParent, inAllRoots, lineage, squeeze, untilMutation } from "../dom/tree.js";
+import { hostOrParent, inAllRoots, lineage, squeeze } from "../dom/tree.js";
 import { CONTROLS, offersHand, PRESSABLE } from "./pressable.js";
 
 // Generated ids, such as React's ":r1:", depend on what was mounted before.
 const GENERATED_ID = /[:«_]r|\d/i;
-
-/** @type {() => Map<string, boolean>} */
-const knownSole = untilMutation(() => new Map());
-
-/** @param {string} selector */
-function isSole(selector) {
-  const known = knownSole();
-  if (!known.has(selector)) known.set(selector, inAllRoots(selector).length === 1);
-  return known.get(selector);
-}
 
 /** Its place in the document, from the nearest element that has a name. @param {Element} element @returns {string} */
 export function placeOf(element) {
   for (const attribute of ["data-trace-id", "data-testid", "id", "name"]) {
     const value = element.getAttribute(attribute);
     if (!value || (attribute === "id" && GENERATED_ID.test(value))) continue;
-    if (isSole(attribute === "id" ? `#${CSS.escape(value)}` : withAttribute(attribute, value))) return withAttribute(attribute, value);
+    if (inAllRoots(attribute === "id" ? `#${CSS.escape(value)}` : withAttribute(attribute, value)).length === 1) return withAttribute(attribute, value);
   }
   const parent = hostOrParent(element);
   if (!parent || element === document.body) return element.localName;

@@ -1,6 +1,7 @@
 // Where an element is painted, and how much of it its ancestors let through.
 
 import { isTop } from "../clock/natives.js";
+import { elementAt } from "./hits.js";
 import { paintedParent } from "./tree.js";
 
 const EVERYWHERE = { x: -1e9, y: -1e9, width: 2e9, height: 2e9 };
@@ -172,14 +173,19 @@ function scrollInto(box, port, scroller, style) {
 
 /** @typedef {{clip: Box | null, scrollX: number, scrollY: number}} Container */
 
-/** What an element gets from its ancestors and passes on. The parts that need more styles are read on demand. */
+/** What an element gets from its ancestors and passes on. The parts that need more styles are read on demand, once. */
 export class Placement {
-  /** @type {Container | undefined} */
-  found;
+  /** @type {Container | undefined} */ #container;
+  /** @type {Container | undefined} */ #inside;
+  /** @type {boolean | undefined} */ #containsFixed;
+  /** @type {boolean | undefined} */ #rendered;
+  /** @type {Box | undefined} */ #box;
+  /** @type {Box | null | undefined} */ #shown;
 
-  /** @param {Element} element @param {Placement | null} parent */
-  constructor(element, parent) {
+  /** @param {Element} element @param {Placement | null} parent @param {Survey} survey */
+  constructor(element, parent, survey) {
     this.element = element;
+    this.survey = survey;
     /** @type {Loose} */
     this.style = getComputedStyle(element);
     const { position, opacity, filter, display } = this.style;
@@ -201,7 +207,7 @@ export class Placement {
   get block() {
     if (this.position !== "absolute" && this.position !== "fixed") return this.parent;
     /** @param {Placement} above */
-    const holds = (above) => !above.boxless && ((this.position === "absolute" && above.position !== "static") || containsFixed(above.style));
+    const holds = (above) => !above.boxless && ((this.position === "absolute" && above.position !== "static") || (above.#containsFixed ??= containsFixed(above.style)));
     let block = this.parent;
     while (block && !holds(block)) block = block.parent;
     return block;
@@ -209,15 +215,17 @@ export class Placement {
 
   /** The clipping and scrolling of the blocks that it is placed in. @returns {Container} */
   get container() {
-    const block = this.found ? null : this.block;
-    if (block) {
-      const { element, style, container } = block;
-      const clip = overflowClip(element, style);
-      const [scrollX, scrollY] = [container.scrollX + element.scrollLeft, container.scrollY + element.scrollTop];
-      this.found = clip === EVERYWHERE ? container : { clip: intersect(container.clip, clip), scrollX, scrollY };
-    }
     const scrolled = this.position !== "fixed";
-    return (this.found ??= { clip: EVERYWHERE, scrollX: scrolled ? window.scrollX : 0, scrollY: scrolled ? window.scrollY : 0 });
+    return (this.#container ??= this.block?.inside ?? { clip: EVERYWHERE, scrollX: scrolled ? window.scrollX : 0, scrollY: scrolled ? window.scrollY : 0 });
+  }
+
+  /** The container of what is placed in it. @returns {Container} */
+  get inside() {
+    if (this.#inside) return this.#inside;
+    const { element, style, container } = this;
+    const clip = overflowClip(element, style);
+    if (clip === EVERYWHERE) return (this.#inside = container);
+    return (this.#inside = { clip: intersect(container.clip, clip), scrollX: container.scrollX + element.scrollLeft, scrollY: container.scrollY + element.scrollTop });
   }
 
   /** Whether scrolling by hand could bring some of it into the viewport. */
@@ -230,43 +238,60 @@ export class Placement {
       if (port !== EVERYWHERE) box = scrollInto(box, port, block.element, block.style);
       box = intersect(box, block.boxless ? EVERYWHERE : ownClip(block.element, block.style));
     }
-    if (!box || position === "fixed") return intersect(box, viewportBox()) !== null;
+    if (!box || position === "fixed") return intersect(box, this.survey.viewport) !== null;
     const root = getComputedStyle(document.documentElement);
     const style = root.overflow === "visible" && document.body ? getComputedStyle(document.body) : root;
-    return scrollInto(box, viewportBox(), pageScroller(), style) !== null;
+    return scrollInto(box, this.survey.viewport, pageScroller(), style) !== null;
   }
 
   /** @returns {boolean} */
   get rendered() {
-    if (!this.boxless) return this.element.checkVisibility({ visibilityProperty: true });
-    return this.style.visibility === "visible" && this.box.width > 0;
+    return (this.#rendered ??= this.boxless ? this.style.visibility === "visible" && this.box.width > 0 : this.element.checkVisibility({ visibilityProperty: true }));
   }
 
   /** @returns {Box} */
   get box() {
-    if (!this.boxless) return this.element.getBoundingClientRect();
-    const range = new Range();
-    range.selectNodeContents(this.element);
-    return range.getBoundingClientRect();
+    if (this.#box) return this.#box;
+    const range = this.boxless ? new Range() : null;
+    range?.selectNodeContents(this.element);
+    const { x, y, width, height } = (range ?? this.element).getBoundingClientRect();
+    return (this.#box = { x, y, width, height });
   }
 
-  /** The part of it that the viewport shows, or null. */
+  /** The part of it that the viewport shows, or null. @returns {Box | null} */
   get shown() {
-    return this.rendered ? intersect(intersect(this.box, viewportBox()), intersect(this.container.clip, this.shapeClip)) : null;
+    if (this.#shown !== undefined) return this.#shown;
+    const inView = this.rendered ? intersect(this.box, this.survey.viewport) : null;
+    return (this.#shown = inView && intersect(inView, intersect(this.container.clip, this.shapeClip)));
   }
 }
 
-/** Placements for one moment, each worked out once. */
+/** Placements and hit tests for one moment, each worked out once. */
 export class Survey {
   /** @type {Map<Element, Placement>} */
   placements = new Map();
+  /** @type {Map<string, Element | null>} */
+  #hits = new Map();
+  /** @type {Box | undefined} */
+  #viewport;
+
+  get viewport() {
+    return (this.#viewport ??= viewportBox());
+  }
+
+  /** @param {number} x @param {number} y */
+  at(x, y) {
+    const key = `${x} ${y}`;
+    if (!this.#hits.has(key)) this.#hits.set(key, elementAt(x, y));
+    return this.#hits.get(key) ?? null;
+  }
 
   /** @param {Element} element @returns {Placement} */
   of(element) {
     let placement = this.placements.get(element);
     if (!placement) {
       const parent = paintedParent(element);
-      placement = new Placement(element, parent && this.of(parent));
+      placement = new Placement(element, parent && this.of(parent), this);
       this.placements.set(element, placement);
     }
     return placement;

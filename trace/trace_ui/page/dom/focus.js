@@ -3,7 +3,7 @@
 import { listen, wrap } from "../clock/natives.js";
 import { rounded, Survey } from "./boxes.js";
 import { popupsAround } from "./popups.js";
-import { describe, idOf, inAllRoots, innermost, lineage, untilMutation, watchRoots } from "./tree.js";
+import { describe, idOf, inAllRoots, innermost, lineage, watchRoots } from "./tree.js";
 
 const END_MARKERS = ':is(span, div)[tabindex="0"][aria-hidden=true]:empty';
 
@@ -27,10 +27,8 @@ export function isAboutToLoseFocus() {
   return element !== null && (element.matches(":disabled, [inert], [inert] *") || !element.checkVisibility({ visibilityProperty: true }));
 }
 
-const dialogs = untilMutation(() => inAllRoots("dialog"));
-
 export function topModal() {
-  const open = dialogs().filter((dialog) => dialog.matches(":modal"));
+  const open = inAllRoots("dialog").filter((dialog) => dialog.matches(":modal"));
   return [...modalDialogs].findLast((dialog) => open.includes(dialog)) ?? open.at(-1) ?? null;
 }
 
@@ -69,13 +67,12 @@ function explainBlur() {
   lastFocused = null;
 }
 
-export function focusState() {
+export function focusState(survey = new Survey()) {
   explainBlur();
   const element = focusedElement();
   if (!element) return droppedFocus ?? {};
   [lastFocused, droppedFocus] = [element, null];
   steadyCaret(element);
-  const survey = new Survey();
   const problem = focusProblem(element, survey);
   return {
     element: problem ? describeFaulty(element) : describe(element),

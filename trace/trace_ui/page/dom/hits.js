@@ -1,6 +1,6 @@
 // What the pointer and the keyboard can reach.
 
-import { innermost, lineage } from "./tree.js";
+import { allRoots, innermost, lineage } from "./tree.js";
 
 /** @param {number} x @param {number} y */
 export function elementAt(x, y) {
@@ -11,7 +11,7 @@ export function elementAt(x, y) {
 export function reaches(element, hit) {
   if (lineage(hit).some((above) => above === element || (above instanceof HTMLLabelElement && above.control === element))) return true;
   // A hit test gives the host for text that is slotted into it.
-  return [...element.querySelectorAll("slot"), element].some(
+  return allRoots().length > 1 && [...element.querySelectorAll("slot"), element].some(
     (slot) => slot instanceof HTMLSlotElement && slot.assignedNodes({ flatten: true }).some((node) => node.parentNode === hit),
   );
 }

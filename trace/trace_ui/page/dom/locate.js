@@ -2,7 +2,7 @@
 
 import { listen } from "../clock/natives.js";
 import { isInert, topModal } from "./focus.js";
-import { accessibleName, hasRole, isNamed, labelledBy, labelsOf, mayHaveRole, tidy } from "./roles.js";
+import { accessibleName, isNamed, labelledBy, labelsOf, tidy, withRole } from "./roles.js";
 import { allRoots, hostOrParent, inAllRoots, lineage, squeeze, untilMutation, watchRoots } from "./tree.js";
 
 export const MAX_MATCHES = 1000;
@@ -53,7 +53,7 @@ export function byDocumentOrder(one, other) {
 
 /** @param {string} selector @returns {Element[]} */
 export function selectAll(selector) {
-  const found = inAllRoots(selector);
+  const found = [...inAllRoots(selector)];
   if (allRoots().length === 1) return found;
   for (const chain of splitSelector(selector).filter(({ length }) => length > 1)) {
     const last = chain.length - 1;
@@ -110,7 +110,7 @@ function matching({ css, role, name: wanted, text, testId, label, placeholder, e
     const whole = tidy(wanted);
     /** @param {Element} element */
     const named = (element) => wanted === undefined || (exact === false ? includesLoosely(accessibleName(element), whole) : isNamed(element, whole));
-    const found = inAllRoots(mayHaveRole(role)).filter((element) => hasRole(element, role) && named(element));
+    const found = withRole(role).filter(named);
     // ARIA gives a summary no role, but a screen reader calls it a button.
     if (!found.length && role === "button" && whole) return selectAll("summary:not([role])").filter(named);
     return allRoots().length > 1 ? found.sort(byDocumentOrder) : found;

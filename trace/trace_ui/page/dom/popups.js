@@ -2,7 +2,7 @@
 
 import { ownSpace } from "./boxes.js";
 import { isTabbable } from "./hits.js";
-import { inAllRoots, lineage, paintedSubtree, untilMutation } from "./tree.js";
+import { inAllRoots, lineage, paintedSubtree } from "./tree.js";
 
 const DECLARED = "dialog, [popover]:not([role=tooltip], [role=status], [role=alert]), [aria-modal=true], [role=dialog], [role=alertdialog], [role=menu], [role=listbox]";
 const LIVE_REGIONS = "[role=status], [role=alert], [role=log], [aria-live=polite], [aria-live=assertive]";
@@ -10,14 +10,12 @@ const MAX_DESCENDANTS = 300;
 
 /** @typedef {import("./boxes.js").Survey} Survey */
 
-const declaredPopups = untilMutation(() => inAllRoots(DECLARED));
-
 /** @param {Element} element @param {Survey} survey */
 const isLifted = (element, survey) => lineage(element).some((above) => /fixed|absolute/.test(survey.of(above).position));
 
 /** The visible ones that say what they are. @param {Survey} survey @returns {Element[]} */
 export function shownPopups(survey) {
-  return declaredPopups().filter((popup) => popup.checkVisibility() && survey.of(popup).shown && survey.of(popup).opacity > 0.01 && isLifted(popup, survey));
+  return inAllRoots(DECLARED).filter((popup) => popup.checkVisibility() && survey.of(popup).shown && survey.of(popup).opacity > 0.01 && isLifted(popup, survey));
 }
 
 /** A slide is placed absolutely too, but its container clips it, or it fills its container. @param {Element} element @param {Survey} survey */

@@ -20,7 +20,10 @@ const INPUT_ROLES = {
   hidden: "", number: "spinbutton", range: "slider", search: "searchbox",
 };
 
-/** By tag, the role of an element that states none. @type {Record<string, string | ((element: Loose) => string | false)>} */
+/**
+ * By tag, the role of an element that states none: one role, or those that it may have and how to choose.
+ * @type {Record<string, string | [string, (element: Loose) => string | false]>}
+ */
 const TAG_ROLES = {
   ...Object.fromEntries(TAGS_NAMED_AS_ROLES.split(" ").map((tag) => [tag, tag])),
   ...Object.fromEntries([1, 2, 3, 4, 5, 6].map((level) => [`h${level}`, "heading"])),
@@ -28,18 +31,26 @@ const TAG_ROLES = {
   em: "emphasis", fieldset: "group", hr: "separator", html: "document", ins: "insertion", li: "listitem", menu: "list",
   nav: "navigation", ol: "list", optgroup: "group", output: "status", p: "paragraph", progress: "progressbar", sub: "subscript",
   sup: "superscript", svg: "img", tbody: "rowgroup", textarea: "textbox", tfoot: "rowgroup", thead: "rowgroup", tr: "row", ul: "list",
-  a: (link) => link.hasAttribute("href") && "link",
-  area: (link) => link.hasAttribute("href") && "link",
-  footer: (footer) => footer.matches(OUTSIDE_SECTIONS) && "contentinfo",
-  form: (form) => form.matches(NAMED) && "form",
-  header: (header) => header.matches(OUTSIDE_SECTIONS) && "banner",
-  img: (image) => (image.matches(`[alt=""]:not(${FOCUSABLE_OR_DESCRIBED})`) && !image.title ? "presentation" : "img"),
-  input: ({ type, list }) => (list && /^(email|search|tel|text|url)$/.test(type) ? "combobox" : (INPUT_ROLES[type] ?? "textbox")),
-  section: (section) => section.matches(NAMED) && "region",
-  select: ({ multiple, size }) => (multiple || size > 1 ? "listbox" : "combobox"),
-  td: (cell) => (/grid$/.test(statedRole(cell.closest("table"))) ? "gridcell" : "cell"),
-  th: headerRole,
+  a: roleIf("[href]", "link"),
+  area: roleIf("[href]", "link"),
+  footer: roleIf(OUTSIDE_SECTIONS, "contentinfo"),
+  form: roleIf(NAMED, "form"),
+  header: roleIf(OUTSIDE_SECTIONS, "banner"),
+  section: roleIf(NAMED, "region"),
+  img: ["img", (image) => (image.matches(`[alt=""]:not(${FOCUSABLE_OR_DESCRIBED})`) && !image.title ? "presentation" : "img")],
+  input: [
+    `combobox textbox ${Object.values(INPUT_ROLES).join(" ")}`,
+    ({ type, list }) => (list && /^(email|search|tel|text|url)$/.test(type) ? "combobox" : (INPUT_ROLES[type] ?? "textbox")),
+  ],
+  select: ["listbox combobox", ({ multiple, size }) => (multiple || size > 1 ? "listbox" : "combobox")],
+  td: ["gridcell cell", (cell) => (/grid$/.test(statedRole(cell.closest("table"))) ? "gridcell" : "cell")],
+  th: ["rowheader columnheader", headerRole],
 };
+
+/** @param {string} selector @param {string} role @returns {[string, (element: Element) => string | false]} */
+function roleIf(selector, role) {
+  return [role, (element) => element.matches(selector) && role];
+}
 
 const NAMED_BY_CONTENT = setOf(
   "button cell checkbox columnheader gridcell heading link menuitem menuitemcheckbox menuitemradio option radio row rowheader switch tab tooltip treeitem",
@@ -85,18 +96,22 @@ export function roleOf(element) {
     if (isNone(statedRole(part)) && part.matches(`:is(ul, ol, dl, table, tbody, thead, tfoot, tr):not(${FOCUSABLE_OR_DESCRIBED})`)) return statedRole(part);
   }
   const implied = Object.hasOwn(TAG_ROLES, element.localName) && TAG_ROLES[element.localName];
-  return (typeof implied === "function" ? implied(element) : implied) || "";
+  return (typeof implied === "object" ? implied[1](element) : implied) || "";
 }
 
-/** A selector for every element that may have this role, and some that don't. @param {string} role */
-export function mayHaveRole(role) {
-  const tags = Object.keys(TAG_ROLES).filter((tag) => TAG_ROLES[tag] === role || typeof TAG_ROLES[tag] === "function" || isNone(role));
-  return `:is([role], ${tags})`;
-}
+/** @type {() => Map<string, Element[]>} */
+const knownByRole = untilMutation(() => new Map());
 
-/** A role from outside ARIA itself, such as doc-toc, is only ever stated. @param {Element} element @param {string} role */
-export function hasRole(element, role) {
-  return ROLES.has(role) ? roleOf(element) === role : Boolean(element.getAttribute("role")?.split(/\s+/).includes(role));
+/** @param {string} role @returns {readonly Element[]} */
+export function withRole(role) {
+  // A role from outside ARIA itself, such as doc-toc, is only ever stated.
+  if (!ROLES.has(role)) return inAllRoots("[role]").filter((one) => one.getAttribute("role").split(/\s+/).includes(role));
+  let found = knownByRole().get(role);
+  if (!found) {
+    const tags = Object.keys(TAG_ROLES).filter((tag) => isNone(role) || (typeof TAG_ROLES[tag] === "string" ? TAG_ROLES[tag] : TAG_ROLES[tag][0]).split(" ").includes(role));
+    knownByRole().set(role, (found = inAllRoots(["[role]", ...tags].join()).filter((one) => roleOf(one) === role)));
+  }
+  return found;
 }
 
 /** The text that a reader sees. @param {Node} node @returns {string} */

@@ -17,11 +17,31 @@ let lastElementId = 0;
 /** Goes up whenever the DOM changes. */
 export let treeVersion = 0;
 
+/** What selectors match, until an element comes or goes, or an attribute that they name changes. @type {Map<string, Element[]>} */
+const selections = new Map();
+// An escape may spell any attribute, and other pseudo-classes change without a mutation.
+const UNSTEADY_SELECTOR = /\\|:(?!is\(|not\(|nth-of-type\()/;
+const QUOTED = /"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'/g;
+
 const mutations = new MutationObserver(noteMutation);
 
-function noteMutation() {
+/** @param {MutationRecord[]} [records] Without them, anything may have changed. */
+function noteMutation(records) {
   treeVersion++;
   clock.stirred = true;
+  /** @param {NodeList} nodes */
+  const hasElement = (nodes) => nodes.values().some((node) => node.nodeType === Node.ELEMENT_NODE);
+  if (!records || records.some((one) => one.type === "childList" && (hasElement(one.addedNodes) || hasElement(one.removedNodes)))) return selections.clear();
+  const changed = [...new Set(records.map((one) => one.attributeName?.toLowerCase()))];
+  for (const selector of selections.keys()) {
+    const named = `${selector.toLowerCase()} ${selector.includes(".") ? "class" : ""} ${selector.includes("#") ? "id" : ""}`;
+    if (changed.some((attribute) => attribute && named.includes(attribute))) selections.delete(selector);
+  }
+}
+
+function catchUpOnMutations() {
+  const records = mutations.takeRecords();
+  if (records.length) noteMutation(records);
 }
 
 /**
@@ -35,7 +55,7 @@ export function untilMutation(compute) {
   /** @type {T} */
   let value;
   return () => {
-    if (mutations.takeRecords().length) noteMutation();
+    catchUpOnMutations();
     if (version !== treeVersion) [value, version] = [compute(), treeVersion];
     return value;
   };
@@ -53,9 +73,15 @@ export const allRoots = untilMutation(() => {
   return roots;
 });
 
-/** @param {string} selector @returns {Loose[]} */
+/** @param {string} selector @returns {readonly Loose[]} */
 export function inAllRoots(selector) {
-  return allRoots().flatMap((root) => [...root.querySelectorAll(selector)]);
+  catchUpOnMutations();
+  let found = selections.get(selector);
+  if (!found) {
+    found = allRoots().flatMap((root) => [...root.querySelectorAll(selector)]);
+    if (!UNSTEADY_SELECTOR.test(selector.replace(QUOTED, ""))) selections.set(selector, found);
+  }
+  return found;
 }
 
 /** @param {ShadowRoot} root */

@@ -7,7 +7,7 @@ import { realm, realmCommands } from "../clock/realm.js";
 import { frameCallbacks } from "../clock/scheduler.js";
 import { Survey } from "../dom/boxes.js";
 import { isAboutToLoseFocus } from "../dom/focus.js";
-import { inAllRoots, treeVersion, untilMutation, watchRoots } from "../dom/tree.js";
+import { inAllRoots, treeVersion, watchRoots } from "../dom/tree.js";
 import { findAnimations, isFresh, playing, smilRoots, stepAnimations, stepSmil } from "../motion/animations.js";
 import { fullScreen } from "../motion/full_screen.js";
 import { refreshHover } from "../motion/hover.js";
@@ -33,8 +33,6 @@ const frame = {
   paintedVersion: -1,
   freshAnimation: false,
 };
-
-const escapingElements = untilMutation(() => inAllRoots(Object.keys(ESCAPING_ELEMENTS).join()));
 
 /** Whether anything moves by itself, other than animations. */
 function playsOtherwise() {
@@ -104,9 +102,8 @@ function surveyMotion(now) {
   setPainting(false);
   findAnimations(now);
   if (config.virtualTime) stepSmil(now);
-  for (const element of escapingElements()) {
-    const found = Object.entries(ESCAPING_ELEMENTS).find(([selector]) => element.matches(selector));
-    if (found && new Survey().of(element).shown) reportEscape(found[1]);
+  for (const [selector, words] of Object.entries(ESCAPING_ELEMENTS)) {
+    if (inAllRoots(selector).some((element) => new Survey().of(element).shown)) reportEscape(words);
   }
   frame.paintedVersion = treeVersion;
   frame.freshAnimation = glides.size > 0 || [...playing.keys()].some(isFresh);

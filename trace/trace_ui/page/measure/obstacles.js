@@ -4,15 +4,15 @@ import { listen } from "../clock/natives.js";
 import { centreOf, pageScroller, Survey } from "../dom/boxes.js";
 import { coversViewport } from "../dom/content.js";
 import { isInert, topModal } from "../dom/focus.js";
-import { elementAt, reaches } from "../dom/hits.js";
+import { reaches } from "../dom/hits.js";
 import { popupsAround } from "../dom/popups.js";
-import { describe, inAllRoots, lineage, treeVersion, untilMutation } from "../dom/tree.js";
+import { describe, inAllRoots, lineage, treeVersion } from "../dom/tree.js";
 
 // These bound the cost of a frame.
 const MAX_CONTROLS = 300;
 const MAX_TRIED = 24;
 
-const controls = untilMutation(() => inAllRoots("a[href], button, input, select, textarea, summary, [role=button], [role=tab], [tabindex='0'], h1").slice(0, MAX_CONTROLS));
+const CONTROLS = "a[href], button, input, select, textarea, summary, [role=button], [role=tab], [tabindex='0'], h1";
 
 /** @type {WeakSet<Element>} */
 const onceReachable = new WeakSet();
@@ -40,7 +40,7 @@ function obstacleTo(control, survey) {
   const [, ...above] = lineage(control);
   // A page may switch one control off, or one slide, but not a whole region with no sign of it.
   const region = above.findLast((one) => one.matches("[inert], [aria-hidden=true]") || survey.of(one).style.pointerEvents === "none");
-  const hit = elementAt(x, y);
+  const hit = survey.at(x, y);
   if (isInert(control, topModal())) return !region || isRegion(region) ? { reason: "inert" } : undefined;
   if (reaches(control, hit)) return region?.ariaHidden === "true" ? (isRegion(region) ? { reason: "aria-hidden" } : undefined) : null;
   if (survey.of(control).style.pointerEvents === "none") return region && isRegion(region) ? { reason: "no-pointer-events" } : undefined;
@@ -66,7 +66,7 @@ export function obstacles(survey, busy) {
   last.usable = false;
   if (busy) return { scrollLocked, overlaid: true };
   let blocked;
-  const shown = controls().values().filter((one) => survey.of(one).shown && survey.of(one).opacity > 0.01 && !one.matches(":disabled"));
+  const shown = inAllRoots(CONTROLS).values().take(MAX_CONTROLS).filter((one) => survey.of(one).shown && survey.of(one).opacity > 0.01 && !one.matches(":disabled"));
   for (const control of shown.take(MAX_TRIED)) {
     const found = obstacleTo(control, survey);
     if (found === null) onceReachable.add(control);

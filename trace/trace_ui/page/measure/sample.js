@@ -5,7 +5,7 @@ import { emit, listen } from "../clock/natives.js";
 import { centreOf, hundredths, intersect, ownSpace, rounded, Survey, windowBarsPx } from "../dom/boxes.js";
 import { controlAround, pageContent } from "../dom/content.js";
 import { focusedElement, focusState, isInert, topModal } from "../dom/focus.js";
-import { elementAt, isHovered, isTabbable, reaches } from "../dom/hits.js";
+import { isHovered, isTabbable, reaches } from "../dom/hits.js";
 import { elementsOf, labelled, MAX_MATCHES } from "../dom/locate.js";
 import { isWrapper, shownPopups } from "../dom/popups.js";
 import { contentOf } from "../dom/roles.js";
@@ -48,20 +48,21 @@ function probe(element, shown, survey) {
     takesPointer ||= pointer;
     takesKeys ||= keys;
   }
-  if (isReachable(element, shown)) return { takesPointer, takesKeys };
+  if (isReachable(element, survey)) return { takesPointer, takesKeys };
   const { x, y } = centreOf(shown);
   const popup = popupOver(element, survey);
-  return { takesPointer, takesKeys, coveredBy: describe(elementAt(x, y) ?? document.documentElement), behind: popup && describe(popup) };
+  return { takesPointer, takesKeys, coveredBy: describe(survey.at(x, y) ?? document.documentElement), behind: popup && describe(popup) };
 }
 
-/** @param {Element} element @param {Box} shown */
-function isReachable(element, shown) {
-  return PROBES.some(([x, y]) => reaches(element, elementAt(shown.x + shown.width * x, shown.y + shown.height * y)));
+/** @param {Element} element One that is shown. @param {Survey} survey */
+function isReachable(element, survey) {
+  const shown = /** @type {Box} */ (survey.of(element).shown);
+  return PROBES.some(([x, y]) => reaches(element, survey.at(shown.x + shown.width * x, shown.y + shown.height * y)));
 }
 
 /** The dialogs and menus that the user can see and click in. @param {Survey} survey */
 function openPopups(survey) {
-  return shownPopups(survey).filter((popup) => isReachable(popup, /** @type {Box} */ (survey.of(popup).shown)));
+  return shownPopups(survey).filter((popup) => isReachable(popup, survey));
 }
 
 /** An open dialog or menu that the user is in, and that this element is not. @param {Element} element @param {Survey} survey */
@@ -194,7 +195,7 @@ export function sampleTop() {
     height: innerHeight,
     barsPx: windowBarsPx(),
     targets: Object.fromEntries([...names].map((targetName) => [targetName, inFrame.has(targetName) ? [] : measurer.matches(targetName)])),
-    focus: focusState(),
+    focus: focusState(measurer.survey),
     page: { route: digest(`${clock.origin} ${location.pathname}${location.hash}`), query: digest(location.search), formsSent },
     fragmentVisits,
     content: pageContent(measurer.survey),

@@ -2,7 +2,7 @@
 
 import { clock, nativeTasksDone, schedule } from "../clock/clock.js";
 import { escapes, guarded, listen, native, realDelay, reportEscape, wrap, wrapClass, wrapProperty, wrapWithCallback } from "../clock/natives.js";
-import { inAllRoots, untilMutation, watchRoots } from "../dom/tree.js";
+import { inAllRoots, watchRoots } from "../dom/tree.js";
 
 const HAVE_CURRENT_DATA = 2;
 const NETWORK_LOADING = 2;
@@ -25,7 +25,7 @@ export const players = new Map();
 const realMedia = Object.fromEntries(
   ["playbackRate", "defaultPlaybackRate", "currentTime"].map((key) => [key, wrapProperty(HTMLMediaElement.prototype, key, {})]),
 );
-export const mediaElements = untilMutation(() => inAllRoots("video, audio"));
+export const mediaElements = () => inAllRoots("video, audio");
 
 /** @param {HTMLMediaElement} media */
 function playerOf(media) {

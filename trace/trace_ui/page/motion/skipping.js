@@ -4,7 +4,7 @@
 import { clock } from "../clock/clock.js";
 import { listen, standIn } from "../clock/natives.js";
 import { frameCallbacks } from "../clock/scheduler.js";
-import { inAllRoots, untilMutation, watchRoots } from "../dom/tree.js";
+import { inAllRoots, paintedChildren, paintedSubtree, watchRoots } from "../dom/tree.js";
 import { looping, playing } from "./animations.js";
 import { intersectionObservers } from "./intersections.js";
 
@@ -17,26 +17,40 @@ const MAX_POSES = 240;
 
 /** A number for each state of the animations that was drawn since anything else happened. @type {Map<string, number>} */
 const drawnPoses = new Map();
-/** @type {WeakMap<Animation, boolean>} */
-const paintOnly = new WeakMap();
-const lazyElements = untilMutation(() => inAllRoots("[loading=lazy]"));
+/** @type {WeakMap<Animation, string[]>} */
+const knownKeys = new WeakMap();
 /** The page uses content-visibility: auto, which watches for intersections as an observer does. */
 let skipsContent = false;
 let stirredBefore = true;
 
 /** @param {Animation} animation */
-function onlyPaints(animation) {
-  if (!paintOnly.has(animation)) {
-    const keyframes = animation.effect instanceof KeyframeEffect ? animation.effect.getKeyframes() : [];
-    paintOnly.set(animation, keyframes.flatMap(Object.keys).every((key) => PAINT_ONLY.test(key)));
-  }
-  return paintOnly.get(animation);
+function keysOf(animation) {
+  if (!knownKeys.has(animation)) knownKeys.set(animation, animation.effect instanceof KeyframeEffect ? animation.effect.getKeyframes().flatMap(Object.keys) : []);
+  return knownKeys.get(animation) ?? [];
+}
+
+/** @param {Animation} animation */
+const onlyPaints = (animation) => keysOf(animation).every((key) => PAINT_ONLY.test(key));
+
+/**
+ * The browser draws a box with text anew at each fraction of a pixel, on a used tile whose last column it does not clear.
+ * So those pixels depend on the frames that were drawn before.
+ * @param {Loose} animation
+ */
+function movesText(animation) {
+  /** @param {Element} element */
+  const hasText = (element) =>
+    element.matches("input, textarea, select, li, summary, use, iframe, object, embed, video, audio") ||
+    [...paintedChildren(element)].some((child) => child instanceof Text && child.data.trim()) ||
+    ["::before", "::after"].some((pseudo) => !/^(none|normal|" *")$/.test(getComputedStyle(element, pseudo).content));
+  const { target } = animation.effect ?? {};
+  return target && keysOf(animation).some((key) => /^(transform|translate|scale|rotate)$/.test(key)) && paintedSubtree(target).some(hasText);
 }
 
 /** The frame after any stir is real too, for the events that it queued. */
 function onlyGlides() {
   if (clock.stirred || stirredBefore || frameCallbacks.waiting.size || intersectionObservers.size || skipsContent) return false;
-  return lazyElements().every((element) => element.complete) && [...playing.keys()].every(onlyPaints);
+  return inAllRoots("[loading=lazy]").every((element) => element.complete) && [...playing.keys()].every(onlyPaints);
 }
 
 /**
@@ -47,6 +61,7 @@ function onlyGlides() {
 export function planFrame({ quiet, picture }) {
   if (!quiet || !onlyGlides()) return (drawnPoses.clear(), { real: true });
   if (!picture) return { real: looping.wrapped };
+  if ([...playing.keys()].some(movesText)) return { real: true };
   const state = [...playing.keys()].map((animation) => animation.effect?.getComputedTiming().progress?.toFixed(9)).join();
   const known = drawnPoses.has(state);
   if (!known && drawnPoses.size < MAX_POSES) drawnPoses.set(state, drawnPoses.size);
