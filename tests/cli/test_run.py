@@ -1,10 +1,12 @@
 import json
 import os
+import re
 import shutil
 import subprocess
 
 import pytest
 
+import trace_ui
 from tests.cli.process import ROOT, TRACE, complaints, contents, report, trace, write_project, write_scenario
 from trace_ui.builds.server import serve
 
@@ -78,7 +80,13 @@ def test_contexts_and_known_failures(project):
 def test_a_visual_difference_fails_only_on_request(project):
     (project / "moved.html").write_text((project / "good.html").read_text().replace("left: 20px", "left: 60px"))
     command = ["run", "open.scenario.json", "--baseline", "good.html", "--candidate", "moved.html"]
-    assert [trace(project, *command, *flag).returncode for flag in ([], ["--fail-on-unclaimed"])] == [0, 1]
+    flags = [], ["--fail-on-unclaimed", "--pictures-url", "https://ci.test/7/"]
+    assert [trace(project, *command, *flag).returncode for flag in flags] == [0, 1]
+    proofs = re.findall(r"!\[.*\]\(https://ci.test/7/(.*)\)", (project / "trace-report/summary.md").read_text("utf-8"))
+    assert proofs
+    assert all((project / "trace-report" / proof).is_file() for proof in proofs)
+    with pytest.raises(trace_ui.TraceError, match="Give an address"):
+        trace_ui.run(project / "open.scenario.json", candidate="good.html", pictures_url="https://me:secret@ci.test")
     assert trace(project, "judge", "trace-report", "open.scenario.json").returncode == 1
     assert trace(project, *command, "--fail-on-unclaimed", "--no-frames").returncode == 2
 

@@ -1,13 +1,11 @@
 """The arguments, options and ways of printing that commands share."""
 
-from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
-from urllib.parse import urlsplit
 
 import typer
 
-from trace_ui.report.text import printable
+from trace_ui.report.text import ADDRESS_REMEDY, is_web_address, printable
 
 DEFAULT_OUT = Path("trace-report")
 
@@ -31,14 +29,9 @@ def complete_build(incomplete: str) -> list[str]:
 
 
 def web_address(text: str | None) -> str | None:
-    if text is None:
-        return None
-    with suppress(ValueError):
-        parts = urlsplit(text)
-        plain = text.isprintable() and not (parts.username or parts.query or parts.fragment or parts.port == 0)
-        if parts.scheme in ("http", "https") and parts.hostname and plain:
-            return text
-    raise typer.BadParameter("Give an address such as https://example.com/folder, with no password or query.")
+    if text is not None and not is_web_address(text):
+        raise typer.BadParameter(ADDRESS_REMEDY)
+    return text
 
 
 Candidate = Annotated[

@@ -11,6 +11,7 @@ from trace_ui.cli.options import (
     FailOnUnclaimed,
     Jobs,
     Out,
+    PicturesUrl,
     ShardOption,
     Video,
 )
@@ -28,6 +29,7 @@ def command(
     no_frames: Annotated[bool, typer.Option("--no-frames", help="Skip pixels. The verdicts are the same.")] = False,
     fail_on_unclaimed: FailOnUnclaimed = False,
     video: Video = False,
+    pictures_url: PicturesUrl = None,
     record_har: Annotated[
         bool, typer.Option("--record-har", help="Write the server's answers to each scenario's HAR file.")
     ] = False,
@@ -51,6 +53,7 @@ def command(
             frames=not no_frames,
             fail_on_unclaimed=fail_on_unclaimed,
             video=video,
+            pictures_url=pictures_url,
             record_har=record_har,
             shard=shard,
             runner=runner,

@@ -17,6 +17,7 @@ from trace_ui.report.html.early_patches import EarlyPatches
 from trace_ui.report.progress import Progress
 from trace_ui.report.run_folder import Replayed, add_scenario, write_run
 from trace_ui.report.shell import shell_line
+from trace_ui.report.text import ADDRESS_REMEDY, is_web_address
 from trace_ui.result import RESULT_FILE, Result, ScenarioResult
 from trace_ui.runner.replay import Outcome, Replay
 from trace_ui.runner.runner import Batch, results_of
@@ -41,6 +42,8 @@ class Run(Settings):
     frames: bool = True
     fail_on_unclaimed: bool = False
     video: bool = False
+    pictures_url: str | None = None
+    """Where the output folder will be served. summary.md then shows the proofs."""
     record_har: bool = False
     shard: str | None = None
     command: str | None = None
@@ -60,6 +63,8 @@ class Run(Settings):
             raise TraceError("--record-har records the answers of one build. Leave out --baseline.")
         if self.video and not self.frames:
             raise TraceError("--video is made of frames. Leave out --no-frames.")
+        if self.pictures_url is not None and not is_web_address(self.pictures_url):
+            raise TraceError(f"`pictures_url` is not usable. {ADDRESS_REMEDY}")
 
 
 def run(job: Run, progress: Progress) -> Result:
@@ -103,7 +108,9 @@ def run(job: Run, progress: Progress) -> Result:
         progress.step("Writing the report")
         gc.collect()
         patch_store = early.patch_store if early and not scenarios[0].replay_error else None
-        return write_run(scenarios, folder, shard=shard, video=job.video, patch_store=patch_store)
+        return write_run(
+            scenarios, folder, shard=shard, video=job.video, patch_store=patch_store, pictures_url=job.pictures_url
+        )
 
 
 def _replays(

@@ -2,6 +2,7 @@
 
 import re
 from typing import TYPE_CHECKING
+from urllib.parse import urlsplit
 
 if TYPE_CHECKING:
     from trace_ui.result import RequirementResult, ScenarioResult
@@ -9,6 +10,17 @@ if TYPE_CHECKING:
 # Control characters, line separators, the marks that reorder text, and what XML cannot hold.
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 _MAX_ENTRIES = 3
+ADDRESS_REMEDY = "Give an address such as https://example.com/folder, with no password or query."
+
+
+def is_web_address(text: str) -> bool:
+    """Whether a path can be appended to it, and it can be shown without giving away a secret."""
+    try:
+        parts = urlsplit(text)
+        plain = text.isprintable() and not (parts.username or parts.query or parts.fragment or parts.port == 0)
+    except ValueError:
+        return False
+    return parts.scheme in ("http", "https") and bool(parts.hostname) and plain
 
 
 def printable(text: str) -> str:
