@@ -4,19 +4,25 @@ import json
 import threading
 import time
 from contextlib import contextmanager
-from types import SimpleNamespace
+from dataclasses import replace
 
 import pytest
 from playwright.sync_api import sync_playwright
 from websockets.sync.server import serve
 
 from tests.replay.pages import CLICK, FRAME, clicked, hashes, notes, page, server, times, wait
+from trace_ui.builds.resolve import resolve_build
 from trace_ui.driver.chromium.locate import find_browser
+from trace_ui.explore.failures import verdicts_of
 from trace_ui.explore.fuzzing.planner import Planner
+from trace_ui.explore.policies.fuzzer import Path, Plan
+from trace_ui.replay.network.habits import Habits, cue_of
 from trace_ui.replay.network.live import LiveServers
 from trace_ui.replay.options import Options
 from trace_ui.replay.session import Session
 from trace_ui.replay.session import script as own_actions
+from trace_ui.runner.runner import Runner
+from trace_ui.runner.search import Search
 from trace_ui.scenario.model import Scenario
 
 DONE = "<p data-trace-id=done hidden>42</p>"
@@ -248,14 +254,65 @@ def test_a_search_spends_little_real_time_on_an_idle_socket_for_what_never_shows
     assert len(paced) >= 300 and sum(paced) == 15
 
 
-@pytest.mark.parametrize(("scripted", "paced_ms"), [(True, [1900, 2100, 9900]), (False, [1900])])
-def test_a_generated_session_keeps_pace_for_less_long_once_the_server_has_answered(scripted, paced_ms):
-    live = LiveServers(SimpleNamespace(patience_s=10), [])
-    live.scripted, source = scripted, live.add("ws://server/", 0)
-    live.ask(source, 0, by_input=True)
-    assert live.in_use(9900)
-    live.heard(source, 0, changed_page=True, on_time=True)
-    assert [ms for ms in (1900, 2100, 9900, 10_100) if live.in_use(ms)] == paced_ms
+def work(socket):
+    """Each job ends with the same words, but for a number. A slow one says more after them."""
+    for number, job in enumerate(socket):
+        socket.send(f"idle {number}" if job != "slow" else "started")
+        if job != "quick":
+            time.sleep(0.6)
+            socket.send("done")
+
+
+def worker_page(address, job):
+    heard = f"document.title = data; note(data); if (data == 'done') {SHOW}; go.dataset.said = data"
+    script = f"const s = new WebSocket('{address}'); s.onmessage = ({{data}}) => {{ {heard} }}"
+    return page(f"s.send({job})", DONE, script + "; const go = document.querySelector('button')")
+
+
+def test_a_hasty_replay_waits_after_the_words_that_news_has_followed_and_not_after_last_words(record, paced):
+    with socket_server(work) as address:
+        quick, slow = worker_page(address, "'quick'"), worker_page(address, "'slow'")
+        twice = {"actions": [CLICK, wait(100), CLICK]}
+        patient = record(quick, twice)
+        assert sum(paced) > 100
+        paced.clear()
+        assert record(quick, twice, hasty=True).samples == patient.samples
+        assert not any(paced[-100:])
+        assert [notes(record(slow, clicked(100), hasty=True)) for _ in range(2)] == [["started", "done"]] * 2
+
+
+def test_cues_that_nothing_is_known_of_get_a_share_of_the_time():
+    habits, (known, new) = Habits(), (cue_of("ws://a:1/", words) for words in (b"one", b"two"))
+    assert known == cue_of("ws://a:1/7f3a", b"one") != cue_of("ws://a:2/", b"one")
+    habits.note_news(known)
+    habits.note_wait(known, 60)
+    assert habits.is_promising(new)
+    habits.note_wait(new, 60)
+    assert habits.is_promising(known) and not habits.is_promising(new)
+    assert [habits.note_silence(known) or habits.ends_talk(known) for _ in range(3)] == [False, False, True]
+
+
+@pytest.mark.parametrize("in_setup", [False, True], ids=["a failure", "a set-up"])
+def test_a_search_that_a_server_fools_with_its_last_word_reports_nothing(monkeypatch, tmp_path, in_setup):
+    monkeypatch.setattr(Habits, "is_promising", lambda *_: False)
+    steps = {"setup": [CLICK, wait(1500), {"kind": "press", "key": "Enter"}, WAIT_FOR_DONE]} if in_setup else {}
+    owed = {**SHOWN, "after": "!!document.querySelector('button').dataset.said", "withinMs": 1500, "optional": True}
+    scenario = Scenario.model_validate({**steps, "actions": [CLICK], "requirements": [owed]})
+    with socket_server(work) as address:
+        # Enter before the server is done spoils the set-up.
+        spoil = (
+            "<script>onkeydown = (event) => event.preventDefault() ?? (document.title == 'done' || s.close())</script>"
+        )
+        (tmp_path / "index.html").write_text(worker_page(address, "'sly'") + spoil)
+        with Runner(1) as runner, runner.batch([resolve_build(str(tmp_path))]) as batch:
+            search = Search(batch, tmp_path, guarded=True)
+            explored = search.explore(Plan(number=1, seed="", scenario=scenario, start=Path(), inputs=1)).result()
+            assert not explored.verdicts.error
+            if not in_setup:
+                replay = search.replay(scenario)
+                hasty = batch.play(replace(replay, options=replace(replay.options, hasty=True)))
+                [sighting] = verdicts_of(hasty.recording, hasty.url).sightings
+                assert search.attempt(scenario, sighting.failure).result().candidate.statuses == ("held",)
 
 
 def test_a_recording_replays_exactly_with_no_server_and_holds_no_credential(record, tmp_path):

@@ -50,6 +50,11 @@ class Options:
     """The date of a run that has a live server, which may hand out tokens that hold only now."""
     live_server: bool = False
     """Other replays may be talking to the same one."""
+    hasty: bool | None = None
+    """Wait for a live server only where its habits give a reason. What such a replay shows has to be confirmed.
+
+    By default, a replay is hasty if a policy chooses its actions under a wary guard.
+    """
     virtual_time: bool = True
     """False lets the page run on real time, as a control."""
     skip_frames: bool = True

@@ -67,6 +67,8 @@ class Session:
         self._guard = guard
         self._may_rename = bool(guard and guard.wary)
         self.guard_was_hit = False
+        self.hurried = False
+        """Once it has ended: it was hasty, and did not wait where a patient one would have."""
         self.renamed: set[str] = set()
         """Under a wary guard: the targets that lost an element only because its words changed."""
         self.answers: tuple[Entry, ...] = ()
@@ -114,13 +116,12 @@ class Session:
                 return cast(T, end.value)
             # One that is not the scenario's own next takes its place in the recording's scenario.
             index, planned = len(recording.actions), recording.scenario.actions
-            own = planned[index : index + 1] == (action,)
-            if not own:
+            if planned[index : index + 1] != (action,):
                 engines.require(self._browser.engine, needs_of_action(action, action.kind))
                 recording.scenario = recording.scenario.model_copy(update={"actions": (*planned[:index], action)})
             if action.effect != "watches":
                 self._note_renaming()
-            with self._waiting.during(action, planned=own):
+            with self._waiting.during(action):
                 recording.actions.append(self._performer.perform(action, index))
         return None
 
@@ -170,7 +171,8 @@ class Session:
         self._gate = Gate(scenario, origin_of(self._url), options, secrets)
         driver.on(HeadersSeen, self._note_headers)
         driver.on(RequestMade, self._note_request)
-        self._network = Traffic(driver, self._gate, headers, timed=options.virtual_time)
+        self._network = Traffic(driver, self._gate, headers, timed=options.virtual_time, hasty=bool(options.hasty))
+        self._exit.callback(lambda: setattr(self, "hurried", self._network.live.hurried))
         config = {
             "epochMs": self._gate.now_s * 1000,
             "identity": self._gate.identity,

@@ -38,13 +38,12 @@ class Waiting:
         live.awaited = self._awaited
 
     @contextmanager
-    def during(self, action: Action, *, planned: bool = True) -> Iterator[None]:
+    def during(self, action: Action) -> Iterator[None]:
         """An action that takes longer than it says is waiting for its target."""
         own_frames = 0 if isinstance(action, WaitFor) else frames_in(action.takes_ms) + _INPUT_FRAMES
         self._overdue_frame = self._recorder.frame + own_frames
         brief = self._searching and self._recording and not isinstance(action, WaitFor)
         self._given_up_frame = self._overdue_frame + _SEARCH_WAIT_FRAMES if brief else math.inf
-        self._live.scripted &= planned
         self._live.setting_up = not self._recording
         yield
         self._overdue_frame, self._live.setting_up = math.inf, False
@@ -53,9 +52,14 @@ class Waiting:
         self._recording = True
 
     def _awaited(self) -> bool:
-        if self._overdue_frame <= self._recorder.frame < self._given_up_frame:
+        overdue = self._overdue_frame <= self._recorder.frame < self._given_up_frame
+        if not self._recording:
+            return overdue or has_no_target(self._recorder.recording)
+        if overdue and self._given_up_frame == math.inf:
             return True
-        return self._live.scripted and self._unmet() if self._recording else has_no_target(self._recorder.recording)
+        wanted = overdue or self._unmet()
+        self._live.hurried |= wanted and self._live.hasty
+        return wanted and not self._live.hasty
 
     def _unmet(self) -> bool:
         """Whether the time of an `eventually` is running out."""

@@ -51,19 +51,28 @@ class Outcome:
     """With `Options.keep_answers`."""
     self_contained: bool = False
     """See `Traffic.self_contained`."""
+    hurried: bool = False
+    """See `Session.hurried`."""
 
 
 def perform(replay: Replay, browser: Browser) -> Outcome:
     """A build that fails is an outcome like any other."""
     # A second try starts from the same policy as the first.
     url, policy = replay.build.url, deepcopy(replay.policy)
-    options = replace(replay.options, served=replay.build.served)
+    # What a policy does under a wary guard is no user's session, and gives no verdict by itself.
+    hasty = (
+        bool(policy and replay.guard and replay.guard.wary) if replay.options.hasty is None else replay.options.hasty
+    )
+    options = replace(replay.options, served=replay.build.served, hasty=hasty)
+    session = Session(browser, replay.scenario, url, options, replay.guard)
     try:
-        with Session(browser, replay.scenario, url, options, replay.guard) as session:
+        with session:
             found = session.play(policy or partial(script, on_action=replay.on_action))
             recording = session.finish()
     except ReplayError as error:
         crashed = isinstance(error, BrowserGoneError)
+        if session.hurried and not crashed:
+            return perform(replace(replay, options=replace(replay.options, hasty=False)), browser)
         return Outcome(url=url, error=without_credentials(str(error)), crashed=crashed, policy=policy)
     if replay.options.live_server and NEEDLESS_IDS in recording.unheld:
         return perform(replace(replay, options=replace(replay.options, live_server=False), on_action=None), browser)
@@ -74,6 +83,7 @@ def perform(replay: Replay, browser: Browser) -> Outcome:
         found=found,
         answers=session.answers,
         self_contained=session.self_contained,
+        hurried=session.hurried,
         guard_was_hit=session.guard_was_hit,
         renamed=frozenset(session.renamed),
     )

@@ -1,5 +1,6 @@
 """The replays that fuzzing and reducing ask for. Each is judged beside its browser, and only verdicts come back."""
 
+import dataclasses
 from concurrent.futures import Future
 from dataclasses import dataclass
 from functools import partial
@@ -39,6 +40,8 @@ class Search:
     """`Verdicts.gaps` of the user's own session, once that is known."""
     own_actions: tuple[Action, ...] = ()
     """The user's own session. Whole and unchanged, it may press what looks harmful."""
+    own_holds: bool = False
+    """That session has shown no failure at full patience, so it can be done again in haste."""
     answers: dict[tuple[str, int], tuple[Entry, ...]] | None = None
     """Given an empty one, only a scenario's first replay on each build may write, and its answers serve the rest."""
 
@@ -56,6 +59,7 @@ class Search:
             trust_setup=self.trust_setup,
             keep_answers=self.answers is not None and earlier is None,
             earlier_answers=earlier,
+            hasty=True if explorer and self.own_holds else None,
         )
         return Replay(
             scenario=scenario,
@@ -88,19 +92,23 @@ class Search:
         return Trial(*(verdicts for verdicts, _ in sides)), Masks(scenario, sides[0][1] or scenario)
 
     def _attempt(self, scenario: Scenario, failure: Failure) -> Trial:
-        trial = Trial(self._judged(scenario, -1)[0])
+        trial = Trial(self._judged(scenario, -1, failure)[0])
         if self.batch.builds[1:] and trial.shows(failure):
             return Trial(trial.candidate, self._judged(scenario, 0)[0])
         return trial
 
-    def _judged(self, scenario: Scenario, side: int) -> tuple[Verdicts, Scenario | None]:
+    def _judged(self, scenario: Scenario, side: int, sought: Failure | None = None) -> tuple[Verdicts, Scenario | None]:
+        """Most generated sessions don't show the `sought` failure, so they get full patience only once they have."""
         # A part of the user's own session goes only where the user meant it to.
         generated = self.guarded and any(
             one.effect != "watches" and one not in self.own_actions for one in scenario.actions
         )
-        verdicts, saved, answers = self.batch.conclude(
-            self.replay(scenario, side), partial(_judged, self.own_gaps, generated)
-        )
+        replay, conclude = self.replay(scenario, side), partial(_judged, self.own_gaps, generated)
+        for hasty in (True, False) if sought and generated else (False,):
+            timed = dataclasses.replace(replay, options=dataclasses.replace(replay.options, hasty=hasty))
+            verdicts, saved, answers, hurried = self.batch.conclude(timed, conclude)
+            if not (hurried and sought and Trial(verdicts).shows(sought)):
+                break
         if self.answers is not None:
             self.answers.setdefault((scenario.name, side % len(self.batch.builds)), answers)
         return verdicts, saved
@@ -108,14 +116,14 @@ class Search:
 
 def _judged(
     own_gaps: frozenset[str] | None, generated: bool, outcome: Outcome
-) -> tuple[Verdicts, Scenario | None, tuple[Entry, ...]]:
-    """With the scenario as the recording has it, and what the server said."""
+) -> tuple[Verdicts, Scenario | None, tuple[Entry, ...], bool]:
+    """With the scenario as the recording has it, what the server said, and whether it was hurried."""
     if not (recording := outcome.recording):
-        return Verdicts(error=outcome.error), None, ()
+        return Verdicts(error=outcome.error), None, (), False
     verdicts = verdicts_of(recording, outcome.url, own_gaps, Scope(recording, outcome.renamed) if generated else None)
     if outcome.guard_was_hit:
         verdicts = replace(verdicts, done=max(len(recording.actions) - 1, 0), problem=GUARD_HIT)
-    return verdicts, recording.scenario, outcome.answers
+    return verdicts, recording.scenario, outcome.answers, outcome.hurried
 
 
 def _explored(own_gaps: frozenset[str] | None, outcome: Outcome) -> Explored:

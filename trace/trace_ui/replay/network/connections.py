@@ -168,7 +168,11 @@ class Connections:
         for _ in range(_MAX_GAPS):
             signals += one.arrived
             one.arrived.clear()
-            if not signals or signals[-1].kind == "close" or not driver.until(lambda: one.arrived, _GAP_S):
+            if not signals or signals[-1].kind == "close":
+                break
+            if signals[-1].kind == "data" and self._live.is_last_word(one.source, signals[-1].content):
+                break
+            if not driver.until(lambda: one.arrived, _GAP_S):
                 break
         return signals
 
@@ -193,7 +197,7 @@ class Connections:
             one.source.dialling = False
             if spoke:
                 changed = not self._signs(now_ms) <= before
-                self._live.heard(one.source, now_ms, changed_page=changed, on_time=on_time)
+                self._live.heard(one.source, now_ms, signals[-1].content, changed_page=changed, on_time=on_time)
 
     def _signs(self, now_ms: float) -> set[object]:
         """A new one of these shows that the page has changed, or is about to."""
@@ -265,7 +269,7 @@ class Connections:
         self._record(one, news.at, signal, sent=True)
         if one.source:
             one.listen_ms = min(one.listen_ms, next_frame_ms)
-            self._live.ask(one.source, news.at, by_input=news.cause > LOAD)
+            self._live.ask(one.source, news.at, signal.content, by_input=news.cause > LOAD)
         elif one.script and (cues := one.script.replies(signal)) is not None:
             self._cue(one, news.at, cues)
         else:

@@ -1,7 +1,8 @@
 """Keeps virtual time from outrunning a live server that may have something to say.
 
-While a message may be on its way, a frame takes at least as long as a real one. A connection that only idles costs
-nothing: nobody has asked anything of it, and what it says leaves the page as it is.
+While a message may be on its way, the clock does not get ahead of real time. A connection that only idles costs
+nothing: nobody has asked anything of it, and what it says leaves the page as it is. A hasty replay has the same virtual
+times as a patient one, but spends real time only where the server's habits give a reason.
 """
 
 import math
@@ -10,14 +11,16 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from trace_ui.driver.protocol import Driver
-from trace_ui.recording.model import FRAME_MS
+from trace_ui.replay.network.habits import HABITS, cue_of
 
 # How long a connection that has said nothing yet may be about to.
 _FIRST_WORD_MS = 5000
 # What the page sends later than this after connecting, with no input behind it, is taken for a heartbeat.
 _GREETING_MS = 500
-# How long a generated session keeps pace after a connection's last use. What it finds is confirmed at full patience.
-_SEARCH_IN_USE_MS = 2000
+# How long a hasty replay keeps pace after a cue, once the server has answered.
+_HASTY_MS = 2000
+# A cue that this much real time has followed, and no news, was the last word.
+_SILENCE_S = 1
 
 
 @dataclass(eq=False)
@@ -31,59 +34,79 @@ class Source:
     in_use_until_ms: float = -math.inf
     owes_until_ms: float = -math.inf
     """It has not answered what it was last asked."""
+    cue: int = 0
+    """The last thing on it that news may follow: it opened, the page asked or wrote, or a message changed the page."""
+    cue_ms: float = 0
+    silent_at_s: float = math.inf
+    promising: bool = True
 
     def idles(self, now_ms: float) -> bool:
         return self.spoken and now_ms >= self.in_use_until_ms
 
+    def may_speak(self, now_ms: float) -> bool:
+        first_word_ms = -math.inf if self.spoken else self.start_ms + _FIRST_WORD_MS
+        return now_ms < max(self.in_use_until_ms, self.owes_until_ms, first_word_ms)
+
 
 class LiveServers:
-    def __init__(self, driver: Driver, unheld: list[str]) -> None:
+    def __init__(self, driver: Driver, unheld: list[str], *, hasty: bool) -> None:
         self._driver = driver
         self._unheld = unheld
         self._sources: list[Source] = []
         self._patience_ms = driver.patience_s * 1000
-        self._frame_began_s = -math.inf
+        self._zero_s: float | None = None
+        """While it keeps pace: the real time that stands for virtual time 0."""
+        self.hasty = hasty
+        self.hurried = False
+        """It did not wait where a patient replay would have."""
         self.requests = 0
         """How many the page has made."""
         self.any_yet = False
-        self.scripted = True
-        """The actions are a scenario's own, and not those of a search, which makes up for a miss in numbers."""
         self.setting_up = False
         """The set-up's inputs are not told from the load."""
         self.awaited: Callable[[], bool] = lambda: False
         """Whether the scenario is waiting for something that the page does not show yet."""
 
-    @property
-    def _in_use_ms(self) -> float:
-        return self._patience_ms if self.scripted else min(self._patience_ms, _SEARCH_IN_USE_MS)
-
     def add(self, url: str, now_ms: float) -> Source:
         self.any_yet = True
-        self._sources.append(Source(url.partition("?")[0], now_ms))
-        return self._sources[-1]
+        self._sources.append(source := Source(url.partition("?")[0], now_ms))
+        self._cue(source, now_ms, b"")
+        return source
 
     def remove(self, source: Source) -> None:
         if source in self._sources:
             self._sources.remove(source)
 
-    def ask(self, source: Source, now_ms: float, *, by_input: bool) -> None:
+    def ask(self, source: Source, now_ms: float, words: bytes = b"", *, by_input: bool) -> None:
         if by_input or self.setting_up:
-            source.in_use_until_ms, source.owes_until_ms = now_ms + self._in_use_ms, now_ms + self._patience_ms
+            source.in_use_until_ms = source.owes_until_ms = now_ms + self._patience_ms
         elif now_ms < source.start_ms + _GREETING_MS:
             source.owes_until_ms = now_ms + _FIRST_WORD_MS
+        else:
+            return
+        self._cue(source, now_ms, words and b">" + words)
 
-    def note_write(self, now_ms: float) -> None:
+    def note_write(self, now_ms: float, request: str) -> None:
         """The outcome of a request may come on any connection."""
         for source in self._sources:
-            source.in_use_until_ms = now_ms + self._in_use_ms
+            source.in_use_until_ms = now_ms + self._patience_ms
+            self._cue(source, now_ms, request.encode(errors="replace"))
 
-    def heard(self, source: Source, now_ms: float, *, changed_page: bool, on_time: bool) -> None:
+    def heard(self, source: Source, now_ms: float, words: bytes = b"<", *, changed_page: bool, on_time: bool) -> None:
         """`on_time` if the clock stood until it came."""
         source.spoken, source.owes_until_ms = True, -math.inf
         if changed_page:
-            source.in_use_until_ms = now_ms + self._in_use_ms
             if not on_time:
+                HABITS.note_news(source.cue)
                 self._unheld.append(f"the timing of live messages from {source.place} (--record-har makes it exact)")
+            source.in_use_until_ms = now_ms + self._patience_ms
+            self._cue(source, now_ms, words)
+
+    def is_last_word(self, source: Source, words: bytes) -> bool:
+        """Whether the clock need not stand for more after this message."""
+        last = self.hasty and HABITS.ends_talk(cue_of(source.place, words))
+        self.hurried |= last
+        return last
 
     def owes(self, now_ms: float) -> bool:
         return any(now_ms < source.owes_until_ms for source in self._sources)
@@ -96,8 +119,25 @@ class LiveServers:
 
     def pace(self, now_ms: float) -> bool:
         """Call before each frame. True if it keeps to real time."""
-        silent = any(not one.spoken and now_ms < one.start_ms + _FIRST_WORD_MS for one in self._sources)
-        if paced := self.in_use(now_ms) or (silent and self.scripted) or self.is_awaited():
-            self._driver.until(lambda: False, self._frame_began_s + FRAME_MS / 1000 - time.monotonic())
-        self._frame_began_s = time.monotonic()
-        return paced
+        began_s = time.monotonic()
+        for one in self._sources:
+            if began_s >= one.silent_at_s:
+                one.silent_at_s = math.inf
+                HABITS.note_silence(one.cue)
+        speakers = [one for one in self._sources if one.may_speak(now_ms)]
+        hopes = [one for one in speakers if one.promising and now_ms < max(one.cue_ms + _HASTY_MS, one.owes_until_ms)]
+        if not ((hopes if self.hasty else speakers) or self.is_awaited()):
+            self.hurried |= bool(speakers)
+            self._zero_s = None
+            return False
+        # The time that the page's own work has taken is the server's too.
+        self._zero_s = self._zero_s or began_s - now_ms / 1000
+        self._driver.until(lambda: False, self._zero_s + now_ms / 1000 - began_s)
+        if self.hasty and hopes:
+            HABITS.note_wait(hopes[0].cue, time.monotonic() - began_s)
+        return True
+
+    def _cue(self, source: Source, now_ms: float, words: bytes) -> None:
+        source.cue, source.cue_ms = cue_of(source.place, words), now_ms
+        source.promising, source.silent_at_s = HABITS.is_promising(source.cue), time.monotonic() + _SILENCE_S
+        self._zero_s = None

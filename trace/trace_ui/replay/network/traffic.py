@@ -51,7 +51,7 @@ class Transfer:
 
 
 class Traffic:
-    def __init__(self, driver: Driver, gate: Gate, headers: dict[str, str], *, timed: bool) -> None:
+    def __init__(self, driver: Driver, gate: Gate, headers: dict[str, str], *, timed: bool, hasty: bool) -> None:
         self._driver = driver
         self._gate = gate
         self._headers = headers
@@ -72,7 +72,7 @@ class Traffic:
         """Something reached the page outside a landing."""
         self.on_finish: list[Callable[[Transfer], None]] = []
         """Hear of each request that the clock waited for, while its body can still be read."""
-        self.live = LiveServers(driver, self.unheld)
+        self.live = LiveServers(driver, self.unheld, hasty=hasty)
         self.connections = Connections(driver, gate, self.live, self.unheld)
         self._left_open: dict[Transfer, Source] = {}
         self._asked_again: dict[str, tuple[float, int]] = {}
@@ -116,9 +116,10 @@ class Traffic:
         for one in fresh:
             one.start_ms, one.cause = now_ms, cause
             if cause > LOAD and one.request.kind in _DATA_KINDS and one.request.method not in READS:
-                self.connections.note_write(now_ms, cause, f"{one.request.method} {urlsplit(one.request.url).path}")
+                write = f"{one.request.method} {urlsplit(one.request.url).path}"
+                self.connections.note_write(now_ms, cause, write)
                 if not one.route.answer:
-                    self.live.note_write(now_ms)
+                    self.live.note_write(now_ms, write)
             if one.route.delay_ms:
                 one.due_ms = now_ms + one.route.delay_ms
             else:
