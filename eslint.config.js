@@ -3,7 +3,7 @@ import js from "@eslint/js";
 export default [
   { ignores: ["**/bundles/"] },
   {
-    files: ["trace/**/*.js"],
+    files: ["trace/**/*.{js,mjs}"],
     rules: {
       ...js.configs.recommended.rules,
       // tsc knows the browser's globals.

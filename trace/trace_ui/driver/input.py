@@ -10,6 +10,8 @@ from trace_ui.scenario.keys import Key
 
 Point = tuple[float, float]
 
+_EDITING = {"a": "selectAll", "c": "copy", "v": "paste", "x": "cut", "z": "undo", "y": "redo"}
+
 
 @dataclass(frozen=True)
 class Mouse:
@@ -44,6 +46,12 @@ class KeyPress:
     down: bool
     modifiers: frozenset[str]
     """The keys that are held after it, by name."""
+
+    @property
+    def editing(self) -> str | None:
+        """On macOS the system turns keys into editing commands. Naming them gives one behaviour everywhere."""
+        shortcut = self.modifiers & {"Alt", "Control", "Meta"}
+        return _EDITING.get(self.key.key) if self.down and shortcut in ({"Control"}, {"Meta"}) else None
 
 
 @dataclass(frozen=True)

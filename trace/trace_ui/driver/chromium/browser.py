@@ -1,26 +1,18 @@
 """One headless Chromium, set up so that nothing in it moves by itself."""
 
-import contextlib
 import os
-import shutil
-import signal
 import sys
-import tempfile
-import threading
 from functools import cached_property
-from pathlib import Path
-from typing import Final, Self
+from typing import Final
 
-from trace_ui.driver.chromium.connection import Connection
 from trace_ui.driver.chromium.context import BrowserContext
-from trace_ui.driver.chromium.locate import find_browser, is_headless_shell
-from trace_ui.driver.chromium.transport import Transport
-from trace_ui.driver.protocol import Driver, Json, Setup
-from trace_ui.driver.watchdog import Watchdog
+from trace_ui.driver.chromium.locate import SETTING, find_browser, is_headless_shell
+from trace_ui.driver.chromium.transport import Pipes
+from trace_ui.driver.process import BrowserProcess
+from trace_ui.driver.protocol import Driver, Setup
 from trace_ui.errors import BrowserGoneError, TraceError
 
 PORTABLE_SETTING = "TRACE_PORTABLE"
-_CALL_LIMIT_S = 60
 
 _QUIET = """
     --headless --no-first-run --no-default-browser-check --no-startup-window --disable-background-networking
@@ -54,7 +46,7 @@ _FEATURES_OFF = (
 )
 
 
-class Browser:
+class Browser(BrowserProcess):
     """Starts at once and connects on first use, by one thread at a time. `close` may come from any thread."""
 
     engine: Final = "chromium"
@@ -63,30 +55,16 @@ class Browser:
         """`portable` keeps to what every system and every kind of Chromium can do. `headed` is for a person to use."""
         if headed and sys.platform == "linux" and not (os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")):
             raise TraceError("There is no display to open a window on. Record on a desktop, or use: trace init BUILD")
-        self.path = find_browser(headed=headed)
+        super().__init__(find_browser(headed=headed), SETTING)
         self.headed = headed
         if portable is None:
             portable = os.environ.get(PORTABLE_SETTING, "").lower() not in ("", "0", "false", "no", "off")
         self.controls_frames = not portable and sys.platform != "darwin" and is_headless_shell(self.path)
         """Whether real frames run only on request, which is faster."""
-        self.folder = Path(tempfile.mkdtemp(prefix="trace-browser-"))
-        self._watchdog = Watchdog(self.folder)
-        self._closing = threading.Lock()
-        self._closed = False
         self._context: BrowserContext | None = None
         self._threaded = portable or sys.platform == "win32"
         # Chromium's sandbox does not start as root.
         self._launch(sandbox=sys.platform != "linux" or os.geteuid() != 0)
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.close()
-
-    @property
-    def pid(self) -> int:
-        return self._transport.process.pid
 
     @cached_property
     def version(self) -> str:
@@ -120,49 +98,12 @@ class Browser:
             raise
         return driver
 
-    def call(self, method: str, **params: object) -> Json:
-        call = self.connection.send(method, params)
-        if not self.connection.until(lambda: self.connection.answered(call), _CALL_LIMIT_S):
-            self.close()
-            raise BrowserGoneError(f"The browser ({self.path}) did not answer in {_CALL_LIMIT_S} s.")
-        return self.connection.take(call)
-
-    def log(self) -> str:
-        """What the browser has printed."""
-        return (self.folder / "log").read_text("utf-8", errors="replace").strip()
-
-    def close(self) -> None:
-        with self._closing:
-            if self._closed:
-                return
-            self._closed = True
-            self._stop()
-            shutil.rmtree(self.folder, ignore_errors=True)
-            self._watchdog.dismiss()
-
     def _launch(self, *, sandbox: bool) -> None:
         self.sandboxed = sandbox
         profile = self.folder / "profile"
         command = [str(self.path), *self._flags(), f"--user-data-dir={profile}", *["--no-sandbox"] * (not sandbox)]
         with (self.folder / "log").open("wb") as log:
-            self._transport = Transport(command, log, threaded=self._threaded)
-        self._watchdog.watch(self.pid)
-        self.connection = Connection(self._transport, self._explain_exit)
-
-    def _stop(self) -> None:
-        if sys.platform == "win32":
-            import psutil
-
-            with contextlib.suppress(psutil.Error):
-                for child in psutil.Process(self.pid).children(recursive=True):
-                    with contextlib.suppress(psutil.Error):
-                        child.kill()
-            self._transport.process.kill()
-        else:
-            with contextlib.suppress(ProcessLookupError, PermissionError):
-                os.killpg(self.pid, signal.SIGKILL)
-        self._transport.process.wait()
-        self._transport.release()
+            self._adopt(Pipes(command, log, threaded=self._threaded))
 
     def _flags(self) -> list[str]:
         flags = [*_QUIET.split(), *_EXACT.split(), f"--disable-features={','.join(_FEATURES_OFF.split())}"]
@@ -183,13 +124,6 @@ class Browser:
         return flags
 
     def _explain_exit(self) -> str:
-        if self._closed:
-            return "The browser was closed."
-        if "version" in self.__dict__:
-            return "The browser stopped in the middle of the replay: it crashed or was killed. Run again."
-        if self.headed and "display" in self.log().lower():
+        if self.headed and not self._closed and "version" not in self.__dict__ and "display" in self.log().lower():
             return "The browser could not open a window. Check that DISPLAY names your screen."
-        lines = self.log().splitlines() or ["it gave no reason"]
-        return (
-            f"The browser {self.path} stopped as it started ({lines[-1][-300:]}). Set TRACE_BROWSER to a working one."
-        )
+        return super()._explain_exit()

@@ -10,7 +10,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
-from trace_ui.driver.chromium.connection import ProtocolError
+from trace_ui.driver.connection import ProtocolError
 from trace_ui.driver.protocol import Json, Setup
 
 if TYPE_CHECKING:

@@ -5,22 +5,23 @@ from __future__ import annotations
 import contextlib
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import msgspec
 
-from trace_ui.driver.chromium.connection import ProtocolError
 from trace_ui.driver.chromium.context import BrowserContext
-from trace_ui.driver.chromium.downloads import Downloads
-from trace_ui.driver.chromium.fetch_events import FetchEvents
+from trace_ui.driver.chromium.downloads import ChromiumDownloads
 from trace_ui.driver.chromium.navigation import Navigations
 from trace_ui.driver.chromium.network import Network
 from trace_ui.driver.chromium.realms import Realms
 from trace_ui.driver.chromium.window import ChromiumWindow
-from trace_ui.driver.events import Event, HeadersSeen
-from trace_ui.driver.protocol import TIMEOUT_SETTING, E, Json, Setup
+from trace_ui.driver.connection import ProtocolError
+from trace_ui.driver.dispatch import CRASHED, Dispatcher, unknown_zone
+from trace_ui.driver.events import Emitted, Event, HeadersSeen
+from trace_ui.driver.fetch_events import FetchEvents
+from trace_ui.driver.protocol import Json, Setup
 from trace_ui.driver.requests import Cookie
-from trace_ui.errors import BrowserGoneError, ReplayError
+from trace_ui.errors import BrowserGoneError
 
 if TYPE_CHECKING:
     from trace_ui.driver.chromium.browser import Browser
@@ -30,22 +31,20 @@ Handler = Callable[[Json, str], None]
 _BLANK = {"responseCode": 200, "responseHeaders": [{"name": "Content-Type", "value": "text/html"}], "body": ""}
 
 
-class ChromiumDriver:
+class ChromiumDriver(Dispatcher):
     def __init__(self, browser: Browser, context: BrowserContext, setup: Setup) -> None:
+        super().__init__(browser.connection, setup.patience_s)
         self.browser, self.context, self.setup = browser, context, setup
-        self.patience_s, self.controls_frames = setup.patience_s, browser.controls_frames
-        self.connection = browser.connection
+        self.controls_frames = browser.controls_frames
         self.windows: list[ChromiumWindow] = []
         self.sessions: set[str] = set()
         """Of the windows and their workers."""
         self._aside: str | None = None
         """The session of the window of `evaluate_at`. Empty while that opens."""
-        self._failure: ReplayError | None = None
         self._handlers: defaultdict[str, list[Handler]] = defaultdict(list)
-        self._listeners: defaultdict[type, list[Callable[[Any], object]]] = defaultdict(list)
         self._context = context.named
         self.realms, self.network = Realms(self), Network(self)
-        self.navigations, self.fetch_events = Navigations(self), FetchEvents(self)
+        self.navigations, self.fetch_events = Navigations(self), FetchEvents(self, self._run_in)
         self.install, self.syntax_error = self.realms.install, self.realms.syntax_error
         self.evaluate, self.realm_inside = self.realms.evaluate, self.realms.inside
         self.release, self.body, self.keep_bodies = self.network.release, self.network.body, self.network.keep_bodies
@@ -53,9 +52,10 @@ class ChromiumDriver:
         self.hear("Inspector.targetCrashed", self._crashed)
         self.hear("Runtime.executionContextCreated", lambda params, _: context.note_origin(params["context"]["origin"]))
         self.hear("Fetch.requestPaused", lambda params, _: context.note_headers(params["request"]["headers"]))
+        self.on(Emitted, self._drop_redundant)
         self.on(HeadersSeen, lambda event: context.note_headers(event.headers))
         self.connection.on_event = self._dispatch
-        self._downloads = Downloads(self, self._context)
+        self._downloads = ChromiumDownloads(self, self._context)
         self.downloads = self._downloads.wait
 
     def open_first_window(self) -> None:
@@ -76,9 +76,7 @@ class ChromiumDriver:
         try:
             self.call("Emulation.setTimezoneOverride", self.windows[0].session, timezoneId=zone)
         except ProtocolError as error:
-            raise ReplayError(
-                f'context.timezone: "{zone}" is not a time zone. Use an IANA name such as "Europe/Paris".'
-            ) from error
+            raise unknown_zone(zone) from error
 
     def close(self) -> None:
         self.connection.on_event = None
@@ -87,18 +85,6 @@ class ChromiumDriver:
         with contextlib.suppress(BrowserGoneError):
             self.context.vacate({window.session: window.frame for window in self.windows})
         self._downloads.remove()
-
-    def on(self, kind: type[E], handler: Callable[[E], object]) -> None:
-        self._listeners[kind].append(handler)
-
-    def until(self, condition: Callable[[], object], limit_s: float) -> bool:
-        reached = self.connection.until(lambda: self._failure or condition(), limit_s)
-        if self._failure:
-            raise self._failure
-        return reached
-
-    def fail(self, error: ReplayError) -> None:
-        self._failure = error
 
     def evaluate_at(self, origins: Sequence[str], expression: str) -> list[str]:
         self._aside = ""
@@ -126,8 +112,7 @@ class ChromiumDriver:
 
     def tell(self, event: Event) -> None:
         for due in self.fetch_events.in_order(event):
-            for listener in self._listeners[type(due)]:
-                listener(due)
+            super().tell(due)
 
     def hear(self, method: str, handler: Handler) -> None:
         self._handlers[method].append(handler)
@@ -141,21 +126,13 @@ class ChromiumDriver:
     def call(self, method: str, session: str, /, **params: object) -> Json:
         return self.result(self.connection.send(method, params, session), lambda: session not in self.sessions)
 
-    def result(self, call: int, unless: Callable[[], object]) -> Json:
-        """Wait for a call's result. It is empty if `unless` comes true first."""
-        # The page itself may wait for real work for half the patience before it runs its next task.
-        if not self.until(lambda: self.connection.answered(call) or unless(), self.patience_s * 1.5):
-            raise BrowserGoneError(
-                f"The page did not respond for {self.patience_s * 1.5:g} s. It is probably stuck in a loop; "
-                f"if it is only slow, set {TIMEOUT_SETTING} to more seconds."
-            )
-        try:
-            return self.connection.take(call)
-        except ProtocolError:
-            # The answer to a call into something that is closing can come before the news that it closed.
-            if self.until(unless, 0.3):
-                return {}
-            raise
+    def _run_in(self, worker: str, expression: str) -> None:
+        self.post("Runtime.evaluate", worker, expression=expression)
+
+    def _drop_redundant(self, event: Emitted) -> None:
+        """The browser stops no service worker that is being watched."""
+        if "redundant" in event.message:
+            self.connection.post("Target.detachFromTarget", {"sessionId": event.realm})
 
     def _result_aside(self, method: str, session: str, /, **params: object) -> Json:
         return self.result(self.connection.send(method, params, session), lambda: False)
@@ -206,7 +183,7 @@ class ChromiumDriver:
 
     def _crashed(self, _params: Json, session: str) -> None:
         if self.window_of(session):
-            self.fail(BrowserGoneError("The page's process crashed or was killed, perhaps for lack of memory."))
+            self.fail(BrowserGoneError(CRASHED))
         else:
             # A worker has stopped for good, but stays attached.
             self.connection.post("Target.detachFromTarget", {"sessionId": session})

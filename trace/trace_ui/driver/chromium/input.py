@@ -17,8 +17,6 @@ if TYPE_CHECKING:
 _MODIFIER_BITS = {"Alt": 1, "Control": 2, "Meta": 4, "Shift": 8}
 _BUTTON_BITS = {None: 0, "left": 1, "right": 2, "middle": 4}
 _MOUSE_TYPES = {"move": "mouseMoved", "down": "mousePressed", "up": "mouseReleased"}
-# On macOS the system, not the browser, turns keys into editing commands. Naming them gives one behaviour everywhere.
-_EDITING = {"a": "selectAll", "c": "copy", "v": "paste", "x": "cut", "z": "undo", "y": "redo"}
 _UNBUFFERED_LIMIT_S = 3
 _COPY_NOTHING = """
 document.oncopy = (event) => (event.clipboardData.setData("text/plain", ""), false);
@@ -145,7 +143,6 @@ def _bits(modifiers: frozenset[str]) -> int:
 def _key_params(event: KeyPress) -> Json:
     key, shortcut = event.key, (event.modifiers & _MODIFIER_BITS.keys()) - {"Shift"}
     text = key.text if event.down and not shortcut else ""
-    editing = event.down and shortcut in ({"Control"}, {"Meta"}) and key.key in _EDITING
     return {
         "type": "keyUp" if not event.down else "keyDown" if text else "rawKeyDown",
         "modifiers": _bits(event.modifiers),
@@ -156,5 +153,5 @@ def _key_params(event: KeyPress) -> Json:
         "windowsVirtualKeyCode": key.key_code,
         "text": text,
         "unmodifiedText": text,
-        "commands": [_EDITING[key.key]] if editing else [],
+        "commands": [event.editing] if event.editing else [],
     }

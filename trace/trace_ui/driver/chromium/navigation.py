@@ -4,19 +4,15 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Literal
 
-from trace_ui.builds.urls import without_credentials
 from trace_ui.driver.events import PageReplaced
-from trace_ui.driver.protocol import TIMEOUT_SETTING, Json
-from trace_ui.errors import BrowserGoneError, ReplayError
+from trace_ui.driver.loading import START_LIMIT_S, await_answers, await_first_answer, check_load, no_such_step
+from trace_ui.driver.protocol import Json
+from trace_ui.errors import BrowserGoneError
 
 if TYPE_CHECKING:
     from trace_ui.driver.chromium.driver import ChromiumDriver
     from trace_ui.driver.chromium.window import ChromiumWindow
 
-# A navigation that has not reached the network by then never will: it was a mailto: link, or the page cancelled it.
-_START_LIMIT_S = 1
-# A development server may compile the whole app before its first answer.
-_FIRST_ANSWER_PATIENCES = 2
 _LOADABLE = ("http", "about:srcdoc", "data:", "blob:")
 
 
@@ -41,23 +37,17 @@ class Navigations:
             driver.hear(f"Page.{method}", self._over)
 
     def load(self, window: ChromiumWindow, url: str) -> None:
-        driver, shown = self._driver, without_credentials(url)
+        driver = self._driver
         window.document_request = None
         call = driver.connection.send("Page.navigate", {"url": url}, window.session)
-        limit_s = driver.patience_s * _FIRST_ANSWER_PATIENCES
-        if not driver.until(lambda: driver.connection.answered(call), limit_s):
-            raise BrowserGoneError(
-                f"{shown} did not answer in {limit_s:g} s. Check its server, or set {TIMEOUT_SETTING} to more seconds."
-            )
+        await_first_answer(driver, url, lambda: driver.connection.answered(call))
         error = driver.connection.take(call).get("errorText")
         if request := window.document_request:
-            driver.until(lambda: request.response or request.finished, limit_s)
-            if request.response and (status := request.response.status) >= 400:
-                raise ReplayError(f'{shown} answered {status}. Check the build, and the scenario\'s "path".')
-        if error:
+            driver.until(lambda: request.response or request.finished, driver.patience_s)
+        if error and not (request and request.response):
             # A crash aborts the load a moment before it is announced, and then this wait raises it instead.
-            driver.until(lambda: False, _START_LIMIT_S)
-            raise ReplayError(f"{shown} did not load ({error}). Check the address, and that its server is running.")
+            driver.until(lambda: False, START_LIMIT_S)
+        check_load(url, request, error)
 
     def _history(self, window: ChromiumWindow) -> tuple[list[Json], int]:
         """The entries and the index of the current one, without the blank page that the window began with."""
@@ -75,7 +65,7 @@ class Navigations:
         elif 0 <= current + where < len(entries):
             method, params = "Page.navigateToHistoryEntry", {"entryId": entries[current + where]["id"]}
         else:
-            return f"there is no {'earlier' if where < 0 else 'later'} page in the history"
+            return no_such_step(where)
         self._going = "asked"
         error: str | None = driver.call(method, window.session, **params).get("errorText")
         if not (error or driver.until(lambda: not self._going or window not in driver.windows, driver.patience_s)):
@@ -87,11 +77,10 @@ class Navigations:
         if not (self._requested or self._under_way or self._windows_coming):
             return False
         driver = self._driver
-        driver.until(lambda: not (self._requested or self._windows_coming), _START_LIMIT_S)
+        driver.until(lambda: not (self._requested or self._windows_coming), START_LIMIT_S)
         self._requested.clear()
         self._windows_coming = 0
-        if not driver.until(lambda: not self._under_way, driver.patience_s):
-            raise BrowserGoneError(f"The page went to an address that did not answer in {driver.patience_s:g} s.")
+        await_answers(driver, lambda: not self._under_way)
         return True
 
     def forget(self, session: str) -> None:

@@ -6,7 +6,7 @@ from base64 import b64decode, b64encode
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
 
-from trace_ui.driver.chromium.connection import ProtocolError
+from trace_ui.driver.connection import ProtocolError
 from trace_ui.driver.events import HeadersSeen, RequestEnded, RequestMade, RequestPaused
 from trace_ui.driver.protocol import Json
 from trace_ui.driver.requests import Answer, Pause, Request, Response, header
@@ -100,7 +100,7 @@ class Network:
         details, kind = params["request"], params.get("type", "Other")
         self._driver.tell(HeadersSeen(details["headers"]))
         if redirected := self._open.get(params["requestId"]):
-            self._driver.fetch_events.sent(redirected, session, details, redirected=True)
+            self._sent(redirected, session, details, redirected=True)
             self._driver.fetch_events.match()
         if redirected or kind == "Preflight":
             return
@@ -113,11 +113,15 @@ class Network:
         if window and kind == "Document" and params.get("frameId") == window.frame:
             request.top_level = True
             window.document_request = window.document_request or request
-        self._driver.fetch_events.sent(request, session, details)
+        self._sent(request, session, details, redirected=False)
         self._driver.tell(RequestMade(request))
         self._driver.fetch_events.match()
         if early := self._early_pauses.pop(request.id, None):
             self._paused(*early)
+
+    def _sent(self, request: Request, session: str, details: Json, *, redirected: bool) -> None:
+        events, place = self._driver.fetch_events, (details["method"], details["url"])
+        events.sent(request, place, by_service_worker=session in events.workers, redirected=redirected)
 
     def _paused(self, params: Json, session: str) -> None:
         details, known = params["request"], params.get("networkId")

@@ -10,18 +10,15 @@ import selectors
 import subprocess
 import sys
 import threading
-from collections import deque
 from typing import IO
 
-_CHUNK_BYTES = 1 << 16
-_SEND_LIMIT_S = 30
+from trace_ui.driver.transport import CHUNK_BYTES, SEND_LIMIT_S, Transport
 
 
-class Transport:
-    """Raises OSError once the browser is gone."""
-
+class Pipes(Transport):
     def __init__(self, command: list[str], log: IO[bytes], *, threaded: bool) -> None:
         """Windows can't wait on a pipe with a time limit, so there a thread reads. That costs a little on each call."""
+        super().__init__()
         their_input, our_output = os.pipe()
         our_input, their_output = os.pipe()
         self._output, self._input = os.fdopen(our_output, "wb", buffering=0), os.fdopen(our_input, "rb", buffering=0)
@@ -30,8 +27,6 @@ class Transport:
         finally:
             os.close(their_input)
             os.close(their_output)
-        self._partial: list[bytes] = []
-        self._whole: deque[bytes] = deque()
         self._chunks: queue.SimpleQueue[bytes] = queue.SimpleQueue()
         self._selector = None if threaded else selectors.DefaultSelector()
         if self._selector:
@@ -47,21 +42,8 @@ class Transport:
             if self._selector:
                 with selectors.DefaultSelector() as room:
                     room.register(self._output, selectors.EVENT_WRITE)
-                    if not room.select(_SEND_LIMIT_S):
+                    if not room.select(SEND_LIMIT_S):
                         raise TimeoutError
-
-    def receive(self, timeout_s: float) -> bytes | None:
-        while not self._whole:
-            if (chunk := self._next_chunk(timeout_s)) is None:
-                return None
-            if not chunk:
-                raise BrokenPipeError
-            *ends, rest = chunk.split(b"\0")
-            for end in ends:
-                self._whole.append(b"".join([*self._partial, end]))
-                self._partial.clear()
-            self._partial.append(rest)
-        return self._whole.popleft()
 
     def release(self) -> None:
         for stream in (self._selector, self._output, self._input):
@@ -71,7 +53,7 @@ class Transport:
 
     def _next_chunk(self, timeout_s: float) -> bytes | None:
         if self._selector:
-            return self._input.read(_CHUNK_BYTES) if self._selector.select(timeout_s) else None
+            return self._input.read(CHUNK_BYTES) if self._selector.select(timeout_s) else None
         try:
             return self._chunks.get(timeout=timeout_s)
         except queue.Empty:
@@ -79,7 +61,7 @@ class Transport:
 
     def _read_on(self) -> None:
         with contextlib.suppress(OSError, ValueError):
-            while chunk := self._input.read(_CHUNK_BYTES):
+            while chunk := self._input.read(CHUNK_BYTES):
                 self._chunks.put(chunk)
         self._chunks.put(b"")
 

@@ -1,13 +1,13 @@
-"""DevTools protocol calls and events, on the caller's thread. Events are handled while a call waits for its answer."""
+"""Calls to a browser and its events, on the caller's thread. Events are handled while a call waits for its answer."""
 
 import time
 from collections.abc import Callable
 
 import msgspec
 
-from trace_ui.driver.chromium.transport import Transport
 from trace_ui.driver.json_text import decode
 from trace_ui.driver.protocol import Json
+from trace_ui.driver.transport import Transport
 from trace_ui.errors import BrowserGoneError, ReplayError
 
 _POLL_S = 0.1

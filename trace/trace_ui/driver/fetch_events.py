@@ -1,17 +1,13 @@
-"""Tells which requests a service worker answers. The protocol says so only afterwards, so the worker's script does."""
-
-from __future__ import annotations
+"""Tells which requests a service worker answers. A browser says so only afterwards, so the worker's script does."""
 
 import json
 from collections import deque
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Callable
+from typing import NamedTuple
 
+from trace_ui.driver.dispatch import Dispatcher
 from trace_ui.driver.events import Emitted, Event, RealmEnded, RequestEnded, RequestMade, RequestPaused
-from trace_ui.driver.protocol import Json
 from trace_ui.driver.requests import Pause, Request
-
-if TYPE_CHECKING:
-    from trace_ui.driver.chromium.driver import ChromiumDriver
 
 # A request that has reached neither a worker nor the network by then is one that the browser lets others pass.
 _START_LIMIT_S = 2
@@ -25,10 +21,11 @@ class _FetchEvent(NamedTuple):
 
 
 class FetchEvents:
-    def __init__(self, driver: ChromiumDriver) -> None:
+    def __init__(self, driver: Dispatcher, run_in: Callable[[str, str], None]) -> None:
+        """`run_in` evaluates an expression in a worker, and does not wait."""
         self.workers: set[str] = set()
-        """The sessions of the service workers."""
-        self._driver = driver
+        """The realms of the service workers."""
+        self._driver, self._run_in = driver, run_in
         self._places: dict[Request, tuple[str, str]] = {}
         """The method and address of each open request that a worker may yet take."""
         self._undecided: set[Request] = set()
@@ -49,11 +46,11 @@ class FetchEvents:
         """A page waits for an answer, and can't be stepped until it has it."""
         return any(not request.response for request in self._urgent)
 
-    def sent(self, request: Request, session: str, details: Json, *, redirected: bool = False) -> None:
-        if not self.workers or not details["url"].startswith("http"):
+    def sent(self, request: Request, place: tuple[str, str], *, by_service_worker: bool, redirected: bool) -> None:
+        """`place` is its method and address."""
+        if not self.workers or not place[1].startswith("http"):
             return
-        place = details["method"], details["url"]
-        if session in self.workers:
+        if by_service_worker:
             if (request.kind == "Fetch" or self._blocked) and not redirected:
                 self._own[request] = []
             return
@@ -147,8 +144,7 @@ class FetchEvents:
 
     def _let_go(self, fetch_event: _FetchEvent, *, urgent: bool, streams: bool = False) -> None:
         options = json.dumps({"detail": {"id": fetch_event.id, "urgent": urgent, "streams": streams}})
-        expression = f'dispatchEvent(new CustomEvent("__traceRelease", {options}))'
-        self._driver.post("Runtime.evaluate", fetch_event.worker, expression=expression)
+        self._run_in(fetch_event.worker, f'dispatchEvent(new CustomEvent("__traceRelease", {options}))')
 
     def _heard(self, event: Emitted) -> None:
         worker, message = event.realm or "", event.message
@@ -160,9 +156,6 @@ class FetchEvents:
             self._answered.add(fetch_event := _FetchEvent(worker, message["answered"]))
             for request in self._taken:
                 request.worker_busy &= self._taken[request] != fetch_event
-        elif "redundant" in message:
-            # The browser stops no worker that is being watched.
-            self._driver.connection.post("Target.detachFromTarget", {"sessionId": worker})
 
     def _realm_ended(self, event: RealmEnded) -> None:
         for request in self._taken:

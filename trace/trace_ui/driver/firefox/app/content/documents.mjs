@@ -1,0 +1,74 @@
+// Documents: getting scripts into them first, calling them, and running their frames.
+
+import { addDebuggerToGlobal } from "resource://gre/modules/jsdebugger.sys.mjs";
+import { missingFrom, observe } from "../xpcom.mjs";
+import { askBirth, begin, currentReplay, end, isOurs, realms, tell } from "./link.mjs";
+import { whenLoaded } from "./loading.mjs";
+
+const NO_SCROLL_BARS = "data:text/css,*{scrollbar-width:none!important}";
+
+addDebuggerToGlobal(globalThis);
+// It runs scripts whatever the page's security policy. No document is a debuggee, so none is slowed.
+const runner = new Debugger();
+
+export const realmOf = (window) => String(window.windowGlobalChild.innerWindowId);
+
+/** What the source gives, as the page's own value. */
+export function run({ global }, source) {
+  const completion = global.executeInGlobal(source, { url: "trace", hideFromDebugger: true });
+  const plain = (value) => (value instanceof Debugger.Object ? value.unsafeDereference() : value);
+  if (completion && "throw" in completion) throw plain(completion.throw);
+  return plain(completion?.return);
+}
+
+/** The first call also stops the timeline, and the frames that Firefox would run by itself. */
+function runFrame({ window }) {
+  window.windowUtils.advanceTimeAndRefresh(0);
+}
+
+function adopt(window) {
+  const context = window.browsingContext;
+  if (!isOurs(context.originAttributes)) return;
+  const [id, replay] = [realmOf(window), currentReplay()];
+  const realm = { window, frame: context.id, global: runner.makeGlobalObjectReference(window) };
+  for (const [other, { frame }] of realms) if (frame === context.id) end(other);
+  begin(id, realm, { window: context.browserId, top: !context.parent });
+  const missing = missingFrom({ "advanceTimeAndRefresh sendWheelEvent": window.windowUtils, synthesizeMouseEvent: window });
+  if (missing.length) return tell("unfit", { missing });
+  if (!context.parent && replay.frozen) runFrame(realm);
+  if (!replay.scrollBars) window.windowUtils.loadSheetUsingURIString(NO_SCROLL_BARS, Ci.nsIDOMWindowUtils.AGENT_SHEET);
+  if (!replay.scripts.length) return;
+  Cu.exportFunction((text) => tell("emitted", { realm: id, text }), window, { defineAs: "__traceEmit" });
+  Cu.exportFunction(() => askBirth("document"), window, { defineAs: "__traceBirth" });
+  run(realm, "{const ask = __traceBirth; __traceBirth = () => JSON.parse(ask() ?? 'null')}");
+  for (const source of replay.scripts) {
+    try {
+      run(realm, source);
+    } catch (error) {
+      tell("thrown", { key: id, text: String(error) });
+    }
+  }
+}
+
+observe("content-document-global-created", adopt);
+observe("inner-window-destroyed", (id) => end(String(id.QueryInterface(Ci.nsISupportsPRUint64).data)));
+
+export const documentCommands = {
+  async evaluate(realm, { expression }) {
+    const loading = whenLoaded(realm.window);
+    if (loading) await loading;
+    try {
+      const value = await Cu.unwaiveXrays(run(realm, expression));
+      return typeof value === "string" ? { value } : {};
+    } catch (error) {
+      return { thrown: String(error) };
+    }
+  },
+
+  inside(realm, { expression }) {
+    const window = Cu.unwaiveXrays(run(realm, expression))?.contentWindow;
+    return window ? { realm: realmOf(window) } : {};
+  },
+
+  runFrame,
+};

@@ -1,0 +1,34 @@
+// The debugger's side of a worker's thread. `global` is the worker's own.
+
+const runner = new Debugger();
+const worker = runner.addDebuggee(global);
+const send = (message) => postMessage(JSON.stringify(message));
+let realm;
+
+// A worker can't call a function of its debugger, but it can stop in one of its own.
+const CALL_OUT = "(function __traceCallOut(kind, id, text) { debugger; })";
+const callOut = worker.executeInGlobal(CALL_OUT).return;
+runner.onDebuggerStatement = (frame) => {
+  if (frame.callee !== callOut) return;
+  const [kind, id, text] = frame.arguments;
+  send(kind === "emit" ? { method: "emitted", params: { realm, text } } : { id, result: { [kind]: typeof text === "string" ? text : null } });
+};
+
+const settle = worker.executeInGlobalWithBindings(
+  "async (id, value) => { try { callOut('value', id, await value) } catch (error) { callOut('thrown', id, String(error)) } }",
+  { callOut },
+).return;
+
+addEventListener("message", ({ data }) => {
+  const { id, expression, source, realm: name } = JSON.parse(data);
+  if (source) {
+    realm = name;
+    worker.executeInGlobalWithBindings("globalThis.__traceEmit = (text) => callOut('emit', 0, text)", { callOut });
+    const failure = worker.executeInGlobal(source).throw;
+    if (failure) send({ method: "thrown", params: { key: realm, text: String(failure.unsafeDereference?.() ?? failure) } });
+    return send({ ready: true });
+  }
+  const completion = worker.executeInGlobal(expression);
+  if ("throw" in completion) send({ id, result: { thrown: String(completion.throw.unsafeDereference?.() ?? completion.throw) } });
+  else settle.call(undefined, id, completion.return);
+});
