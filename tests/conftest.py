@@ -2,7 +2,6 @@ import json
 from contextlib import closing
 from itertools import count
 from pathlib import Path
-from typing import get_args
 
 import pytest
 
@@ -11,12 +10,12 @@ from trace_ui.driver import engines
 from trace_ui.driver.chromium.browser import Browser
 from trace_ui.errors import UnableError
 from trace_ui.replay.session import replay
-from trace_ui.scenario.context import Engine
+from trace_ui.scenario.browsers import ENGINES
 from trace_ui.scenario.model import Scenario
 
 
 def pytest_addoption(parser):
-    parser.addoption("--engine", choices=get_args(Engine), help="The engine of the `browser` and `record` fixtures.")
+    parser.addoption("--engine", choices=ENGINES, help="The engine of the `browser` and `record` fixtures.")
 
 
 @pytest.hookimpl(wrapper=True)

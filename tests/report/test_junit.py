@@ -71,7 +71,15 @@ def test_hostile_text_stays_text(tmp_path):
 
     assert root[0].get("name") == printable(HOSTILE)
     assert r"\x1b[31m\x00\n\u202e" in root.find(".//failure").text
-    assert {element.tag for element in root[0].iter()} == {"testsuite", "testcase", "failure", "skipped", "system-out"}
+    assert {element.tag for element in root[0].iter()} == {
+        "testsuite",
+        "properties",
+        "property",
+        "testcase",
+        "failure",
+        "skipped",
+        "system-out",
+    }
 
 
 def test_every_suite_and_test_has_the_recorded_time(tmp_path):

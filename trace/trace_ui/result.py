@@ -14,12 +14,14 @@ from trace_ui.diff.model import Diff
 from trace_ui.geometry import Rect
 from trace_ui.recording.result_files import load_json, save_json
 from trace_ui.runner.output_folder import recover
+from trace_ui.scenario.browsers import DEFAULT_ENGINE, Engine
 
 RESULT_FILE = "report.json"
 
 
 class ScenarioResult(Struct, frozen=True, kw_only=True, rename="camel"):
     name: str
+    browser: Engine = DEFAULT_ENGINE
     verdict: Verdict
     summary: str
     """The verdict and its first cause, in one sentence."""

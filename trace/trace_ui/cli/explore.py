@@ -4,7 +4,8 @@ from typing import Annotated
 import typer
 
 from trace_ui.cli.init import AllowWrites, AppBuild, StartPath, StorageState, ViewportSize
-from trace_ui.cli.options import DEFAULT_OUT, Baseline, ClusterOption, Jobs, Out, ShardOption
+from trace_ui.cli.options import DEFAULT_OUT, Baseline, BrowserOption, ClusterOption, Jobs, Out, ShardOption
+from trace_ui.scenario.browsers import first_engine
 
 EXAMPLE = """\
 trace explore http://localhost:5173/
@@ -33,13 +34,14 @@ def command(
     no_frames: Annotated[bool, typer.Option("--no-frames", help="Leave pixels out of the report.")] = False,
     shard: ShardOption = None,
     cluster: ClusterOption = None,
+    browser: BrowserOption = None,
     jobs: Jobs = None,
 ) -> None:
     """Find an app's components and their bugs, with no scenario."""
     from trace_ui.runner.runner import Runner
 
     with Runner(jobs, cluster=cluster) as runner:
-        runner.warm_up(2, processes=True)
+        runner.warm_up(2, first_engine(browser), processes=True)
         from trace_ui.commands.explore import Explore, explore
         from trace_ui.commands.init_files import default_build
         from trace_ui.report.exploration import show_exploration
@@ -60,6 +62,7 @@ def command(
             accept=accept,
             frames=not no_frames,
             shard=shard,
+            browser=browser,
             runner=runner,
         )
         with Terminal() as terminal:

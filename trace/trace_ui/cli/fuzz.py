@@ -3,8 +3,9 @@ from typing import Annotated
 
 import typer
 
-from trace_ui.cli.options import DEFAULT_OUT, Baseline, Candidate, ClusterOption, Jobs, Out, ShardOption
+from trace_ui.cli.options import DEFAULT_OUT, Baseline, BrowsersOption, Candidate, ClusterOption, Jobs, Out, ShardOption
 from trace_ui.cli.reduce import MaxCandidates
+from trace_ui.scenario.browsers import first_engine
 
 EXAMPLE = """\
 trace fuzz menu.scenario.json --candidate dist
@@ -35,13 +36,14 @@ def command(
     no_frames: Annotated[bool, typer.Option("--no-frames", help="Leave pixels out of the report.")] = False,
     shard: ShardOption = None,
     cluster: ClusterOption = None,
+    browser: BrowsersOption = None,
     jobs: Jobs = None,
 ) -> None:
     """Generate sessions to find the failures that nobody scripted, and reduce each."""
     from trace_ui.runner.runner import Runner
 
     with Runner(jobs, cluster=cluster) as runner:
-        runner.warm_up(2, processes=True)
+        runner.warm_up(2, first_engine(browser, scenario), processes=True)
         from trace_ui.commands.fuzz import Fuzz, fuzz
         from trace_ui.report.search_summary import show_campaign
         from trace_ui.report.terminal import Terminal
@@ -60,6 +62,7 @@ def command(
             max_candidates=max_candidates,
             frames=not no_frames,
             shard=shard,
+            browser=browser,
             runner=runner,
         )
         with Terminal() as terminal:

@@ -4,7 +4,8 @@ from typing import Annotated
 import typer
 
 from trace_ui.cli.init import SCENARIOS, AllowWrites, StorageState
-from trace_ui.cli.options import complete_build, say
+from trace_ui.cli.options import BrowserOption, complete_build, say
+from trace_ui.scenario.browsers import chosen_engine
 
 EXAMPLE = """\
 trace import trace.zip --out scenarios/checkout.scenario.json
@@ -28,6 +29,7 @@ def command(
     storage_state: StorageState = None,
     allow_writes: AllowWrites = False,
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace the files that exist.")] = False,
+    browser: BrowserOption = None,
 ) -> None:
     """Turn a Playwright trace into a scenario."""
     from trace_ui.builds.resolve import resolve_build
@@ -42,5 +44,6 @@ def command(
         storage_state=storage_state,
         allow_writes=allow_writes,
         overwrite=overwrite,
+        browser=chosen_engine(browser, "import"),
     )
     import_traces(job, say)

@@ -3,7 +3,8 @@ from typing import Annotated
 
 import typer
 
-from trace_ui.cli.options import BUILD_HELP, Jobs, complete_build
+from trace_ui.cli.options import BUILD_HELP, BrowserOption, Jobs, complete_build
+from trace_ui.scenario.browsers import chosen_engine, first_engine
 
 EXAMPLE = """\
 trace init dist
@@ -30,19 +31,20 @@ def command(
     viewport: ViewportSize = None,
     storage_state: StorageState = None,
     allow_writes: AllowWrites = False,
+    browser: BrowserOption = None,
     jobs: Jobs = None,
 ) -> None:
     """Find a page's dialogs, menus and other components, and write a scenario for each."""
     from trace_ui.runner.runner import Runner
 
     with Runner(jobs) as runner:
-        runner.warm_up(1)
+        runner.warm_up(1, first_engine(browser))
         from trace_ui.builds.resolve import resolve_build
         from trace_ui.commands.init import init
         from trace_ui.commands.init_files import blank_scenario, default_build
         from trace_ui.report.terminal import Terminal
 
-        blank = blank_scenario(path, viewport, storage_state, out)
+        blank = blank_scenario(path, viewport, storage_state, out, chosen_engine(browser, "init"))
         chosen = resolve_build(default_build() if build is None else build)
         with Terminal() as terminal:
             if build is None:

@@ -3,7 +3,7 @@ from typing import Annotated
 
 import typer
 
-from trace_ui.cli.options import RunFolder
+from trace_ui.cli.options import BrowsersOption, RunFolder
 
 EXAMPLE = "trace judge trace-report menu.scenario.json"
 
@@ -17,6 +17,7 @@ def command(
     out: Annotated[
         Path | None, typer.Option(metavar="DIR", help="The folder to write to. [default: RUN_DIR/judged]")
     ] = None,
+    browser: BrowsersOption = None,
 ) -> None:
     """Judge a saved run again with edited requirements, without a browser."""
     from trace_ui.commands.judge import rejudge
@@ -25,6 +26,6 @@ def command(
 
     # The saved run stays whole, so that a requirement can be taken out and put back.
     out = out or run_folder / "judged"
-    result = rejudge(run_folder, load_scenarios(scenarios or ()), out)
+    result = rejudge(run_folder, load_scenarios(scenarios or (), browser), out)
     Terminal().conclude(result, out)
     raise typer.Exit(result.exit_code)

@@ -1,11 +1,12 @@
 """The arguments, options and ways of printing that commands share."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from trace_ui.report.text import ADDRESS_REMEDY, is_web_address, printable
+from trace_ui.scenario.browsers import ENGINES
 
 DEFAULT_OUT = Path("trace-report")
 
@@ -42,6 +43,13 @@ Baseline = Annotated[
 ]
 Out = Annotated[Path, typer.Option(metavar="DIR", help="The folder to write to. Only Trace's own files are replaced.")]
 Jobs = Annotated[int | None, typer.Option(metavar="N", min=1, help="How many browsers to run. [default: one a core]")]
+_BROWSER: dict[str, Any] = {"metavar": "|".join(ENGINES), "autocompletion": lambda: ENGINES}
+BrowserOption = Annotated[
+    list[str] | None, typer.Option("--browser", help=f"The engine to use. [default: {ENGINES[0]}]", **_BROWSER)
+]
+BrowsersOption = Annotated[
+    list[str] | None, typer.Option("--browser", help="The engine, in place of the scenario's. Repeatable.", **_BROWSER)
+]
 ShardOption = Annotated[str | None, typer.Option("--shard", metavar="I/N", help="Do only the I-th of N equal parts.")]
 ClusterOption = Annotated[
     str | None, typer.Option("--cluster", metavar="ADDRESS", help="Replay on the workers of this Dask scheduler.")

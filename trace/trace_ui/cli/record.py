@@ -4,7 +4,8 @@ from typing import Annotated
 import typer
 
 from trace_ui.cli.init import SCENARIOS, StartPath, StorageState, ViewportSize
-from trace_ui.cli.options import BUILD_HELP, complete_build, say
+from trace_ui.cli.options import BUILD_HELP, BrowserOption, complete_build, say
+from trace_ui.scenario.browsers import chosen_engine
 
 EXAMPLE = "trace record http://localhost:5173/ --out scenarios/sign-in.scenario.json"
 
@@ -18,6 +19,7 @@ def command(
     path: StartPath = "",
     viewport: ViewportSize = None,
     storage_state: StorageState = None,
+    browser: BrowserOption = None,
 ) -> None:
     """Open a window, and save what you do in it as a scenario."""
     from trace_ui.builds.resolve import resolve_build
@@ -25,5 +27,5 @@ def command(
     from trace_ui.commands.record import Record, record
 
     folder = SCENARIOS if out is None else out if out.is_dir() else out.parent
-    blank = blank_scenario(path, viewport, storage_state, folder)
+    blank = blank_scenario(path, viewport, storage_state, folder, chosen_engine(browser, "record"))
     record(Record(resolve_build(build), blank, folder, None if out == folder else out, overwrite), say)

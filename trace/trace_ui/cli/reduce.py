@@ -3,7 +3,8 @@ from typing import Annotated
 
 import typer
 
-from trace_ui.cli.options import Baseline, Candidate, Jobs
+from trace_ui.cli.options import Baseline, BrowsersOption, Candidate, Jobs
+from trace_ui.scenario.browsers import first_engine
 
 EXAMPLE = "trace reduce long.scenario.json --baseline app@main --candidate dist --out short.scenario.json"
 
@@ -21,13 +22,14 @@ def command(
     max_candidates: MaxCandidates = 1000,
     seconds: Annotated[float | None, typer.Option(metavar="S", min=0, help="Stop shrinking after this long.")] = None,
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace FILE, even if it is SCENARIO.")] = False,
+    browser: BrowsersOption = None,
     jobs: Jobs = None,
 ) -> None:
     """Shrink a failing scenario to the few actions that its failure needs."""
     from trace_ui.runner.runner import Runner
 
     with Runner(jobs) as runner:
-        runner.warm_up(2, processes=True)
+        runner.warm_up(2, first_engine(browser, scenario), processes=True)
         from trace_ui.commands.reduce import Reduce, reduce
         from trace_ui.report.search_summary import show_reduction
         from trace_ui.report.terminal import Terminal
@@ -41,6 +43,7 @@ def command(
             requirement=requirement,
             max_candidates=max_candidates,
             seconds=seconds,
+            browser=browser,
             runner=runner,
         )
         with Terminal() as terminal:

@@ -6,6 +6,7 @@ import typer
 from trace_ui.cli.options import (
     DEFAULT_OUT,
     Baseline,
+    BrowsersOption,
     Candidate,
     ClusterOption,
     FailOnUnclaimed,
@@ -15,6 +16,7 @@ from trace_ui.cli.options import (
     ShardOption,
     Video,
 )
+from trace_ui.scenario.browsers import first_engine
 
 EXAMPLE = """\
 trace run menu.scenario.json --candidate dist
@@ -35,13 +37,14 @@ def command(
     ] = False,
     shard: ShardOption = None,
     cluster: ClusterOption = None,
+    browser: BrowsersOption = None,
     jobs: Jobs = None,
 ) -> None:
     """Replay scenarios on a build and judge it, alone or against a baseline."""
     from trace_ui.runner.runner import Runner
 
     with Runner(jobs, cluster=cluster) as runner:
-        runner.warm_up(len(scenarios) * (1 if baseline is None else 2))
+        runner.warm_up(len(scenarios) * (1 if baseline is None else 2), first_engine(browser, scenarios[0]))
         from trace_ui.commands.run import Run, run
         from trace_ui.report.terminal import Terminal
 
@@ -56,6 +59,7 @@ def command(
             pictures_url=pictures_url,
             record_har=record_har,
             shard=shard,
+            browser=browser,
             runner=runner,
         )
         with Terminal() as terminal:

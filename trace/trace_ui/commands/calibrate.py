@@ -28,7 +28,11 @@ def calibrate(
     progress: Progress,
 ) -> Calibration:
     """Each scenario stands for one context, and is compared only with itself."""
-    with output_folder(out, [CALIBRATION_FILE]) as folder, runner.batch([build], progress.step) as batch:
+    engines = (loaded.scenario.context.browser for loaded in scenarios)
+    with (
+        output_folder(out, [CALIBRATION_FILE]) as folder,
+        runner.batch([build], progress.step, engines=engines) as batch,
+    ):
         progress.expect(repeat * sum(len(loaded.scenario.actions) + 1 for loaded in scenarios))
         started, frames_folder, contexts = batch.builds[0], folder / store.FRAMES_FOLDER, []
         for number, loaded in enumerate(scenarios, 1):

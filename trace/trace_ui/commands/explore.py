@@ -3,6 +3,7 @@
 import tempfile
 import time
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from trace_ui.commands.init_files import blank_scenario
@@ -23,6 +24,7 @@ from trace_ui.result import ScenarioResult
 from trace_ui.runner.crawl import Crawl
 from trace_ui.runner.output_folder import REPORT_FILES
 from trace_ui.runner.shard import Shard
+from trace_ui.scenario.browsers import DEFAULT_ENGINE, Engine, chosen_engine
 
 DEFAULT_SECONDS = 60
 _SAVE_EVERY_S = 10
@@ -49,6 +51,10 @@ class Explore(Settings):
     frames: bool = True
     shard: str | None = None
 
+    @cached_property
+    def engine(self) -> Engine | None:
+        return chosen_engine(self.browser, "explore")
+
     def __post_init__(self) -> None:
         if (self.sessions is not None and self.sessions < 1) or not (self.seconds is None or self.seconds > 0):
             raise TraceError("The budgets of sessions and seconds must be above 0.")
@@ -60,7 +66,8 @@ def explore(job: Explore, progress: Progress) -> ExploreResult:
     """The output folder is kept up to date. After Ctrl-C, what was found so far is returned, as "interrupted"."""
     seconds = job.seconds or (None if job.sessions else DEFAULT_SECONDS)
     budget = Budget(seconds=seconds, sessions=job.sessions, shard=Shard.parse(job.shard) or (1, 1), seed=job.seed)
-    blank = blank_scenario(job.path, job.viewport, Path(job.storage_state) if job.storage_state else None, Path())
+    state = Path(job.storage_state) if job.storage_state else None
+    blank = blank_scenario(job.path, job.viewport, state, Path(), job.engine)
     accepted = _accepted(job)
     # Replays write into the folder, so they end before it goes.
     with tempfile.TemporaryDirectory(prefix="trace-") as films, job.batch(progress, processes=True) as batch:
@@ -128,6 +135,7 @@ class _Output:
             folder=out.as_posix(),
             candidate=job.labels[0],
             baseline=job.labels[1],
+            browser=job.engine or DEFAULT_ENGINE,
             seed=job.seed,
             shard=shard and (shard.number, shard.total),
             seconds=round(time.monotonic() - self._began_s, 2),

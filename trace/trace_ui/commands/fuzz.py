@@ -12,6 +12,7 @@ from typing import Any
 from msgspec.structs import asdict
 
 from trace_ui.commands.settings import ScenarioLike, Settings, load_one
+from trace_ui.driver import engines
 from trace_ui.errors import TraceError
 from trace_ui.explore import results
 from trace_ui.explore.bugs import Bug, failure_file, failure_names, reduce_each
@@ -31,6 +32,7 @@ from trace_ui.runner.output_folder import REPORT_FILES
 from trace_ui.runner.runner import Batch
 from trace_ui.runner.search import GUARD_HIT, Search
 from trace_ui.runner.shard import Shard
+from trace_ui.scenario.abilities import OF_KIND
 from trace_ui.scenario.load import Loaded
 from trace_ui.scenario.model import Scenario
 
@@ -61,7 +63,7 @@ class Fuzz(Settings):
 
     @cached_property
     def contexts(self) -> list[Loaded]:
-        return load_one(self.scenario, "fuzz")
+        return load_one(self.scenario, "fuzz", self.browser)
 
     def __post_init__(self) -> None:
         if not self.contexts[0].scenario.requirements:
@@ -77,7 +79,13 @@ def fuzz(job: Fuzz, progress: Progress) -> FuzzResult:
     began_s, shard = time.monotonic(), Shard.parse(job.shard)
     exclude = (job.exclude,) if isinstance(job.exclude, str) else tuple(job.exclude)
     scenarios = [excluding(loaded.scenario, exclude) for loaded in job.contexts]
-    with job.output((FUZZ_FILE, *REPORT_FILES)) as (out, draft), job.batch(progress, processes=True) as batch:
+    for scenario in scenarios:
+        asked = ((f'"{kind}" in fuzz.kinds', OF_KIND[kind]) for kind in scenario.fuzz.kinds or () if kind in OF_KIND)
+        engines.require(scenario.context.browser, asked)
+    with (
+        job.output((FUZZ_FILE, *REPORT_FILES)) as (out, draft),
+        job.batch(progress, job.contexts, processes=True) as batch,
+    ):
         hunt = _Hunt(job, scenarios, batch, out, shard, progress)
         interrupted = False
         try:
@@ -188,6 +196,7 @@ class _Hunt:
                     new=bug.new,
                     stopped=bug.stop,
                     confirmed=bug.confirmed,
+                    browser=kept.context.browser,
                 )
             )
         return FuzzResult(
@@ -195,6 +204,7 @@ class _Hunt:
             folder=self._out.as_posix(),
             candidate=job.labels[0],
             baseline=job.labels[1],
+            browsers=tuple(dict.fromkeys(one.scenario.context.browser for one in job.contexts)),
             seed=job.seed,
             shard=None if self._shard is None else (self._shard.number, self._shard.total),
             sessions=campaign.sessions,

@@ -99,7 +99,7 @@ def _rank(finding: Finding) -> tuple[int, ...]:
 
 def _refuse_misfits(parts: dict[Path, FuzzResult]) -> None:
     def subject(result: FuzzResult) -> object:
-        return result.name, [one.label for one in result.requirements], result.baseline is None
+        return result.name, [one.label for one in result.requirements], result.baseline is None, result.browsers
 
     first_folder, first = next(iter(parts.items()))
     seen: dict[object, Path] = {}

@@ -22,6 +22,7 @@ from trace_ui.replay.secrets.scenarios import disguised, variables
 from trace_ui.report.shell import shell_line
 from trace_ui.runner.runner import Batch, Runner
 from trace_ui.runner.search import Search
+from trace_ui.scenario.browsers import Engine
 from trace_ui.scenario.load import SUFFIX, scenario_text
 from trace_ui.scenario.network import Har
 
@@ -37,6 +38,7 @@ class Import:
     storage_state: Path | None = None
     allow_writes: bool = False
     overwrite: bool = False
+    browser: Engine | None = None
     runner: Runner | None = None
 
 
@@ -116,6 +118,8 @@ def _import(job: Import, test: Test, source: Path, file: Path, batch: Batch | No
         notes = [f"Not carried over: {words}" for words in translation.left_out]
         title = f"Imported from the Playwright test {test.header.get('title') or source.name}."
         scenario = with_page_duties(translation.scenario(**blank, description=" ".join([title, *notes])))
+    if job.browser:
+        scenario = scenario.in_engine(job.browser)
     if not job.storage_state and _began_signed_in(test):
         notes.append("The test began with cookies or credentials, which are never saved. Give --storage-state.")
     whole = [one.entry for one in test.exchanges if one.whole]

@@ -13,6 +13,7 @@ from trace_ui.errors import TraceError
 from trace_ui.explore.naming import slug, unused
 from trace_ui.replay.secrets.finding import Secrets
 from trace_ui.scenario.base import MAX_SIDE_PX
+from trace_ui.scenario.browsers import Engine
 from trace_ui.scenario.context import Viewport
 from trace_ui.scenario.load import SUFFIX, scenario_text
 from trace_ui.scenario.model import Scenario
@@ -39,7 +40,9 @@ def default_build() -> str:
     raise TraceError(f"There is no built app here. {remedy} give its address, as in: trace init http://localhost:5173/")
 
 
-def blank_scenario(path: str, viewport: str | None, storage_state: Path | None, folder: Path) -> Scenario:
+def blank_scenario(
+    path: str, viewport: str | None, storage_state: Path | None, folder: Path, engine: Engine | None = None
+) -> Scenario:
     """One that starts where the options say and does nothing. It is to be saved in `folder`."""
     fields: dict[str, object] = {"path": path} if path else {}
     secrets = Secrets(spelled=path, path=path)
@@ -51,6 +54,8 @@ def blank_scenario(path: str, viewport: str | None, storage_state: Path | None, 
         if not sides or not all(100 <= int(side) <= MAX_SIDE_PX for side in sides.groups()):
             raise TraceError(f'--viewport is "{viewport}". Give two sides from 100 to {MAX_SIDE_PX}, as in 1280x720.')
         fields["viewport"] = Viewport(width=int(sides[1]), height=int(sides[2]))
+    if engine:
+        fields["context"] = {"browser": engine}
     if storage_state:
         fields["storage_state"] = Path(os.path.relpath(storage_state.resolve(), folder.resolve())).as_posix()
     return Scenario.model_validate({**fields, "actions": (), "requirements": ()})

@@ -31,7 +31,8 @@ class Record:
 def record(job: Record, say: Callable[[str], None]) -> Path:
     _check_destination(job)
     secrets = Secrets()
-    with Runner() as runner, runner.batch([job.build], say) as batch, runner.browser_with_window() as browser:
+    engine = job.blank.context.browser
+    with Runner() as runner, runner.batch([job.build], say) as batch, runner.browser_with_window(engine) as browser:
         window = WatchedWindow(browser, batch.builds[0].url, job.blank, job.folder.resolve(), secrets)
         say("Recording. Use the page, then close the window or press Ctrl-C here to save.")
         window.watch()

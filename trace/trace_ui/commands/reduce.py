@@ -34,7 +34,7 @@ class Reduce(Settings):
 
     @cached_property
     def contexts(self) -> list[Loaded]:
-        return load_one(self.scenario, "reduce")
+        return load_one(self.scenario, "reduce", self.browser)
 
     def __post_init__(self) -> None:
         requirements = self.contexts[0].scenario.requirements
@@ -49,7 +49,7 @@ class Reduce(Settings):
 def reduce(job: Reduce, progress: Progress) -> Reduction:
     """After Ctrl-C, this returns the best so far, as "interrupted"."""
     out = Path(job.out) if job.out else None
-    with job.batch(progress, processes=True) as batch:
+    with job.batch(progress, job.contexts, processes=True) as batch:
         progress.step("Confirming the failure")
         search = Search(batch, job.contexts[0].folder, answers={})
         probes = search.probe([loaded.scenario for loaded in job.contexts])

@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future
 from dataclasses import KW_ONLY, dataclass, replace
-from functools import cached_property, partial
+from functools import cached_property
 from importlib import import_module
 from pathlib import Path
 
@@ -51,7 +51,7 @@ class Run(Settings):
 
     @cached_property
     def loaded(self) -> list[Loaded]:
-        return load(self.scenarios)
+        return load(self.scenarios, self.browser)
 
     def __post_init__(self) -> None:
         askers = ["--fail-on-unclaimed"] * self.fail_on_unclaimed + [
@@ -75,7 +75,7 @@ def run(job: Run, progress: Progress) -> Result:
     if job.fail_on_unclaimed:
         chosen = [replace(loaded, scenario=_failing_on_unclaimed(loaded.scenario)) for loaded in chosen]
     # Replays write into the folder, so they end before it goes.
-    with job.output() as (out, folder), job.batch(progress) as batch:
+    with job.output() as (out, folder), job.batch(progress, chosen) as batch:
         progress.expect(len(batch.builds) * sum(len(loaded.scenario.actions) + 1 for loaded in chosen))
         frames_folder = folder / FRAMES_FOLDER if job.frames else None
         lone = len(chosen) == len(batch.builds) == 1 < batch.count
@@ -94,6 +94,7 @@ def run(job: Run, progress: Progress) -> Result:
                 number=len(scenarios) + 1,
                 name=loaded.scenario.name,
                 command=job.command or _command(job, loaded),
+                browser=loaded.scenario.context.browser,
             )
             scenarios.append(scenario)
             # The report reads the recordings from disk, and should find their memory free.
@@ -122,7 +123,9 @@ def _replays(
     if job.baseline:
         from trace_ui.runner.kept_recordings import KeptRecordings
 
-        players.insert(0, partial(KeptRecordings(batch.builds[0], batch.browser_identity()).play, batch.play))
+        engines = {loaded.scenario.context.browser for loaded in scenarios}
+        kept = {engine: KeptRecordings(batch.builds[0], batch.browser_identity(engine)) for engine in engines}
+        players.insert(0, lambda replay: kept[replay.scenario.context.browser].play(batch.play, replay))
     for loaded in scenarios:
         its = replace(options, scenario_folder=loaded.folder, record_har=_har_path(loaded) if job.record_har else None)
         replays = (Replay(scenario=loaded.scenario, build=build, options=its) for build in batch.builds)
@@ -169,5 +172,6 @@ def _command(job: Run, loaded: Loaded) -> str:
     words = ["trace", "run", str(loaded.path or "SCENARIO")]
     words += ["--baseline", job.builds[0].label] if job.baseline else []
     words += ["--candidate", job.builds[-1].label]
+    words += ["--browser", loaded.scenario.context.browser] if loaded.engine_given else []
     words += ["--no-frames"] * (not job.frames) + ["--fail-on-unclaimed"] * job.fail_on_unclaimed
     return shell_line(words)

@@ -15,6 +15,7 @@ from trace_ui.errors import TraceError
 from trace_ui.report.progress import Progress
 from trace_ui.runner.output_folder import REPORT_FILES, output_folder
 from trace_ui.runner.runner import Batch, Runner
+from trace_ui.scenario.browsers import Browsers
 from trace_ui.scenario.files.jsonfile import parse_json
 from trace_ui.scenario.load import Loaded, load_scenarios, parse_scenario
 from trace_ui.scenario.model import Scenario
@@ -35,6 +36,8 @@ class Settings:
     """Without it, the job has one of its own, made with `jobs` and `cluster`."""
     jobs: int | None = None
     cluster: str | None = None
+    browser: Browsers = None
+    """The name of an engine, or several, in place of the scenario's `context.browser`."""
 
     @cached_property
     def builds(self) -> list[Build]:
@@ -47,12 +50,15 @@ class Settings:
         return self.builds[-1].label, None if self.baseline is None else self.builds[0].label
 
     @contextmanager
-    def batch(self, progress: Progress, *, processes: bool = False) -> Iterator[Batch]:
+    def batch(
+        self, progress: Progress, scenarios: Iterable[Loaded] = (), *, processes: bool = False
+    ) -> Iterator[Batch]:
         if self.runner and (self.jobs, self.cluster) != (None, None):
             raise TraceError("A runner has its own jobs and cluster. Give them to Runner(), not beside it.")
+        engines = (one.scenario.context.browser for one in scenarios)
         with (
             nullcontext(self.runner) if self.runner else Runner(self.jobs, cluster=self.cluster) as runner,
-            runner.batch(self.builds, progress.step, processes=processes) as batch,
+            runner.batch(self.builds, progress.step, processes=processes, engines=engines) as batch,
         ):
             yield batch
 
@@ -66,16 +72,16 @@ class Settings:
             yield Path(out), draft
 
 
-def load(given: ScenarioLike | Iterable[ScenarioLike]) -> list[Loaded]:
+def load(given: ScenarioLike | Iterable[ScenarioLike], browser: Browsers = None) -> list[Loaded]:
     """Files, folders, dicts or models. Each scenario comes once for each of its contexts."""
     several = [given] if isinstance(given, str | os.PathLike | Scenario | Loaded | Mapping) else list(given)
     if not several:
         raise TraceError("No scenario was given, so there is nothing to judge.")
-    return load_scenarios(map(source_of, several))
+    return load_scenarios(map(source_of, several), browser)
 
 
-def load_one(given: ScenarioLike, command: str) -> list[Loaded]:
-    contexts = load([given])
+def load_one(given: ScenarioLike, command: str, browser: Browsers) -> list[Loaded]:
+    contexts = load([given], browser)
     if len({loaded.path for loaded in contexts}) > 1:
         raise TraceError(f"`trace {command}` takes one scenario file, not a folder of them.")
     return contexts

@@ -1,6 +1,6 @@
 """Finds and starts a browser by the name of its engine, and says what each engine can't do.
 
-An engine is a folder here, named as in `scenario.context.Engine`, and imported only when it is asked for:
+An engine is a folder here, named as in `scenario.browsers.Engine`, and imported only when it is asked for:
 
 - `__init__.py` imports nothing heavy. `TITLE` is its name in a sentence, and `LACKS` gives the reason for each
   `Ability` that it does not have.
@@ -22,7 +22,7 @@ from trace_ui.errors import TraceError, UnableError
 if TYPE_CHECKING:
     from trace_ui.driver.protocol import Browser
     from trace_ui.scenario.abilities import Ability, Need
-    from trace_ui.scenario.context import Engine
+    from trace_ui.scenario.browsers import Engine
 
 
 def start(engine: Engine, *, headed: bool = False) -> Browser:

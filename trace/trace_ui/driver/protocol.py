@@ -21,7 +21,8 @@ if TYPE_CHECKING:
     from trace_ui.driver.input import Chooser, Input
     from trace_ui.driver.requests import Answer, Cookie, Request
     from trace_ui.errors import ReplayError
-    from trace_ui.scenario.context import Context, Engine, Viewport
+    from trace_ui.scenario.browsers import Engine
+    from trace_ui.scenario.context import Context, Viewport
 
 Json = dict[str, Any]
 E = TypeVar("E", bound="Event")

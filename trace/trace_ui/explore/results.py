@@ -9,6 +9,7 @@ from trace_ui.explore.failures import Failure, Standing
 from trace_ui.explore.fuzzing import campaign
 from trace_ui.explore.reducing import reducer as reduce
 from trace_ui.recording.result_files import load_json, save_json
+from trace_ui.scenario.browsers import DEFAULT_ENGINE, Engine
 from trace_ui.scenario.model import Scenario
 
 FUZZ_FILE = "fuzz.json"
@@ -69,6 +70,8 @@ class Finding(Seen, frozen=True, kw_only=True):
     """The baseline does not break it. None without a baseline."""
     stopped: reduce.Stop
     confirmed: bool
+    browser: Engine = DEFAULT_ENGINE
+    """That of its scenario."""
 
 
 class SetAside(Seen, frozen=True, kw_only=True):
@@ -108,6 +111,7 @@ class FuzzResult(Entry, frozen=True, kw_only=True):
     """Where it was written, as the user named it."""
     candidate: str
     baseline: str | None
+    browsers: tuple[Engine, ...] = (DEFAULT_ENGINE,)
     seed: int
     shard: tuple[int, int] | None
     sessions: int

@@ -1,9 +1,10 @@
 """All that a policy may do with a page, and how exploring asks for a replay."""
 
-from collections.abc import Generator
+from collections.abc import Collection, Generator
 from typing import Any, Literal, Protocol, TypeVar
 
 from trace_ui.recording.model import Recording
+from trace_ui.scenario.abilities import Ability
 from trace_ui.scenario.actions import Action
 
 T = TypeVar("T")
@@ -36,6 +37,10 @@ class Session(Protocol):
     @property
     def recording(self) -> Recording:
         """So far. The last of its actions tells how the one just yielded went."""
+
+    @property
+    def lacks(self) -> Collection[Ability]:
+        """What its browser can't do. An action that needs it ends the replay."""
 
     def ask(self, command: Question, *args: object) -> Any:
         """None while the page is between two documents."""

@@ -10,11 +10,15 @@ if TYPE_CHECKING:
     from trace_ui.pytest_plugin.fixture import Trace
     from trace_ui.runner.runner import Runner
 
+ENGINE = pytest.StashKey[str]()
+"""Of a test that is a scenario."""
+
 _OPTIONS = {
     "candidate": ("BUILD", "The build to judge, or live_server. By default, the base URL."),
     "baseline": ("BUILD", "The build to compare it with."),
     "out": ("DIR", "Where the reports go. By default, trace-report/pytest."),
 }
+_BROWSER = "The engine to replay in, in place of the scenario's. Repeatable."
 _NO_FRAMES = "Skip pixels. The verdicts are the same."
 
 
@@ -23,6 +27,8 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     for name, (metavar, words) in _OPTIONS.items():
         group.addoption(f"--trace-{name}", metavar=metavar, help=words)
         parser.addini(f"trace_{name}", words)
+    group.addoption("--trace-browser", action="append", metavar="ENGINE", help=_BROWSER)
+    parser.addini("trace_browser", _BROWSER, type="args")
     group.addoption("--trace-no-frames", action="store_true", help=_NO_FRAMES)
     parser.addini("trace_no_frames", _NO_FRAMES, type="bool")
 
@@ -61,13 +67,16 @@ def _base_url(config: pytest.Config) -> bool:
 
 
 @pytest.fixture(scope="session")
-def trace_runner(pytestconfig: pytest.Config) -> Iterator["Runner"]:
+def trace_runner(request: pytest.FixtureRequest) -> Iterator["Runner"]:
     """Keeps Trace's builds and browsers running from one test to the next."""
     from trace_ui.runner.runner import Runner
+    from trace_ui.scenario.browsers import first_engine
 
+    config, items = request.config, request.session.items
+    named = setting(config, "browser") or next((item.stash[ENGINE] for item in items if ENGINE in item.stash), None)
     # The workers of pytest-xdist already share out the cores.
-    with Runner(1 if hasattr(pytestconfig, "workerinput") else None) as runner:
-        runner.warm_up(1)
+    with Runner(1 if hasattr(config, "workerinput") else None) as runner:
+        runner.warm_up(1, first_engine(named))
         yield runner
 
 

@@ -46,7 +46,7 @@ class Trace:
     def replay(self, scenarios: ScenarioLike | Iterable[ScenarioLike], **given: Any) -> tuple[Result, Path]:
         """As `run`, but a failure is only a result. It comes with the folder of its report."""
         state, settings = self._settings(given)
-        loaded = [_signed_in(one, state) for one in load(scenarios)]
+        loaded = [_signed_in(one, state) for one in load(scenarios, settings.pop("browser"))]
         if state or self._has_live_server or not all(one.path for one in loaded):
             # `trace run` would lack what only the test provides.
             test = self._request.config.cwd_relative_nodeid(self._request.node.nodeid)
@@ -78,6 +78,7 @@ class Trace:
         digest = hashlib.sha256(f"{test} {self._calls}".encode()).hexdigest()[:8]
         words = re.sub(r"\W+", "-", self._request.node.name, flags=re.A)[:60].strip("-")
         settings: dict[str, Any] = {"baseline": setting(config, "baseline") or None}
+        settings["browser"] = setting(config, "browser") or None
         settings["frames"] = not setting(config, "no_frames")
         settings |= {} if given.keys() & {"jobs", "cluster"} else {"runner": self._runner}
         settings |= given | {"out": given.get("out") or reports_folder(config) / f"{words}-{digest}"}
@@ -115,7 +116,8 @@ class Trace:
     def _build_options(self) -> list[str]:
         options = ("--trace-candidate", "--trace-baseline", "--base-url")
         values = ((option, self._request.config.getoption(option, None)) for option in options)
-        return [f"{option}={without_credentials(value)}" for option, value in values if value]
+        engines = [f"--trace-browser={name}" for name in self._request.config.getoption("trace_browser") or ()]
+        return [f"{option}={without_credentials(value)}" for option, value in values if value] + engines
 
 
 def demand_pass(result: R, out: Path, show: Callable[[R, Path, Terminal], None]) -> R:

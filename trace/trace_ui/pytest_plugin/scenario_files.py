@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import pytest
 
 from trace_ui.errors import TraceError
-from trace_ui.pytest_plugin import setting
+from trace_ui.pytest_plugin import ENGINE, setting
 from trace_ui.scenario.files.extending import lineage
 from trace_ui.scenario.files.jsonfile import read_json
 from trace_ui.scenario.load import Loaded, load_scenarios, scenario_files
@@ -27,7 +27,7 @@ _JUDGED = pytest.StashKey[tuple["ScenarioResult", Path]]()
 class ScenarioFile(pytest.File):
     def collect(self) -> Iterator[pytest.Item]:
         try:
-            contexts = load_scenarios([self.path])
+            contexts = load_scenarios([self.path], setting(self.config, "browser"))
         except TraceError as error:
             if self._is_shared_part():
                 return
@@ -35,7 +35,7 @@ class ScenarioFile(pytest.File):
         test = _test_on_live_server if setting(self.config, "candidate") == "live_server" else _test
         for loaded in contexts:
             item = ScenarioTest.from_parent(self, name=loaded.scenario.name.replace("::", ":"), callobj=test)
-            item.stash[_SCENARIO] = loaded
+            item.stash[_SCENARIO], item.stash[ENGINE] = loaded, loaded.scenario.context.browser
             yield item
 
     def _is_shared_part(self) -> bool:
@@ -92,7 +92,7 @@ def _test_on_live_server(trace: "Trace", request: pytest.FixtureRequest, live_se
 def _judge(trace: "Trace", items: list[pytest.Item]) -> str | None:
     """Gives what kept it from doing so."""
     try:
-        result, out = trace.replay([item.stash[_SCENARIO] for item in items])
+        result, out = trace.replay([item.stash[_SCENARIO] for item in items], browser=None)
     except TraceError as error:
         return str(error)
     for item, judged in zip(items, result.scenarios, strict=True):

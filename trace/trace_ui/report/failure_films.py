@@ -24,4 +24,12 @@ def film_failures(
         *before, after = map(Replayed.of, batch.builds, results_of(futures))
         baseline = before[0] if before else None
         command = run_command(out / failure_file(scenario.name), after.build, baseline and baseline.build)
-        yield add_scenario(folder, baseline, after, number=number, name=scenario.name, command=command)
+        yield add_scenario(
+            folder,
+            baseline,
+            after,
+            number=number,
+            name=scenario.name,
+            command=command,
+            browser=scenario.context.browser,
+        )

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Literal, NamedTuple
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
+from trace_ui.report.by_engine import by_engine
 from trace_ui.report.text import acceptance, caveats, printable
 from trace_ui.result import RequirementResult, Result, ScenarioResult
 
@@ -18,14 +19,15 @@ class _Problem(NamedTuple):
 def junit_xml(result: Result, sessions_ms: Sequence[float]) -> bytes:
     """`sessions_ms` has the recorded length of each scenario on the candidate."""
     root = Element("testsuites", name="Trace")
-    root.extend([_suite(*each) for each in zip(result.scenarios, sessions_ms, strict=True)])
+    engines = by_engine(result.scenarios)
+    root.extend([_suite(one, ms, engines[one.name]) for one, ms in zip(result.scenarios, sessions_ms, strict=True)])
     _count(root)
     indent(root)
     document: bytes = tostring(root, encoding="utf-8", xml_declaration=True)
     return document + b"\n"
 
 
-def _suite(scenario: ScenarioResult, session_ms: float) -> Element:
+def _suite(scenario: ScenarioResult, session_ms: float, engines: list[str]) -> Element:
     tests = {
         f"{judged.index + 1}. {judged.label}: {judged.words}": _requirement_problem(scenario, judged)
         for judged in scenario.candidate.requirements
@@ -33,6 +35,7 @@ def _suite(scenario: ScenarioResult, session_ms: float) -> Element:
     tests["session"] = _session_problem(scenario, any(found and found.tag != "skipped" for found in tests.values()))
 
     suite = Element("testsuite", name=printable(scenario.name))
+    SubElement(SubElement(suite, "properties"), "property", name="browser", value=scenario.browser)
     for name, problem in tests.items():
         test = SubElement(suite, "testcase", classname=printable(scenario.name), name=printable(name))
         # Readers add up the tests, and all the requirements are judged on the one session.
@@ -41,7 +44,8 @@ def _suite(scenario: ScenarioResult, session_ms: float) -> Element:
             note = SubElement(test, problem.tag, message=printable(problem.message))
             note.text = _lines(*problem.details, f"Reproduce: {scenario.command}")
     findings = scenario.diff.findings if scenario.diff else ()
-    SubElement(suite, "system-out").text = _lines(scenario.summary, *caveats(scenario), *(f.sentence for f in findings))
+    said = (scenario.summary, *engines, *caveats(scenario), *(finding.sentence for finding in findings))
+    SubElement(suite, "system-out").text = _lines(*said)
     _count(suite)
     return suite
 

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, get_args
 from urllib.parse import quote
 
 from trace_ui.diff.model import Finding
+from trace_ui.report.by_engine import engine_lines
 from trace_ui.report.text import caveats, printable
 from trace_ui.result import ComparisonResult, RequirementResult, Result, ScenarioResult, Verdict
 from trace_ui.review.model import Review
@@ -42,6 +43,8 @@ def markdown_summary(result: Result, pictures_url: str | None = None, review: Re
     if len(scenarios) > 1:
         counts = Counter(scenario.verdict for scenario in scenarios)
         blocks.append(f"{len(scenarios)} scenarios: {', '.join(f'{n} {verdict}' for verdict, n in counts.items())}.")
+    if lines := engine_lines(result.scenarios):
+        blocks.append(_bullets(lines))
     notable = [scenario for scenario in scenarios if len(scenarios) == 1 or _is_notable(scenario)]
     sections = [_section(scenario, pictures_url, review) for scenario in notable]
     return _comment(blocks, sections, review)

@@ -9,6 +9,7 @@ from trace_ui.diff.intent import Intent
 from trace_ui.diff.model import Diff
 from trace_ui.diff.recordings.checkpoints import diff_checkpoints
 from trace_ui.diff.recordings.compare import capture_notes, diff_recordings
+from trace_ui.driver.engines import title
 from trace_ui.errors import TraceError
 from trace_ui.recording import store
 from trace_ui.recording.model import Recording
@@ -28,6 +29,12 @@ def compare_runs(before: Path, after: Path, intent: Intent, draft: Path) -> list
     comparisons = []
     for name, old, new in [*pairs, *((name, old, None) for name, old in olds.items())]:
         baseline, candidate = _recording(before, old, intent), _recording(after, new, intent)
+        engines = dict.fromkeys(one.scenario.context.browser for one in (baseline, candidate) if one)
+        if len(engines) > 1:
+            raise TraceError(
+                f'Scenario "{name}" ran in {" and then in ".join(map(title, engines))}, and pixels are only compared '
+                "within one engine. Run both in the same browser."
+            )
         diff, compared = _scenario_diff(baseline, candidate, (old, new), draft)
         if not compared and not diff.checkpoints and old and new:
             raise TraceError(

@@ -2,6 +2,7 @@
 
 import re
 import shutil
+from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple, Self
@@ -12,6 +13,7 @@ from trace_ui.builds.start import Started
 from trace_ui.builds.urls import without_credentials
 from trace_ui.checks.build_result import build_result
 from trace_ui.checks.verdict import decide, notes, overall
+from trace_ui.driver.engines import title
 from trace_ui.errors import ReplayError
 from trace_ui.recording import store
 from trace_ui.recording.model import Recording
@@ -19,6 +21,7 @@ from trace_ui.recording.rest import is_input
 from trace_ui.report.html.patch_store import PatchStore
 from trace_ui.result import BuildResult, Result, ScenarioResult, save_result
 from trace_ui.runner.replay import Outcome
+from trace_ui.scenario.browsers import DEFAULT_ENGINE, Engine
 from trace_ui.scenario.load import distinct_names
 
 _DIFF_FOLDER = "diff"
@@ -62,6 +65,7 @@ def add_scenario(
     number: int,
     name: str,
     command: str,
+    browser: Engine = DEFAULT_ENGINE,
 ) -> ScenarioResult:
     """Save one scenario's recordings in the run folder, judge each, and compare their frames."""
     before = _saved(baseline, run_folder, recording_file(number, name, "baseline")) if baseline else None
@@ -78,8 +82,9 @@ def add_scenario(
     cause = decide(before, after, unwanted)
     return ScenarioResult(
         name=name,
+        browser=browser,
         verdict=cause.verdict,
-        summary=cause.sentence,
+        summary=cause.sentence if browser == DEFAULT_ENGINE else f"In {title(browser)}: {cause.sentence}",
         baseline=before,
         candidate=after,
         diff=diff,
@@ -160,7 +165,10 @@ def copy_proofs(folder: Path, draft: Path) -> None:
 
 def copy_scenarios(scenarios: Sequence[tuple[Path, ScenarioResult]], draft: Path) -> list[ScenarioResult]:
     """Put saved results, with the files that they refer to, into a new run folder."""
-    names = distinct_names([scenario.name for _, scenario in scenarios])
+    engines = defaultdict[str, set[Engine]](set)
+    for _, scenario in scenarios:
+        engines[scenario.name].add(scenario.browser)
+    names = distinct_names([one.name + f" [{one.browser}]" * (len(engines[one.name]) > 1) for _, one in scenarios])
     for folder in {folder for folder, _ in scenarios}:
         copy_proofs(folder, draft)
     return [

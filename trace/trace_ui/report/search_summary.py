@@ -3,11 +3,13 @@
 from collections.abc import Iterable
 from pathlib import Path
 
+from trace_ui.driver.engines import title
 from trace_ui.explore.fuzzing.campaign import MAX_ERRORS, Stop
 from trace_ui.explore.reducing.reducer import STOP_WORDS
 from trace_ui.explore.results import FUZZ_FILE, LEAST_INPUTS, BaselineWord, Finding, FuzzResult, Reduction, SessionError
 from trace_ui.report.shell import run_command
 from trace_ui.report.terminal import Terminal
+from trace_ui.scenario.browsers import DEFAULT_ENGINE
 from trace_ui.scenario.words import counted, quoted
 
 _MAX_STEPS = 20
@@ -36,7 +38,9 @@ def show_reduction(reduction: Reduction, out: Path, candidate: str, baseline: st
     before = counted(reduction.actions_before, "action")
     line(f"Reduced {before} to {len(actions)}" if len(actions) < reduction.actions_before else f"Kept {before}", "bold")
     show_steps((action.words() for action in actions), terminal)
-    line(f"  {candidate} breaks {reduction.failure.label}: {reduction.message}")
+    engine = reduction.scenario.context.browser
+    where = f" in {title(engine)}" * (engine != DEFAULT_ENGINE)
+    line(f"  {candidate} breaks {reduction.failure.label}{where}: {reduction.message}")
     if reduction.baseline:
         line(f"  {baseline} {_ON_BASELINE[reduction.baseline]}.")
     fresh = "Confirmed" if reduction.confirmed else "Not confirmed"
@@ -77,7 +81,8 @@ def show_errors(errors: Iterable[SessionError], out: Path, terminal: Terminal) -
 
 def _finding(finding: Finding, result: FuzzResult, out: Path, terminal: Terminal) -> None:
     line = terminal.line
-    line(f"{({None: 'FAILURE', True: 'NEW', False: 'SHARED'})[finding.new]} {finding.failure.label}", "bold red")
+    where = f" in {title(finding.browser)}" * (result.browsers != (DEFAULT_ENGINE,))
+    line(f"{({None: 'FAILURE', True: 'NEW', False: 'SHARED'})[finding.new]} {finding.failure.label}{where}", "bold red")
     line(f"  {finding.message}")
     show_steps(finding.steps, terminal)
     if finding.baseline:

@@ -13,6 +13,7 @@ from rich.table import Table
 from rich.text import Text
 
 from trace_ui.diff.model import Diff
+from trace_ui.report.by_engine import engine_lines
 from trace_ui.report.progress import Progress
 from trace_ui.report.text import acceptance, caveats, printable
 from trace_ui.result import BuildResult, RequirementResult, Result, ScenarioResult
@@ -104,6 +105,8 @@ class Terminal(Progress):
     def conclude(self, result: Result, out: Path) -> None:
         """Print the scenarios not yet shown, the overall verdict, and where the report is."""
         self.judged(result.scenarios)
+        for line in engine_lines(result.scenarios):
+            self.line(line, "red")
         if len(result.scenarios) != 1:
             counts = Counter(scenario.verdict for scenario in result.scenarios)
             tally = ", ".join(f"{count} {verdict}" for verdict, count in counts.most_common())

@@ -21,6 +21,7 @@ from trace_ui.runner.cluster_files import Packed, pack_files, pack_folder
 from trace_ui.runner.replay import Replay
 from trace_ui.runner.worker import Answer, Conclude, lost
 from trace_ui.runner.worker_process import sendable, variables_of
+from trace_ui.scenario.browsers import Engine
 from trace_ui.version import VERSION
 
 _CONNECT_LIMIT_S = 10
@@ -77,7 +78,7 @@ class Cluster:
         with suppress(Exception):
             self._client.close(timeout=_CONNECT_LIMIT_S)
 
-    def worker(self) -> "_ClusterWorker":
+    def worker(self, _first: Engine) -> "_ClusterWorker":
         return _ClusterWorker(self)
 
     def play(self, replay: Replay, conclude: Conclude, stopped: threading.Event) -> Answer:

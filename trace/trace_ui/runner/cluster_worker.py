@@ -47,7 +47,7 @@ class _Workspace:
         with _lock:
             here = self._placed(replay, site, files)
             if not self._idle:
-                self._idle.append(WorkerProcess())
+                self._idle.append(WorkerProcess(replay.scenario.context.browser))
                 self.stack.callback(self._idle[-1].close)
             worker = self._idle.pop()
         with tempfile.TemporaryDirectory(dir=self._root) as scratch:

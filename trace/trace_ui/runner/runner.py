@@ -3,7 +3,7 @@
 import logging
 import os
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_EXCEPTION, CancelledError, Future, ThreadPoolExecutor, wait
 from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import replace
@@ -11,10 +11,12 @@ from datetime import UTC, datetime
 from functools import cache, partial
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
+from trace_ui.driver.engines import find
 from trace_ui.errors import BrowserGoneError, TraceError
 from trace_ui.runner.dates import Dates
 from trace_ui.runner.worker import Answer, Conclude, LocalWorker, Worker
 from trace_ui.runner.worker_process import WorkerProcess
+from trace_ui.scenario.browsers import DEFAULT_ENGINE, Engine
 
 if TYPE_CHECKING:
     from trace_ui.builds.resolve import Build
@@ -56,26 +58,32 @@ class Runner:
             if self._builds:
                 self._builds.close()
 
-    def warm_up(self, browsers: int, *, processes: bool = False) -> None:
-        """Start browsers now, for a batch that is about to come."""
+    def warm_up(self, browsers: int, engine: Engine | None = DEFAULT_ENGINE, *, processes: bool = False) -> None:
+        """Start browsers now, for a batch that is about to come. If its engine is not yet known, none starts."""
         # A missing browser is reported when one is needed, after any mistake in the input.
         with suppress(TraceError):
-            while self._cluster is None and len(self._idle) < min(browsers, self._jobs):
-                self._idle.append(self._kind(processes)())
+            while engine and self._cluster is None and len(self._idle) < min(browsers, self._jobs):
+                self._idle.append(self._kind(processes)(engine))
 
     @contextmanager
     def batch(
-        self, builds: Sequence["Build"], say: Callable[[str], None] = lambda _: None, *, processes: bool = False
+        self,
+        builds: Sequence["Build"],
+        say: Callable[[str], None] = lambda _: None,
+        *,
+        processes: bool = False,
+        engines: Iterable[Engine] = (),
     ) -> Iterator["Batch"]:
         """Start the builds for one job. When the block ends, so has every replay of it. Batches take turns.
 
-        `processes` suits many replays that Python has much to do for. They take longer to start.
+        `processes` suits many replays that Python has much to do for. They take longer to start. If this machine
+        lacks one of the `engines`, that is said before any work is done.
         """
         from trace_ui.runner.running_builds import RunningBuilds
 
         with self._turn, ExitStack() as stack:
             kind = self._kind(processes)
-            hire: Callable[[], Worker] = kind
+            hire: Callable[[Engine], Worker] = kind
             idle, count = self._idle, self._jobs
             if self._cluster is not None:
                 from trace_ui.runner.cluster import Cluster
@@ -85,18 +93,21 @@ class Runner:
                 hire, idle, count = cluster.worker, [], cluster.count
             elif kind is WorkerProcess:
                 _close_all(idle, lambda worker: not isinstance(worker, WorkerProcess))
+            for engine in dict.fromkeys(engines) if self._cluster is None else ():
+                find(engine)
             running = self._builds = self._builds or RunningBuilds()
             batch = Batch(running.start(builds, say), count, running, idle, hire)
             stack.callback(batch.close)
             yield batch
 
     @contextmanager
-    def browser_with_window(self) -> Iterator["Browser"]:
+    def browser_with_window(self, engine: Engine) -> Iterator["Browser"]:
         """For a person to use, until the block ends."""
         with closing(LocalWorker(headed=True)) as worker:
-            if worker.browser.version and not worker.browser.sandboxed:
+            browser = worker.browser(engine)
+            if browser.version and not browser.sandboxed:
                 _warn_of_no_sandbox()
-            yield worker.browser
+            yield browser
 
     def _kind(self, processes: bool) -> type[LocalWorker | WorkerProcess]:
         return WorkerProcess if processes and self._jobs > 1 else LocalWorker
@@ -111,7 +122,7 @@ class Batch:
         count: int,
         running: "RunningBuilds",
         idle: list[Worker],
-        hire: Callable[[], Worker],
+        hire: Callable[[Engine], Worker],
     ) -> None:
         self.builds = builds
         self.count = count
@@ -123,14 +134,15 @@ class Batch:
         self._closed = False
         self._dates = Dates() if any(one.served is None for one in builds) else None
 
-    def browser_identity(self) -> str | None:
+    def browser_identity(self, engine: Engine) -> str | None:
         """Ask before the first replay. None if the browsers are out of this process's sight."""
         if not self._idle:
-            self._idle.append(self._hire())
+            self._idle.append(self._hire(engine))
         if not isinstance(worker := self._idle[-1], LocalWorker):
             return None
         with suppress(BrowserGoneError):
-            return f"{worker.browser.path} {worker.browser.version} {worker.browser.controls_frames}"
+            browser = worker.browser(engine)
+            return f"{browser.path} {browser.version} {browser.controls_frames}"
         return None
 
     def submit(self, work: Callable[..., T], /, *arguments: Any) -> Future[T]:
@@ -169,7 +181,7 @@ class Batch:
                     raise CancelledError
                 if fresh and self._idle and len(self._idle) + len(self._busy) >= self.count:
                     self._idle.pop(0).close()
-                worker = self._idle.pop() if self._idle and not fresh else self._hire()
+                worker = self._idle.pop() if self._idle and not fresh else self._hire(replay.scenario.context.browser)
                 self._busy.append(worker)
             answer = None
             try:

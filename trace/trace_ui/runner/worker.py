@@ -1,11 +1,16 @@
-"""One browser, doing one replay at a time. This imports little, so that the browser can start before the rest loads."""
+"""A browser of each engine, doing one replay at a time. This imports little, so that one can start before the rest."""
 
+import threading
 from collections.abc import Callable
+from contextlib import ExitStack
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 from trace_ui.driver import engines
+from trace_ui.errors import BrowserGoneError
+from trace_ui.scenario.browsers import Engine
 
 if TYPE_CHECKING:
+    from trace_ui.driver.protocol import Browser
     from trace_ui.runner.replay import Outcome, Replay
 
 Conclude = Callable[["Outcome"], Any]
@@ -27,21 +32,37 @@ class Worker(Protocol):
 
 
 class LocalWorker:
-    """In this process."""
+    """In this process. The `first` engine starts at once, and any other when a replay needs it."""
 
-    def __init__(self, *, headed: bool = False) -> None:
-        self.browser = engines.start("chromium", headed=headed)
+    def __init__(self, first: Engine | None = None, *, headed: bool = False) -> None:
+        self._headed, self._closed = headed, False
+        self._browsers: dict[Engine, Browser] = {}
+        self._lock = threading.Lock()
+        if first:
+            self.browser(first)
+
+    def browser(self, engine: Engine) -> "Browser":
+        with self._lock:
+            if self._closed:
+                raise BrowserGoneError("The browser was closed.")
+            if engine not in self._browsers:
+                self._browsers[engine] = engines.start(engine, headed=self._headed)
+            return self._browsers[engine]
 
     def play(self, replay: "Replay", conclude: Conclude) -> Answer:
         from trace_ui.runner.replay import perform
 
         # A browser that cannot start is no scenario's fault, so it is found out before the replay.
-        _ = self.browser.version
-        outcome = perform(replay, self.browser)
-        return Answer(conclude(outcome), outcome.crashed, self.browser.sandboxed)
+        browser = self.browser(replay.scenario.context.browser)
+        _ = browser.version
+        outcome = perform(replay, browser)
+        return Answer(conclude(outcome), outcome.crashed, browser.sandboxed)
 
     def close(self) -> None:
-        self.browser.close()
+        with self._lock, ExitStack() as stack:
+            self._closed = True
+            for browser in self._browsers.values():
+                stack.callback(browser.close)
 
 
 def lost(replay: "Replay", conclude: Conclude, why: str) -> Answer:

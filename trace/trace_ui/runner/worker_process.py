@@ -20,6 +20,7 @@ from typing import IO, TYPE_CHECKING, NoReturn, cast
 
 from trace_ui.errors import TraceError
 from trace_ui.runner.worker import Answer, Conclude, LocalWorker, lost
+from trace_ui.scenario.browsers import Engine, chosen_engines
 
 if TYPE_CHECKING:
     from trace_ui.runner.replay import Replay
@@ -28,10 +29,10 @@ _EXIT_LIMIT_S = 5
 
 
 class WorkerProcess:
-    def __init__(self) -> None:
+    def __init__(self, first: Engine | None = None) -> None:
         # In a group of its own, so that Ctrl-C reaches only Trace, which then decides what becomes of the work.
         self._process = subprocess.Popen(
-            [sys.executable, "-P", "-m", __spec__.name],
+            [sys.executable, "-P", "-m", __spec__.name, *filter(None, [first])],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             start_new_session=True,
@@ -81,8 +82,7 @@ class _Server:
     """The other end."""
 
     def __init__(self) -> None:
-        self._worker: LocalWorker | None = None
-        self._launching = threading.Lock()
+        self._worker = LocalWorker()
         self._inbox: SimpleQueue[bytes] = SimpleQueue()
 
     def serve(self) -> NoReturn:
@@ -93,7 +93,8 @@ class _Server:
         signal.signal(signal.SIGTERM, lambda *_: threading.Thread(target=self._end).start())
         threading.Thread(target=self._listen, args=[source], daemon=True).start()
         with suppress(TraceError):
-            self._launched()
+            for engine in chosen_engines(sys.argv[1:]):
+                self._worker.browser(engine)
         # It loads while the browser starts.
         import_module("trace_ui.runner.replay")
         try:
@@ -103,11 +104,6 @@ class _Server:
         finally:
             self._end()
 
-    def _launched(self) -> LocalWorker:
-        with self._launching:
-            self._worker = self._worker or LocalWorker()
-            return self._worker
-
     def _answer(self, message: bytes) -> bytes:
         try:
             replay, conclude, variables = pickle.loads(message)
@@ -116,7 +112,7 @@ class _Server:
                     os.environ.pop(name, None)
                 else:
                     os.environ[name] = value
-            return pickle.dumps(self._launched().play(replay, conclude))
+            return pickle.dumps(self._worker.play(replay, conclude))
         except (TraceError, OSError) as error:
             return pickle.dumps(error)
         except Exception:
@@ -130,10 +126,8 @@ class _Server:
             self._end()
 
     def _end(self) -> NoReturn:
-        with self._launching:
-            if self._worker:
-                self._worker.close()
-            os._exit(0)
+        self._worker.close()
+        os._exit(0)
 
 
 if __name__ == "__main__":

@@ -20,7 +20,6 @@ Ability = Literal[
     "touch",
     "upload",
     "paste",
-    "resize",
     "drag-and-drop",
     # Of the page, so known only when it uses them.
     "downloads",
@@ -47,8 +46,6 @@ OF_KIND: dict[str, Ability] = {
     "swipe": "touch",
     "upload": "upload",
     "paste": "paste",
-    "resize": "resize",
-    "close": "popups",
 }
 """By the kind of an action."""
 

@@ -6,9 +6,7 @@ from typing import Annotated, Literal
 from pydantic import AwareDatetime, Field
 
 from trace_ui.scenario.base import Model, Name, Side
-
-Engine = Literal["chromium", "firefox", "webkit"]
-"""Each is a folder of driver/."""
+from trace_ui.scenario.browsers import DEFAULT_ENGINE, Engine
 
 
 class Viewport(Model):
@@ -17,7 +15,7 @@ class Viewport(Model):
 
 
 class Context(Model):
-    browser: Engine = "chromium"
+    browser: Engine = DEFAULT_ENGINE
     color_scheme: Literal["light", "dark"] = "light"
     locale: Annotated[str, Field(pattern=r"^[A-Za-z]{2,3}(-[A-Za-z0-9]{1,8})*$")] = "en-US"
     timezone: Name = "UTC"

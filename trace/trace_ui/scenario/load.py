@@ -2,11 +2,12 @@
 
 import json
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from trace_ui.errors import TraceError, did_you_mean
 from trace_ui.scenario.actions import Checkpoint
+from trace_ui.scenario.browsers import Browsers, chosen_engines
 from trace_ui.scenario.files.extending import lineage, with_shared_parts
 from trace_ui.scenario.files.jsonfile import JsonFile, read_json
 from trace_ui.scenario.files.problems import Problem, place_words
@@ -23,6 +24,8 @@ class Loaded:
 
     scenario: Scenario
     path: Path | None = None
+    engine_given: bool = False
+    """Its browser was chosen for this run, and may not be the file's."""
 
     @property
     def folder(self) -> Path:
@@ -51,18 +54,19 @@ def is_manifest(file: JsonFile) -> bool:
     return isinstance(file.value, dict) and "builds" in file.value and "actions" not in file.value
 
 
-def load_scenarios(sources: Iterable[Path | Scenario | Loaded]) -> list[Loaded]:
+def load_scenarios(sources: Iterable[Path | Scenario | Loaded], browser: Browsers = None) -> list[Loaded]:
     """Every scenario in these files and folders, once for each of its contexts, each under a name of its own."""
+    engines = chosen_engines(browser)
     found: list[Loaded] = []
     seen: set[Path] = set()
     for source in sources:
         if isinstance(source, Loaded):
-            found += (Loaded(scenario, source.path) for scenario in source.scenario.in_each_context())
+            found += (replace(source, scenario=one) for one in source.scenario.in_each_context(engines))
             continue
         if isinstance(source, Scenario):
             if problem := _unknown_checkpoint(source):
                 raise TraceError(f"{source.name}: {place_words(problem.place)}: {problem.words}")
-            found += map(Loaded, _with_distinct_checkpoints(source).in_each_context())
+            found += map(Loaded, _with_distinct_checkpoints(source).in_each_context(engines))
             continue
         files = list(map(read_json, scenario_files(source)))
         # A folder may hold the shared parts too.
@@ -70,10 +74,10 @@ def load_scenarios(sources: Iterable[Path | Scenario | Loaded]) -> list[Loaded]:
         for file in files:
             if file.path.resolve() not in seen:
                 seen.add(file.path.resolve())
-                found += (Loaded(scenario, file.path) for scenario in parse_scenario(file).in_each_context())
+                found += (Loaded(scenario, file.path) for scenario in parse_scenario(file).in_each_context(engines))
     names = distinct_names([loaded.scenario.name for loaded in found])
     return [
-        Loaded(loaded.scenario.model_copy(update={"name": name}), loaded.path)
+        Loaded(loaded.scenario.model_copy(update={"name": name}), loaded.path, loaded.engine_given or bool(engines))
         for loaded, name in zip(found, names, strict=True)
     ]
 

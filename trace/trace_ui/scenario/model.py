@@ -1,11 +1,14 @@
 """A whole scenario."""
 
+from collections.abc import Sequence
 from typing import Annotated, Self
 
 from pydantic import Field
 
+from trace_ui.errors import TraceError
 from trace_ui.scenario.actions import MODELS, Action
 from trace_ui.scenario.base import Model, Name, Text
+from trace_ui.scenario.browsers import Engine
 from trace_ui.scenario.changes import DiffSettings, Region
 from trace_ui.scenario.context import Context, Variant, Viewport
 from trace_ui.scenario.fuzzing import FuzzSettings, Guard
@@ -71,9 +74,28 @@ class Scenario(Model):
     def expressions(self) -> list[str]:
         return list(dict.fromkeys(text for requirement in self.requirements for text in requirement.expressions()))
 
-    def in_each_context(self) -> list[Self]:
-        """One scenario for each declared context, named after it, or just this one."""
-        return [self._in_context(variant) for variant in self.contexts] or [self]
+    def in_each_context(self, engines: Sequence[Engine] = ()) -> list[Self]:
+        """One scenario for each declared context, named after it, or just this one.
+
+        With `engines`, that is in each of them. A context that names its browser stays in it, or is left out.
+        """
+        found = []
+        for variant in self.contexts or (None,):
+            one = self._in_context(variant) if variant else self
+            if engines and not (variant and "browser" in variant.model_fields_set):
+                found += [one.in_engine(engine, named=len(engines) > 1) for engine in engines]
+            elif not engines or one.context.browser in engines:
+                found.append(one)
+        if not found:
+            raise TraceError(
+                f'Each of the "contexts" of {self.name} names another browser than {" or ".join(engines)}. '
+                "Add one, or leave out --browser."
+            )
+        return found
+
+    def in_engine(self, engine: Engine, *, named: bool = False) -> Self:
+        name = {"name": f"{self.name} [{engine}]"[-200:]} if named else {}
+        return self.model_copy(update={"context": self.context.model_copy(update={"browser": engine}), **name})
 
     def _in_context(self, variant: Variant) -> Self:
         given = {field: getattr(variant, field) for field in variant.model_fields_set & Context.model_fields.keys()}

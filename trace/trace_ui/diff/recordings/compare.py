@@ -78,7 +78,7 @@ def capture_notes(baseline: Recording, candidate: Recording) -> list[str]:
             "platform": capture.platform,
             "Trace version": capture.trace_version,
             "viewport": f"{viewport.width} x {viewport.height}",
-            **recording.scenario.context.model_dump(mode="json", exclude={"scroll_bars"}),
+            **recording.scenario.context.model_dump(mode="json", exclude={"browser", "scroll_bars"}),
         }
 
     old, new = settings(baseline), settings(candidate)

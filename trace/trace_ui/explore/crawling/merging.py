@@ -28,6 +28,8 @@ class Source(NamedTuple):
 def merge_explorations(parts: Mapping[Path, ExploreResult], out: Path) -> tuple[ExploreResult, dict[str, Source]]:
     """With the source of each file that it names. Of each failure, the shortest new example is kept."""
     results = list(parts.values())
+    if len({one.browser for one in results}) > 1:
+        raise TraceError("The folders were explored in different browsers. Merge those of each browser apart.")
     if len({(one.seed, one.shard) for one in results}) < len(results):
         raise TraceError("Two of the folders have the same seed and shard, so their sessions would count twice.")
     if len({one.baseline is None for one in results}) > 1:

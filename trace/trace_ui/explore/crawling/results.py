@@ -17,6 +17,7 @@ from trace_ui.explore.fuzzing.campaign import Stop
 from trace_ui.explore.naming import unused
 from trace_ui.explore.results import LEAST_INPUTS, Entry, SessionError
 from trace_ui.recording.result_files import load_json, save_json
+from trace_ui.scenario.browsers import DEFAULT_ENGINE, Engine
 from trace_ui.scenario.model import Scenario
 from trace_ui.scenario.words import counted
 
@@ -65,6 +66,7 @@ class ExploreResult(Entry, frozen=True, kw_only=True):
     """Where it was written, as the user named it."""
     candidate: str
     baseline: str | None
+    browser: Engine = DEFAULT_ENGINE
     seed: int
     shard: tuple[int, int] | None
     seconds: float
@@ -103,7 +105,8 @@ class ExploreResult(Entry, frozen=True, kw_only=True):
         kinds = f" ({', '.join(f'{count} {label}' for label, count in labels.items())})" if labels else ""
         found = f"{counted(len(self.failures), 'failure')}{kinds} in {counted(len(self.components), 'component')}"
         effort = f"{counted(self.sessions, 'session')} and {self.seconds:.0f} s"
-        words = f"{found} on {counted(len(self.pages), 'page')}, after {effort} with seed {self.seed}."
+        found += f" on {counted(len(self.pages), 'page')}" + f" in {self.browser}" * (self.browser != DEFAULT_ENGINE)
+        words = f"{found}, after {effort} with seed {self.seed}."
         if self.stopped == "interrupted":
             return f"{words} It did not run to its end."
         if self.behind_sign_in:

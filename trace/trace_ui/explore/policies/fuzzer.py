@@ -15,6 +15,7 @@ from trace_ui.explore.policies.spots import Spot, spots_of
 from trace_ui.explore.reducing.simpler import wait_of
 from trace_ui.explore.session import Playing, Session
 from trace_ui.recording.model import Sample
+from trace_ui.scenario.abilities import OF_KIND
 from trace_ui.scenario.actions import Action, Close, Press, Return
 from trace_ui.scenario.model import Scenario
 from trace_ui.scenario.targets import Locator
@@ -80,6 +81,7 @@ class Explorer:
         plan, recording = self.plan, session.recording
         random = Random(plan.seed)
         chooser = Chooser(plan.scenario, random, plan.hints, plan.words, partial(self._name, session))
+        lacking = {kind for kind, ability in OF_KIND.items() if ability in session.lacks}
         choose = chooser.aimed if plan.aimed else chooser.uniform
         pause = aimed_pause(random.choice((0.05, 0.15, 0.4))) if plan.aimed else uniform_pause
         # A session that leaves the page says little about it, but a link or a form may be what closes a popup.
@@ -102,7 +104,7 @@ class Explorer:
                 unclosable.add(route)
             # A reload leaves the page as far as its requirements go.
             usable = {"back": here.get("back"), "forward": here.get("forward"), "reload": not stays}
-            chooser.ruled_out = {kind for kind, possible in usable.items() if not possible}
+            chooser.ruled_out = lacking | {kind for kind, possible in usable.items() if not possible}
             self.spared = list(dict.fromkeys(self.spared + harmful(session, controls)))[:_MAX_SPARED]
             first, now = recording.samples[0], recording.samples[-1]
             spots = spots_of(controls, plan.scenario, now, self._discovered)
