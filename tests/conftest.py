@@ -16,13 +16,16 @@ from trace_ui.scenario.model import Scenario
 
 def pytest_addoption(parser):
     parser.addoption("--engine", choices=ENGINES, help="The engine of the `browser` and `record` fixtures.")
+    parser.addoption("--write-table", action="store_true", help="Put what tests/conformance finds into the docs.")
 
 
 @pytest.hookimpl(wrapper=True)
-def pytest_runtest_call():
+def pytest_runtest_call(item):
     try:
         return (yield)
     except UnableError as error:
+        if not item.config.getoption("engine"):
+            raise
         pytest.skip(str(error))
 
 

@@ -10,6 +10,7 @@ from contextlib import contextmanager
 
 import pytest
 
+from tests import installed
 from tests.cli.process import TRACE, complaints, contents, one_message, report, trace
 
 pytestmark = pytest.mark.skipif(not (shutil.which("Xvfb") and shutil.which("xdotool")), reason="needs Xvfb and xdotool")
@@ -49,13 +50,8 @@ APP = f"""<!doctype html>{STYLE}
 
 @pytest.fixture(scope="module")
 def display():
-    reading, writing = os.pipe()
-    command = ["Xvfb", "-displayfd", str(writing), "-screen", "0", "1400x1000x24", "-nolisten", "tcp"]
-    with subprocess.Popen(command, pass_fds=[writing], stderr=subprocess.DEVNULL) as server:
-        os.close(writing)
-        with os.fdopen(reading) as number:
-            yield {**os.environ, "DISPLAY": f":{number.readline().strip()}"}
-        server.terminate()
+    with installed.display() as name:
+        yield {**os.environ, "DISPLAY": name}
 
 
 class Desk:

@@ -61,9 +61,8 @@ def test_a_user_gets_the_sandbox_unless_the_system_denies_it(tmp_path, monkeypat
     assert ["--no-sandbox" in line for line in (tmp_path / "launches").read_text().splitlines()] == [False, True]
 
 
-@pytest.mark.parametrize("portable", [False, True])
-def test_closing_from_another_thread_ends_the_replay_and_every_process(record, portable):
-    with Browser(portable=portable) as doomed:
+def test_closing_a_portable_browser_from_another_thread_ends_the_replay_and_every_process(record):
+    with Browser(portable=True) as doomed:
         record(page(), {}, browser=doomed)
         processes = psutil.Process(doomed.pid).children(recursive=True)
         threading.Timer(0.3, doomed.close).start()

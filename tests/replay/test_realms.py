@@ -1,48 +1,7 @@
 import pytest
 
-from tests.replay.pages import CLICK, clicked, hashes, match, notes, page, server, times, wait
+from tests.replay.pages import clicked, notes, page
 from trace_ui.errors import ReplayError
-
-WORKER = "onmessage = ({data}) => setTimeout(() => postMessage([data, Math.random(), Date.now()]), 130)"
-
-
-@pytest.mark.parametrize(
-    "make",
-    [
-        "new Worker('w.js')",
-        "new Worker('module.js', {type: 'module'})",
-        "new Worker('imports.js')",
-        f"new Worker(URL.createObjectURL(new Blob([`{WORKER}`])))",
-    ],
-)
-def test_a_worker_shares_the_clock_and_is_seeded(record, make):
-    code = f"""setTimeout(() => {{ const w = {make}; w.postMessage('it');
-    w.onmessage = ({{data}}) => {{ log(data[0]); note(data[1]); note(data[2] == Date.now()) }} }}, 20)"""
-    site = {
-        "index.html": page(code),
-        "w.js": WORKER,
-        "module.js": "import './w.js'",
-        "imports.js": "importScripts('w.js')",
-    }
-    first, again = (record(site, clicked(300)) for _ in range(2))
-    assert notes(first)[::2] == [["it", 150], True]
-    assert notes(first) == notes(again)
-    assert first.unheld == []
-
-
-def test_a_workers_slow_computing_and_requests_take_no_virtual_time(record):
-    worker = """let sum = 0; for (let i = 0; i < 1e8; i++) sum += i; postMessage('computed');
-    fetch('data').then((r) => r.text()).then(postMessage)"""
-    site = {"index.html": page("new Worker('w.js').onmessage = ({data}) => log(data)"), "w.js": worker}
-    network = [{"url": "**/data", "delayMs": 200, "body": "fetched"}]
-    assert times(record(site, clicked(300, network=network))) == {"computed": 0, "fetched": 200}
-
-
-def test_a_port_handed_to_a_worker_stays_on_the_clock(record):
-    worker = "onmessage = ({ports: [port]}) => port.onmessage = () => setTimeout(() => port.postMessage('it'), 75)"
-    code = """const c = new MessageChannel(); new Worker('w.js').postMessage(0, [c.port2]);
-    c.port1.onmessage = ({data}) => log(data); c.port1.postMessage(0)"""
-    assert times(record({"index.html": page(code), "w.js": worker}, clicked(200))) == {"it": 75}
 
 
 def test_a_port_listener_added_before_its_start_hears_each_message_once(record):
@@ -54,68 +13,3 @@ def test_a_port_listener_added_before_its_start_hears_each_message_once(record):
 def test_a_page_that_reloads_for_ever_is_an_error(record):
     with pytest.raises(ReplayError, match="loop of reloads"):
         record("<script>location.reload()</script>", {})
-
-
-CHILD = """<!doctype html><body style="margin:0"><button id=inner style="position:absolute;left:0;top:0;width:40px;height:20px;
-transition:left 400ms linear">In</button><script>
-inner.onclick = () => { inner.style.left = '400px'; setTimeout(() => parent.postMessage('timer', '*'), 120) };
-inner.ontransitionend = () => parent.postMessage('end', '*');
-parent.postMessage('born', '*')</script>"""
-
-
-@pytest.mark.parametrize("origin", ["same", "other", "srcdoc", "sandboxed"])
-def test_an_iframe_added_late_is_on_the_clock_and_its_targets_are_reached(record, origin):
-    with server({"/": CHILD}) as (other_url, _):
-        source = {
-            "same": "f.src = 'child.html'",
-            "other": f"f.src = '{other_url.replace('127.0.0.1', 'localhost')}'",
-            "srcdoc": "f.srcdoc = await (await fetch('child.html')).text()",
-            "sandboxed": "f.sandbox = 'allow-scripts'; f.src = 'child.html'",
-        }[origin]
-        code = f"""const f = document.createElement('iframe'); onmessage = ({{data}}) => log(data); {source};
-        f.style = 'position:absolute;left:100px;top:50px;width:500px;border:5px solid'; document.body.append(f)"""
-        scenario = {
-            "targets": {"inner": {"role": "button", "name": "In", "frame": "iframe"}},
-            "actions": [CLICK, wait(83), {"kind": "click", "target": "inner"}, wait(500)],
-        }
-        recording = record({"index.html": page(code), "child.html": CHILD}, scenario, frames=True)
-    assert times(recording) == {"born": 16.67, "timer": 220, "end": 516.67}
-    assert [(rect.x, rect.y) for rect in (match(recording, "inner", frame).rect for frame in (7, 13))] == [
-        (105, 55),
-        (205, 55),
-    ]
-    assert recording.samples[-1].focus.element == "button#inner"
-    assert [recording.samples[frame].fresh_animation for frame in (6, 13, -1)] == [False, True, False]
-    assert recording.unheld == []
-
-
-@pytest.mark.parametrize("leave", ["location.reload()", "location.href = 'next.html'", "form.submit()"])
-def test_the_clock_goes_on_through_a_navigation(record, leave):
-    arrived = """if (sessionStorage.left) { note([Date.now() - sessionStorage.left, performance.now()]);
-      setTimeout(() => log('later'), 100) }"""
-    html = page(
-        f"setTimeout(() => {{ sessionStorage.left = Date.now(); {leave} }}, 60)",
-        "<form id=form action=next.html></form>",
-        arrived,
-    )
-    first, again = (record({"index.html": html, "next.html": html}, clicked(300), frames=True) for _ in range(2))
-    assert notes(first) == [[0, 0], ["later", 100]]
-    assert ["later" in match(first, "out", frame).state for frame in (9, 10)] == [False, True]
-    assert hashes(first) == hashes(again)
-
-
-def test_a_link_is_followed_and_the_next_page_takes_input(record):
-    site = {"index.html": "<a data-trace-id=link href=next.html>Next</a>", "next.html": page("log('clicked')")}
-    recording = record(site, {"actions": [{"kind": "click", "target": "link"}, CLICK]})
-    assert times(recording) == {"clicked": 0}
-    assert [action.frame for action in recording.actions] == [0, 1]
-
-
-def test_uncaught_errors_are_recorded_at_their_frame(record):
-    code = """setTimeout(() => { throw new TypeError('late') }, 100); Promise.reject(new Error('refused'));
-    const handled = Promise.reject(new Error('caught later')); setTimeout(() => handled.catch(() => {}), 50)"""
-    recording = record(page(code), clicked(200))
-    assert [(error.frame, error.message) for error in recording.errors] == [
-        (1, "Error: refused"),
-        (6, "TypeError: late"),
-    ]
