@@ -23,6 +23,10 @@ def family(pid):
     return psutil.Process(pid).children(recursive=True)
 
 
+def started_since(before):
+    return [one for child in psutil.Process().children() if child not in before for one in (child, *family(child.pid))]
+
+
 def cpu_s(process):
     with suppress(psutil.NoSuchProcess):
         return process.cpu_times().user
@@ -31,7 +35,7 @@ def cpu_s(process):
 
 @row("crash")
 def test_a_page_whose_process_is_killed_is_a_crash_and_closing_ends_the_rest(record, engine):
-    before = set(family(os.getpid()))
+    before = psutil.Process().children()
 
     def kill_the_one_that_spins():
         began_s = {process: cpu_s(process) for process in family(doomed.pid)}
@@ -45,16 +49,16 @@ def test_a_page_whose_process_is_killed_is_a_crash_and_closing_ends_the_rest(rec
     with closing(engines.start(engine)) as doomed, server(routes) as (url, _):
         with pytest.raises(BrowserGoneError, match="crashed"):
             record(url, clicked(100), browser=doomed, patience_s=30)
-        processes = set(family(os.getpid())) - before
+        processes = started_since(before)
     eventually(lambda: all_ended(processes), 5)
 
 
 @row("crash")
 def test_closing_from_another_thread_ends_the_replay_and_every_process(record, engine):
-    before, processes = set(family(os.getpid())), []
+    before, processes = psutil.Process().children(), []
 
     def close(_):
-        processes.extend(set(family(os.getpid())) - before)
+        processes.extend(started_since(before))
         threading.Timer(0.3, doomed.close).start()
         return "for (;;);"
 
