@@ -1,15 +1,25 @@
 """Changes with known answers. Each part of the corpus is a folder with a cases.json."""
 
 from pathlib import Path
+from typing import Self
 
 from pydantic import Field, JsonValue
 
 from trace_ui.builds.manifest import load_manifest
 from trace_ui.builds.resolve import Build, from_manifest, resolve_build
 from trace_ui.scenario.base import Model
+from trace_ui.scenario.browsers import Engine
 from trace_ui.scenario.files.jsonfile import read_json
 from trace_ui.scenario.load import Loaded, load_scenario
 from trace_ui.scenario.model import Scenario
+
+
+class Difference(Model):
+    """A known answer that is another in one engine, as seen there in real time."""
+
+    why: str
+    breaks: tuple[str, ...] = ()
+    shared: bool = False
 
 
 class Case(Model):
@@ -29,13 +39,21 @@ class Case(Model):
     """The kinds that the candidate breaks. With none, the change is harmless."""
     shared: bool = False
     """The baseline has the same bug."""
+    differs: dict[Engine, Difference] = Field(default_factory=dict)
+    browser: Engine | None = None
+    """In place of the scenario's."""
+
+    def in_engine(self, engine: Engine) -> Self:
+        other = self.differs.get(engine, self)
+        return self.model_copy(update={"browser": engine, "breaks": other.breaks, "shared": other.shared})
 
     def load_scenario(self, folder: Path) -> Loaded:
         path = (folder / self.scenario).resolve()
         written = load_scenario(path).as_written()
         for requirement in written["requirements"]:
             requirement.update(self.options.get(requirement["kind"], {}))
-        return Loaded(Scenario.model_validate(written), path)
+        scenario = Scenario.model_validate(written)
+        return Loaded(scenario.in_engine(self.browser) if self.browser else scenario, path)
 
 
 class Cases(Model):

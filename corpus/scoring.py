@@ -72,7 +72,7 @@ def score(folder: Path, cases: Sequence[Case], runner: Runner, frames_folder: Pa
     with runner.batch([find_build(folder, name) for name in names]) as batch:
 
         def submit(case: Case, build: str) -> Future[Side]:
-            key = (f"{case.scenario} {case.options}", build)
+            key = (f"{case.scenario} {case.options} {case.browser}", build)
             if key not in replays:
                 started = batch.builds[names.index(build)]
                 replays[key] = batch.submit(_replay, batch, case.load_scenario(folder), started, frames_folder)

@@ -18,6 +18,7 @@ from trace_ui.errors import TraceError
 from trace_ui.report.progress import Progress
 from trace_ui.result import ScenarioResult
 from trace_ui.runner.runner import Runner
+from trace_ui.scenario.browsers import ENGINES
 from trace_ui.scenario.load import Loaded, load_scenario
 from trace_ui.scenario.model import Scenario
 from trace_ui.scenario.network import Har
@@ -70,6 +71,7 @@ def main() -> int:
     parser.add_argument("--repeat", type=int, default=1, metavar="N", help="replay each flow N times (default 1)")
     parser.add_argument("--busy", type=int, default=0, metavar="N", help="and N times with every core busy")
     parser.add_argument("--calibrate", type=int, default=0, metavar="N", help="and compare the frames of N replays")
+    parser.add_argument("--browser", choices=ENGINES, help="the engine, in place of the flow's")
     parser.add_argument("--jobs", type=int, default=1, metavar="N", help="replays at once (default 1)")
     parser.add_argument("--out", type=Path, default=APPS.parent / ".built/apps/reports", help="where the reports go")
     given = parser.parse_args()
@@ -87,6 +89,7 @@ def main() -> int:
     print("| App | Trial | As expected | Deviations |\n|---|---|---|---|")
     for name in given.names or manifest.builds:
         flow, build = load_scenario(APPS / name / "flow.scenario.json"), from_manifest(manifest, MANIFEST, name)
+        flow = flow.in_engine(given.browser) if given.browser else flow
         # An app's server stops before the next starts.
         with closing(runner):
             for title, trial, count, cores in (trial for trial in trials if trial[2]):

@@ -1,10 +1,11 @@
 """Replays every real-bug build and every inspector build eight times, while other processes keep each core busy.
 
-python -m corpus.benchmarks.determinism [NAME...]
+python -m corpus.benchmarks.determinism [--browser ENGINE] [NAME...]
 
 Exits 1 unless each build gives one geometryHash and one pixelHash.
 """
 
+import argparse
 import multiprocessing
 import os
 import sys
@@ -14,6 +15,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from corpus.cases import find_build, load_cases
+from corpus.scorecard import runnable
 from corpus.sites import CORPUS, build_real
 from trace_ui.builds.resolve import Build
 from trace_ui.recording import store
@@ -21,6 +23,7 @@ from trace_ui.replay.options import Options
 from trace_ui.report.run_folder import Replayed
 from trace_ui.runner.replay import Replay
 from trace_ui.runner.runner import Batch, Runner, results_of
+from trace_ui.scenario.browsers import DEFAULT_ENGINE, ENGINES, Engine
 from trace_ui.scenario.load import Loaded
 
 RUNS = 8
@@ -43,10 +46,10 @@ def busy_cores() -> Iterator[None]:
             spinner.kill()
 
 
-def builds() -> dict[str, tuple[Loaded, Build]]:
+def builds(engine: Engine) -> dict[str, tuple[Loaded, Build]]:
     found = {}
     for folder in (CORPUS / "real", CORPUS / "seeded"):
-        for case in load_cases(folder):
+        for case in runnable(folder, load_cases(folder), engine):
             for build in filter(None, (case.baseline, case.candidate)):
                 if folder.name == "real" or "inspector" in build:
                     name = f"{case.name.partition('@')[0]}@{Path(build).name.rpartition('@')[2]}"
@@ -61,9 +64,13 @@ def hashes(batch: Batch, loaded: Loaded) -> tuple[str, str | None]:
         return store.geometry_hash(recording), store.pixel_hash(recording)
 
 
-def main(only: list[str]) -> int:
+def main() -> int:
+    parser = argparse.ArgumentParser(prog="python -m corpus.benchmarks.determinism", description=__doc__)
+    parser.add_argument("names", nargs="*", default=[""], metavar="NAME", help="only the builds named so")
+    parser.add_argument("--browser", choices=ENGINES, default=DEFAULT_ENGINE)
+    given = parser.parse_args()
     build_real()
-    chosen = {name: job for name, job in builds().items() if not only or any(word in name for word in only)}
+    chosen = {name: job for name, job in builds(given.browser).items() if any(word in name for word in given.names)}
     steady = 0
     with busy_cores(), Runner() as runner:
         for name, (loaded, build) in chosen.items():
@@ -77,4 +84,4 @@ def main(only: list[str]) -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main(sys.argv[1:]))
+    sys.exit(main())
