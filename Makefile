@@ -29,6 +29,7 @@ browser: .venv/installed
 
 test-tools: .venv/dev-installed node_modules/.package-lock.json
 	$(BIN)/python .ci/get_browser.py --with-window
+	$(BIN)/python .ci/get_engines.py
 
 # The lock only pins here, so that the demo does not wait for the development tools.
 .venv/installed: pyproject.toml requirements.lock

@@ -17,6 +17,9 @@ inputs:
   baseline:
     description: A build to compare with, in place of the first parent.
     default: ""
+  browser:
+    description: The engines to install and replay in, with spaces between them. By default, Chromium is installed.
+    default: ""
   arguments:
     description: More options for the command, quoted as in a shell.
     default: ""
@@ -56,12 +59,17 @@ runs:
       shell: bash
       env:
         PYTHON: ${{ steps.python.outputs.python-path }}
+        INPUT_BROWSER: ${{ inputs.browser }}
       run: |
         "$PYTHON" -I -m venv "$RUNNER_TEMP/trace-venv"
         python="$RUNNER_TEMP/trace-venv/bin/python"
         if [ "$RUNNER_OS" = Windows ]; then python="$RUNNER_TEMP/trace-venv/Scripts/python.exe"; fi
         "$python" -I -m pip install --quiet --constraint "$GITHUB_ACTION_PATH/requirements.lock" "$GITHUB_ACTION_PATH"
-        "$python" -I -m playwright install --with-deps --only-shell chromium
+        read -r -d '' -a browsers <<< "${INPUT_BROWSER:-chromium}" || true
+        if [[ " ${browsers[*]} " = *" chromium "* ]]; then
+          "$python" -I -m playwright install --with-deps --only-shell chromium
+        fi
+        "$python" -I "$GITHUB_ACTION_PATH/.ci/get_engines.py" "${browsers[@]}"
         echo "python=$python" >> "$GITHUB_OUTPUT"
 
     - id: judge
@@ -75,6 +83,7 @@ runs:
         INPUT_CANDIDATE: ${{ inputs.candidate }}
         INPUT_BUILD: ${{ inputs.build }}
         INPUT_BASELINE: ${{ inputs.baseline }}
+        INPUT_BROWSER: ${{ inputs.browser }}
         INPUT_ARGUMENTS: ${{ inputs.arguments }}
       run: '"$PYTHON" -I "$GITHUB_ACTION_PATH/action/judge.py"'
 

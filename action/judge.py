@@ -60,6 +60,7 @@ def arguments(out: Path) -> list[str]:
         raise TraceError(f"The input `arguments` can't be read: {error}.") from error
     candidate, baseline = builds()
     options = [*more, f"--out={out}", *[f"--baseline={baseline}"] * bool(baseline)]
+    options += [f"--browser={name}" for name in given("browser").split()]
     if given("command") == "explore":
         return ["explore", *options, "--", candidate]
     scenarios = filter(None, map(str.strip, given("scenarios").splitlines()))

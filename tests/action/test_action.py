@@ -15,6 +15,7 @@ import pytest
 import yaml
 
 from tests.cli.process import ROOT
+from tests.installed import need
 
 pytestmark = pytest.mark.skipif(os.name == "nt", reason="The steps need bash")
 
@@ -104,6 +105,13 @@ def test_a_broken_pull_request_fails_and_the_page_s_text_stays_text(judge):
     assert "team" in summary and "@team" not in summary and "[x](y)" not in summary
     assert re.fullmatch(r"::stop-commands::(\w+)\n.*@team.*\n::\1::\n", done.stdout, re.DOTALL)
     assert (report / "report.html").is_file()
+
+
+def test_it_judges_in_each_browser_that_it_is_given(judge):
+    uneven = BAD.replace("throw", "if (/Firefox/.test(navigator.userAgent)) throw")
+    summary = judge({}, {"page.html": uneven}, {"browser": f"chromium {need('firefox')}"})[1]
+
+    assert "no-errors is broken in Firefox; held in Chromium." in summary
 
 
 def test_what_broke_on_the_main_branch_meanwhile_is_no_regression(judge):

@@ -9,6 +9,7 @@ import tomllib
 import pytest
 
 from tests.cli.process import PAGE, ROOT, write_scenario
+from tests.installed import need
 from trace_ui.builds.server import serve
 
 INI, FIXTURE, SIGNED_IN = re.findall(r"```\w+\n(.*?)```", (ROOT / "docs/pytest.md").read_text("utf-8"), re.DOTALL)
@@ -51,6 +52,14 @@ def run_pytest(folder, *arguments):
     command = [sys.executable, "-m", "pytest", "-p", PLUGIN, "-rA", *arguments]
     environment = os.environ | {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
     return subprocess.run(command, cwd=folder, env=environment, capture_output=True, encoding="utf-8").stdout
+
+
+def test_each_browser_has_a_test_of_its_own(project):
+    engines = ["--trace-browser=chromium", f"--trace-browser={need('firefox')}"]
+    said = run_pytest(project, "--trace-candidate=dist/bad.html", "--trace-no-frames", *engines)
+
+    assert " 2 failed in " in said and "::open [firefox]" in said
+    assert "--browser firefox" in said and "In Firefox: " in said
 
 
 def test_a_project_that_does_not_use_it_collects_no_scenario_and_imports_no_more(project):

@@ -1,0 +1,37 @@
+"""Gets the named engines, or else all but Chromium, from Debian's packages. It says which it could not."""
+
+import sys
+from contextlib import suppress
+from pathlib import Path
+from runpy import run_path
+
+from trace_ui.driver import engines
+from trace_ui.errors import TraceError
+from trace_ui.scenario.browsers import chosen_engines
+
+PACKAGES = {
+    "firefox": ("firefox-esr",),
+    "webkit": ("gir1.2-webkit2-4.1", "python3-gi", "python3-gi-cairo", "xvfb"),
+}
+
+apt_install = run_path(str(Path(__file__).with_name("get_browser.py")))["apt_install"]
+
+
+def main() -> None:
+    for engine in chosen_engines(sys.argv[1:] or filter(engines.has_driver, PACKAGES)):
+        with suppress(TraceError):
+            engines.find(engine)
+            continue
+        if engine in PACKAGES:
+            apt_install(*PACKAGES[engine])
+        try:
+            engines.find(engine)
+        except TraceError as error:
+            print(f"Skipped {engine}, which could not be installed. {error}", flush=True)
+
+
+if __name__ == "__main__":
+    try:
+        main()
+    except TraceError as error:
+        sys.exit(str(error))
