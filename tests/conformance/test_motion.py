@@ -48,7 +48,8 @@ SLIDES = {
 def test_an_animation_shows_its_start_first_and_then_follows_the_clock(record, name):
     recording = record(SLIDES[name], clicked())
     places = [match(recording, "box", frame).rect.x for frame in (1, 2, 7, 25, 30)]
-    assert places == pytest.approx([0, FRAME, 100, 400, 400], abs=0.02)
+    # Firefox counts the time of SMIL in whole milliseconds.
+    assert places == pytest.approx([0, FRAME, 100, 400, 400], abs=0.5 if name == "smil" else 0.02)
 
 
 @row("animations")
@@ -141,14 +142,15 @@ def strongest(recording, frames):
 
 @row("video")
 def test_a_video_plays_on_the_clock(record):
-    code = "film.onended = () => log('ended'); film.onseeking = () => log('seeking'); film.play()"
+    code = "film.onended = () => log(film.duration); film.onseeking = () => log('seeking'); film.play()"
     site = {
         "index.html": page(code, "<video id=film src=a.webm muted></video>"),
         "a.webm": video([RED, GREEN, BLUE, BLUE], 5),
     }
     recording = record(site, clicked(800), frames=True)
     assert strongest(recording, (0, 12, 14, 24, 26)) == "RRGGB"
-    assert notes(recording) == [["ended", 616.67]]
+    # Engines differ on whether the film lasts to the start of its last picture or to the end.
+    assert notes(recording) in ([[0.6, 616.67]], [[0.8, 816.67]])
     assert recording.unheld == []
 
 
@@ -199,3 +201,12 @@ def test_skipping_idle_frames_loses_nothing(record):
     assert match(skipping, "box").opacity == 0.5
     assert picture(skipping).size == (700, 500)
     assert record(BUSY, {"actions": BUSY_ACTIONS}).samples == skipping.samples
+
+
+@row("animations")
+@pytest.mark.parametrize("moved", ["left", "translate"])
+def test_a_reversed_transition_starts_where_the_first_had_got_to(record, moved):
+    code = f"box.style.{moved} = '400px'; setTimeout(() => box.style.{moved} = '0px', 210)"
+    recording = record(page(code, box(f"{moved}:0px;transition:{moved} 400ms linear")), clicked(), frames=True)
+    places = [match(recording, "box", frame).rect.x for frame in (7, 13, 14, 19, 26)]
+    assert places == pytest.approx([100, 183.33, 166.67, 83.33, 0], abs=0.05)

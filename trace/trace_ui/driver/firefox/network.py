@@ -6,6 +6,7 @@ from base64 import b64decode, b64encode
 from dataclasses import dataclass
 from http.client import responses
 from typing import TYPE_CHECKING, Literal
+from urllib.parse import unquote_to_bytes
 
 from trace_ui.driver.events import HeadersSeen, RequestEnded, RequestMade, RequestPaused
 from trace_ui.driver.loading import START_LIMIT_S
@@ -42,6 +43,7 @@ class Network:
         driver.hear("response", self._responded)
         driver.hear("requestEnded", self._ended)
         driver.hear("requestDropped", self._dropped)
+        driver.hear("imageInAddress", self._image_in_address)
         driver.hear("requestTaken", self._taken)
 
     def await_opened(self) -> None:
@@ -79,6 +81,22 @@ class Network:
     def taken(self, request: Request) -> None:
         assert isinstance(request, _Request)
         self._seen_by("page", request.id)
+
+    def _image_in_address(self, params: Json) -> None:
+        url = params["url"]
+        header_part, _, data = url.partition(",")
+        try:
+            body = (
+                b64decode(unquote_to_bytes(data) + b"==") if header_part.endswith("base64") else unquote_to_bytes(data)
+            )
+        except ValueError:
+            return
+        place = Pause("GET", url, {})
+        request = _Request(method="GET", url=url, headers={}, kind="Image", id="", awaited_by=set(), latest=place)
+        request.answer, request.finished = body, True
+        self._note_response(request, 200, "OK", {"content-type": header_part.removeprefix("data:")})
+        self._driver.tell(RequestMade(request))
+        self._driver.tell(RequestEnded(request))
 
     def _arrived(self, params: Json) -> None:
         if request := self._open.get(params["id"]):

@@ -32,7 +32,6 @@ pref("browser.download.manager.addToRecentDocs", false);
 pref("browser.http.blank_page_with_error_response.enabled", true);
 pref("pdfjs.disabled", true);
 pref("network.http.prompt-temp-redirect", false);
-pref("network.auth.confirmAuth.enabled", false);
 pref("dom.confirm_repost.testing.always_accept", true);
 
 // Nothing calls home. parent/network.mjs refuses whatever is not the page's, too.
@@ -52,7 +51,6 @@ pref("network.dns.disablePrefetch", true);
 pref("network.dns.native_https_query", false);
 pref("network.prefetch-next", false);
 pref("network.preconnect", false);
-pref("network.predictor.enabled", false);
 pref("network.early-hints.enabled", false);
 pref("network.http.speculative-parallel-limit", 0);
 pref("network.http.http3.enable", false);
@@ -98,7 +96,6 @@ pref("network.lna.blocking", false);
 // What has been downloaded takes effect on the main thread, so an empty task queue means that it is done.
 pref("javascript.options.parallel_parsing", false);
 pref("layout.css.stylo-threads", 1);
-pref("gfx.downloadable_fonts.sanitize_omt", false);
 pref("dom.workers.pFetch.enabled", false);
 
 // These wait for real time.
@@ -106,12 +103,14 @@ pref("privacy.reduceTimerPrecision", false);
 pref("privacy.reduceTimerPrecision.unconditional", false);
 pref("dom.timeout.defer_during_load", false);
 pref("network.http.tailing.enabled", false);
-pref("network.http.rcwn.enabled", false);
 pref("nglayout.initialpaint.delay", 0);
 pref("nglayout.initialpaint.delay_in_oopif", 0);
 pref("gfx.font_loader.delay", 0);
 pref("gfx.font_rendering.fallback.async", false);
-pref("general.smoothScroll", false);
+// Locked, or Firefox would set it by whether the user wants less motion.
+pref("general.smoothScroll", false, locked);
+pref("image.testing.decode-sync.enabled", true);
+pref("dom.viewTransitions.timeout-ms", 3600000);
 pref("mousewheel.transaction.timeout", 0);
 pref("mousewheel.system_scroll_override.enabled", false);
 pref("mousewheel.allow_scrolling_more_than_one_page", true);

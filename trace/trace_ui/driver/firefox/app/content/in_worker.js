@@ -14,10 +14,12 @@ runner.onDebuggerStatement = (frame) => {
   send(kind === "emit" ? { method: "emitted", params: { realm, text } } : { id, result: { [kind]: typeof text === "string" ? text : null } });
 };
 
-const settle = worker.executeInGlobalWithBindings(
-  "async (id, value) => { try { callOut('value', id, await value) } catch (error) { callOut('thrown', id, String(error)) } }",
-  { callOut },
-).return;
+// The worker's promises settle only after a task of its own, which a debugger's message is not.
+const SETTLE = `((post) => async (id, value) => {
+  post(() => {});
+  try { callOut("value", id, await value) } catch (error) { callOut("thrown", id, String(error)) }
+})(scheduler.postTask.bind(scheduler))`;
+const settle = worker.executeInGlobalWithBindings(SETTLE, { callOut }).return;
 
 addEventListener("message", ({ data }) => {
   const { id, expression, source, realm: name } = JSON.parse(data);

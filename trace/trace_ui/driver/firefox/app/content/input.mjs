@@ -2,10 +2,13 @@
 
 import { observe } from "../xpcom.mjs";
 import { realmOf, run } from "./documents.mjs";
+import { carry, dragSessionOf } from "./dragging.mjs";
 import { tell } from "./link.mjs";
 
 const UTILS = Ci.nsIDOMWindowUtils;
 const MODIFIERS = { Alt: UTILS.MODIFIER_ALT, Control: UTILS.MODIFIER_CONTROL, Meta: UTILS.MODIFIER_META, Shift: UTILS.MODIFIER_SHIFT };
+// So a drag that it begins is not handed to the system.
+const SYNTHESIZED = { isDOMEventSynthesized: true };
 const BUTTONS = { left: [0, 1], middle: [1, 4], right: [2, 2] };
 
 const bitsOf = (modifiers) => modifiers.reduce((bits, name) => bits | (MODIFIERS[name] ?? 0), 0);
@@ -28,11 +31,15 @@ function keyboardOf(window, modifiers = []) {
 }
 
 export const inputCommands = {
-  mouse({ window }, { kind, point, button: name, clicks, modifiers }) {
+  followDrag: ({ window }) => ({ dragging: Boolean(dragSessionOf(window)) }),
+
+  mouse({ window }, mouse) {
+    if (dragSessionOf(window)) return carry(window, mouse);
+    const { kind, point, button: name, clicks, modifiers } = mouse;
     const [button, bit] = BUTTONS[name] ?? [0, 0];
     const details = { button: kind === "move" ? 0 : button, buttons: kind === "up" ? 0 : bit, clickCount: clicks, modifiers: bitsOf(modifiers) };
-    window.synthesizeMouseEvent(`mouse${kind}`, ...point, details, {});
-    if (kind === "down" && name === "right") window.synthesizeMouseEvent("contextmenu", ...point, details, {});
+    window.synthesizeMouseEvent(`mouse${kind}`, ...point, details, SYNTHESIZED);
+    if (kind === "down" && name === "right") window.synthesizeMouseEvent("contextmenu", ...point, details, SYNTHESIZED);
   },
 
   wheel({ window }, { point, dx, dy, modifiers }) {

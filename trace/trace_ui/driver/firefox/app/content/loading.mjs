@@ -53,6 +53,12 @@ observe("http-on-opening-request", (channel) => {
   tell("requestOpened", { id });
 });
 
+// An image in a data: address may be animated too.
+observe("data-channel-opened", (channel) => {
+  const { loadInfo, URI } = channel.QueryInterface(Ci.nsIChannel);
+  if (isOurs(loadInfo.originAttributes) && loadInfo.fetchDestination === "image") tell("imageInAddress", { url: URI.spec });
+});
+
 async function stopped(channel) {
   const id = requestId(channel.QueryInterface(Ci.nsIHttpChannel));
   if (!open.has(id)) return;

@@ -23,13 +23,13 @@ const commands = {
       return { text: String(error) };
     }
   },
-  describe: () => ({
+  describe: (_, window = Services.wm.getMostRecentWindow(null)) => ({
     version: Services.appinfo.platformVersion,
     missing: missingFrom({
       "nsIReplacedHttpResponse nsITraceableChannel nsIWorkerDebuggerManager nsITextInputProcessor": Ci,
       "languageOverride timezoneOverride prefersColorSchemeOverride setScreenAreaOverride": BrowsingContext.prototype,
       predictRemoteTypeForURI: ChromeUtils,
-      drawSnapshot: WindowGlobalParent.prototype,
+      drawWindow: window.CanvasRenderingContext2D.prototype,
       setResponseOverride: Services.io
         .newChannel("http://localhost/", null, null, null, Services.scriptSecurityManager.getSystemPrincipal(), null, 8, 1)
         .QueryInterface(Ci.nsIHttpChannelInternal),

@@ -6,6 +6,7 @@ import { onEnd, replay } from "./replay.mjs";
 
 const { STATE_START, STATE_STOP, STATE_IS_DOCUMENT, STATE_IS_WINDOW, LOCATION_CHANGE_SAME_DOCUMENT, LOCATION_CHANGE_ERROR_PAGE } =
   Ci.nsIWebProgressListener;
+const PNG_OPTIONS = "-moz-parse-options:transparency=none;png-zlib-level=1;png-filter=sub";
 const BY_TRACE = { triggeringPrincipal: Services.scriptSecurityManager.getSystemPrincipal() };
 
 let chrome;
@@ -34,7 +35,7 @@ function followNavigations(id) {
 }
 
 function resize(browser, width, height) {
-  browser.style.cssText = `position: fixed; left: 0; top: 0; width: ${width}px; height: ${height}px`;
+  browser.style.cssText = `position: fixed; left: 0; top: 0; background: white; width: ${width}px; height: ${height}px`;
   chrome.resizeTo(width, height);
   browser.browsingContext?.setScreenAreaOverride(width, height);
   browser.getBoundingClientRect();
@@ -118,11 +119,16 @@ export const windowCommands = {
     else context.reload(Ci.nsIWebNavigation.LOAD_FLAGS_NONE);
   },
 
-  async picture({ window }) {
-    const bitmap = await browserOf(window).browsingContext.currentWindowGlobal.drawSnapshot(null, chrome.devicePixelRatio, "white");
-    const canvas = Object.assign(chrome.document.createElementNS("http://www.w3.org/1999/xhtml", "canvas"), { width: bitmap.width, height: bitmap.height });
-    canvas.getContext("2d", { alpha: false, willReadFrequently: true }).drawImage(bitmap, 0, 0);
-    bitmap.close();
-    return { png: canvas.toDataURL("image/png", "-moz-parse-options:transparency=none;png-zlib-level=1;png-filter=sub").split(",")[1] };
+  /** As the compositor has it, with its scroll bars, backdrop filters and view transitions. */
+  picture({ window }) {
+    const browser = browserOf(window);
+    for (const { browser: one } of windows.values()) one.style.zIndex = Number(one === browser);
+    const [{ width, height }, scale] = [browser.getBoundingClientRect(), chrome.devicePixelRatio];
+    const canvas = chrome.document.createElementNS("http://www.w3.org/1999/xhtml", "canvas");
+    Object.assign(canvas, { width: Math.round(width * scale), height: Math.round(height * scale) });
+    const pen = canvas.getContext("2d", { alpha: false, willReadFrequently: true });
+    pen.scale(scale, scale);
+    pen.drawWindow(chrome, 0, 0, width, height, "white", pen.DRAWWINDOW_DRAW_VIEW | pen.DRAWWINDOW_DRAW_CARET | pen.DRAWWINDOW_USE_WIDGET_LAYERS);
+    return { png: canvas.toDataURL("image/png", PNG_OPTIONS).split(",")[1] };
   },
 };
