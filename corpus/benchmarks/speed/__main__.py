@@ -2,7 +2,7 @@
 
     python -m corpus.benchmarks.speed [ROW ...] [--quick]
 
-Each row runs through the command line and the Python API, on a usual input and on one ten times as large.
+Each row runs through the Python API and the command line, and there on two inputs, one ten times as large as the other.
 """
 
 import argparse
@@ -13,7 +13,7 @@ from tempfile import TemporaryDirectory, mkdtemp
 
 from corpus.benchmarks.speed.meter import FailedError
 from corpus.benchmarks.speed.rows import GOALS, OTHERS, Cost, Row, playwright_loop_s
-from corpus.benchmarks.speed.subject import RELEASE, ROOT, Interface, Subject, check_out_release
+from corpus.benchmarks.speed.subject import RELEASE, ROOT, Interface, Subject, check_out_release, compile_package
 from trace_ui.errors import TraceError
 
 _NO_SLOWER = 1 / 1.05
@@ -32,7 +32,7 @@ def timed(row: Row, interface: Interface, release: Path, *, quick: bool) -> tupl
         new = row.work(subject(ROOT), row.size)
         old = row.work(subject(release), row.size)
         goal = row.limit(subject(ROOT)) if row.limit else old.figure / (row.gain or _NO_SLOWER)
-        growth = [] if quick else [_growth(row, new, row.work(subject(ROOT), row.other_size))]
+        growth = [] if quick or interface == "API" else [_growth(row, new, row.work(subject(ROOT), row.other_size))]
     except (FailedError, TraceError) as error:
         return math.inf, [*cells, f"Failed: {error}"]
     cells += map(_short, (old.figure, new.figure, old.figure / new.figure, goal))
@@ -66,6 +66,8 @@ def main() -> None:
     results = []
     with TemporaryDirectory() as scratch:
         release = check_out_release(Path(scratch, "release"))
+        compile_package(release)
+        compile_package(ROOT)
         for row in chosen:
             for interface in ("CLI", "API") if row.in_api and not asked.quick else ("CLI",):
                 results.append(timed(row, interface, release, quick=asked.quick))

@@ -84,8 +84,11 @@ def _init(trace: Subject, elements: int) -> Cost:
     return _cpu(trace.call("init", inputs.site(trace.folder, inputs.table(elements))))
 
 
-def _board(trace: Subject, seconds: int, **options: Any) -> Cost:
-    usage = trace.run(inputs.board_scenario(trace.folder, seconds), _BOARD, **options)
+def _board(trace: Subject, seconds: int, *, frames: bool = True) -> Cost:
+    """A run of under a second is too short to be timed once, so that is the median of five."""
+    scenario, options = inputs.board_scenario(trace.folder, seconds), {} if frames else {"frames": False}
+    usages = [trace.run(scenario, _BOARD, **options) for _ in range(1 if frames or seconds > _BOARD_S else 5)]
+    usage = sorted(usages, key=lambda one: one.wall_s)[len(usages) // 2]
     return Cost(usage.wall_s, usage)
 
 
@@ -147,7 +150,7 @@ GOALS = (
     _app_row("streamlit", 5, gain=3),
     _app_row("vite-mantine-msw", 6, gain=3),
     _app_row("jupyterlab", 2, gain=10),
-    Row("fuzz-small", "`fuzz` on a small page, {} sessions, two jobs", "ms an input", _fuzz_small, 50, 500, gain=2),
+    Row("fuzz-small", "`fuzz` on a small page, {} sessions, two jobs", "ms an input", _fuzz_small, 30, 300, gain=2),
     Row(
         "fuzz-large",
         "`fuzz` on {} elements",

@@ -22,8 +22,12 @@ def check_out_release(folder: Path) -> Path:
     archive = subprocess.run(["git", "-C", ROOT, "archive", RELEASE, "trace"], check=True, capture_output=True)
     folder.mkdir()
     subprocess.run(["tar", "-xC", folder], input=archive.stdout, check=True)
-    compileall.compile_dir(folder, quiet=1)
     return folder
+
+
+def compile_package(checkout: Path) -> None:
+    """As installing does. Where Python may write no bytecode, each start would otherwise compile it all."""
+    compileall.compile_dir(checkout / "trace", quiet=1)
 
 
 @dataclass(frozen=True)
