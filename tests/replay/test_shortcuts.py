@@ -7,6 +7,7 @@ import pytest
 from tests.replay.pages import CLICK, clicked, hashes, notes, page, server, wait
 from trace_ui.driver.chromium.browser import Browser
 from trace_ui.driver.chromium.window import ChromiumWindow
+from trace_ui.replay.clock.realms import Realms
 
 LEAVES_TRACES = """
 const database = await new Promise((resolve) => {
@@ -129,6 +130,47 @@ def test_a_loop_is_drawn_for_one_round_and_where_a_round_begins(record, monkeypa
     recording = record(page("", LOOPS), clicked(3000, **SMALL), frames=True)
     assert len(set(recording.pictures[60:])) == 12
     assert sum(pictures) < len(recording.pictures) / 2
+
+
+GLIDES = """<style>
+@keyframes sway { to { translate: 150px } }
+#box { position: absolute; top: 100px; width: 40px; height: 40px; transition: translate 400ms linear, width 50ms }
+#box:hover { width: 60px }
+#veil, #veil * { transition: opacity 200ms, visibility 200ms }
+</style><div id=box data-trace-id=box></div><div id=veil data-trace-id=veil><input id=field data-trace-id=field></div>"""
+SLIDE = "box.style.translate = '150px'; box.ontransitionend = box.onpointerover = ({type}) => log(type);"
+VEIL = """field.focus(); field.onblur = veil.ontransitionrun = veil.ontransitionend = ({type}) => log(type);
+veil.style.visibility = 'hidden'; setTimeout(() => (veil.style.visibility = ''), 500);"""
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        SLIDE,
+        SLIDE + "setTimeout(() => (document.styleSheets[0].cssRules[1].style.top = '0'), 130)",
+        SLIDE + "setInterval(() => {}, 70); fetch('/late').then(() => log('answer'))",
+        "setInterval(() => {}, 140); box.animate({scale: [1, 1, 1, 2]}, 700)",
+        "await box.animate({rotate: ['0deg', '9deg']}, {duration: 90, iterations: 2.5, endDelay: 99}).finished; log('end')",
+        "box.style.animation = 'sway 110ms 70ms 4 alternate'; box.onanimationiteration = () => log('round')",
+        "const slide = box.animate({scale: [1, 2]}, 900); slide.playbackRate = 4; slide.onfinish = () => log('end')",
+        VEIL,
+        VEIL + "veil.style.transitionTimingFunction = 'cubic-bezier(1, 3, 1, 1)'",
+    ],
+    ids=["hover", "sheet", "answer", "idling timer", "promise", "rounds", "rate", "visibility", "overshoot"],
+)
+def test_frames_that_are_measured_without_a_real_one_are_as_with_one(record, code):
+    actions = [CLICK, {"kind": "move", "x": 120, "y": 120}, wait(900)]
+    scenario = {"actions": actions, "network": [{"url": "/late", "delayMs": 220}]}
+    quick, thorough = (record(page(code, GLIDES), scenario, skip_frames=skip) for skip in (True, False))
+    assert quick.samples == thorough.samples
+
+
+def test_the_frames_of_a_glide_take_a_few_calls_in_all(record, monkeypatch):
+    commands, ask = [], Realms.ask
+    monkeypatch.setattr(Realms, "ask", lambda *asked: commands.append(asked[2]) or ask(*asked))
+    recording = record(page("box.animate({translate: ['0', '99px']}, 2000)", GLIDES), clicked(2000))
+    assert len({sample.targets["box"][0].rect for sample in recording.samples}) > 100
+    assert commands.count("advance") < 30
 
 
 SELECTORS = [".on", "#first", "[DATA-Kind=a]", r"[data\2d kind]", ".on > b", "b + b", "p:not(.on)", "p:nth-of-type(2)"]

@@ -91,13 +91,13 @@ class Recorder:
         samples = self.recording.samples
         if len(samples) + frames > MAX_FRAMES:
             raise ReplayError("The session is longer than one virtual hour, the limit. Split the scenario.")
-        for _ in range(frames):
-            painted = self._stepper.step(picture=self.film is not None)
+        for more in reversed(range(frames)):
+            painted = self._stepper.step(picture=self.film is not None, more=more)
             if painted is None:
                 samples.append(samples[-1])
             else:
                 sample = self._sample(painted.samples)
-                self._stepper.targets_changed = bool(samples) and not same_pose(samples[-1], sample)
+                self._stepper.targets_changed |= bool(samples) and not same_pose(samples[-1], sample)
                 samples.append(samples[-1] if samples and samples[-1] == sample else sample)
             if self.film:
                 self.film.add(painted.picture if painted else None, samples[-1])

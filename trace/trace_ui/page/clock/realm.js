@@ -15,6 +15,7 @@ import { controlTimers } from "./timers.js";
  * @typedef {object} FrameWishes
  * @property {boolean} [quiet] No input and no answer has reached the page since the frame before.
  * @property {boolean} [picture]
+ * @property {number[]} [later] The times of the frames that follow with nothing from outside. It may measure those too.
  */
 
 /** Hooks that documents fill in. */

@@ -41,14 +41,17 @@ function currentChain({ chain }) {
   return chain?.since === targetChanges ? chain : undefined;
 }
 
+/** @param {Task} task */
+export function isIdling({ cause }) {
+  const { repeats = 0, length = 0 } = currentChain(cause) ?? {};
+  return repeats >= IDLE_REPEATS || length > IDLE_CHAIN;
+}
+
 /** For each action, when its soonest timer is due, leaving out those that are idling. */
 export function pendingTimers() {
   /** @type {Map<number, number>} */
   const soonest = new Map();
-  for (const { nesting, cause, due } of clock.queue.tasks) {
-    const { repeats = 0, length = 0 } = currentChain(cause) ?? {};
-    if (nesting && repeats < IDLE_REPEATS && length <= IDLE_CHAIN) soonest.set(cause.action, due);
-  }
+  for (const task of clock.queue.tasks) if (task.nesting && !isIdling(task)) soonest.set(task.cause.action, task.due);
   return [...soonest];
 }
 

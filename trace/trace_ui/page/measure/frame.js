@@ -16,7 +16,7 @@ import { stepDelayedObservers } from "../motion/intersections.js";
 import { isPlaying, mediaElements, players, stepMedia } from "../motion/media.js";
 import { dispatchEarlyEvents, earlyEvents, earlyResizes, setPainting } from "../motion/observers.js";
 import { glides, stepGlides } from "../motion/scrolling.js";
-import { noteFrameEnd, planFrame } from "../motion/skipping.js";
+import { noteFrameEnd, planFrame, staysQuietUntil } from "../motion/skipping.js";
 import { viewTransitions } from "../motion/view_transitions.js";
 import { sampleTop } from "./sample.js";
 
@@ -91,10 +91,21 @@ function awaitRealFrame(now) {
 }
 
 /** @param {number} now @param {import("../clock/realm.js").FrameWishes} wishes */
-function paintDocument(now, wishes) {
+async function paintDocument(now, wishes) {
   const { real, pose } = planFrame(wishes);
   frame.pose = pose;
-  return real && !viewTransitions.updating.size ? awaitRealFrame(now) : reportFrame(now, false);
+  if (real && !viewTransitions.updating.size) return awaitRealFrame(now);
+  const reports = [await reportFrame(now, false)];
+  for (const later of real ? [] : (wishes.later ?? [])) {
+    const status = reports.at(-1)?.status;
+    if (!status || status.stirred || status.wantsFrame || status.inbox || status.mail || status.interrupted || !staysQuietUntil(later)) break;
+    await stepDocument((clock.now = later));
+    // If something has moved under the pointer, the driver asks for this frame itself.
+    if (planFrame(wishes).real) break;
+    reports.push(await reportFrame(later, false));
+  }
+  setPainting(false);
+  return reports[0] && { ...reports[0], later: reports.slice(1) };
 }
 
 /** @param {number} now */

@@ -3,7 +3,7 @@
 
 import { clock } from "../clock/clock.js";
 import { listen, standIn } from "../clock/natives.js";
-import { frameCallbacks } from "../clock/scheduler.js";
+import { frameCallbacks, isIdling } from "../clock/scheduler.js";
 import { inAllRoots, paintedChildren, paintedSubtree, watchRoots } from "../dom/tree.js";
 import { looping, playing } from "./animations.js";
 import { intersectionObservers } from "./intersections.js";
@@ -11,6 +11,7 @@ import { intersectionObservers } from "./intersections.js";
 // Changing these moves no other box and resizes none, so no resize observer or scroll offset can notice.
 const PAINT_ONLY =
   /^(offset|computedOffset|easing|composite|transform|translate|scale|rotate|opacity|filter|backdropFilter|clipPath|boxShadow|fill|stroke|color|.*Color)$/;
+const STEADY_EASING = /^(linear|ease[a-z-]*|cubic-bezier\(((0(\.\d+)?|1)(, |\))){4})$/;
 
 // The driver keeps a picture for each.
 const MAX_POSES = 240;
@@ -30,7 +31,14 @@ function keysOf(animation) {
 }
 
 /** @param {Animation} animation */
-const onlyPaints = (animation) => keysOf(animation).every((key) => PAINT_ONLY.test(key));
+function onlyPaints(animation) {
+  // Such a transition of visibility changes it only as it begins and ends.
+  if (animation instanceof CSSTransition && animation.transitionProperty === "visibility") {
+    const effect = /** @type {KeyframeEffect} */ (animation.effect);
+    return STEADY_EASING.test(`${effect?.getTiming().easing}`) && effect.getKeyframes().some(({ visibility }) => visibility === "visible");
+  }
+  return keysOf(animation).every((key) => PAINT_ONLY.test(key));
+}
 
 /**
  * The browser draws a box with text anew at each fraction of a pixel, on a used tile whose last column it does not clear.
@@ -66,6 +74,17 @@ export function planFrame({ quiet, picture }) {
   const known = drawnPoses.has(state);
   if (!known && drawnPoses.size < MAX_POSES) drawnPoses.set(state, drawnPoses.size);
   return { real: !known || looping.wrapped, pose: drawnPoses.get(state) };
+}
+
+/** Whether none of the page's code is due up to a later frame, and no timer waits to hear that a target has changed. @param {number} later */
+export function staysQuietUntil(later) {
+  if (!playing.size || (clock.queue.nextDue ?? Infinity) <= later || clock.queue.tasks.some(isIdling)) return false;
+  return [...playing].every(([animation, since]) => {
+    const { localTime, delay, duration, activeDuration, endTime, iterationStart } = /** @type {Loose} */ (animation.effect?.getComputedTiming() ?? {});
+    const time = localTime + later - since + 1;
+    const sameRound = Math.floor((localTime - delay) / duration) === Math.floor((time - delay) / duration);
+    return animation.playbackRate === 1 && !iterationStart && sameRound && time < Math.min(endTime, delay + activeDuration);
+  });
 }
 
 export function noteFrameEnd() {

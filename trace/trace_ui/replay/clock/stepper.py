@@ -2,6 +2,7 @@
 
 import math
 import time
+from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import count, takewhile
@@ -25,6 +26,8 @@ _MAX_DELIVERIES = 100
 _MAIL_LIMIT_S = 2
 _CAPTURE_LIMIT_S = 5
 _MAX_LOADS_PER_FRAME = 20
+# How many further frames the page may measure in one call.
+_MAX_AHEAD = 20
 # A frame is given up once it has had both: this many tries at one thing, and this many times the patience for them.
 _LEAST_TRIES, _STALL_PATIENCES = 200, 3
 
@@ -53,7 +56,8 @@ class Stepper:
         self._last_input = LOAD
         self._stirred = True
         self._quiet = self._picture = False
-        self._deliveries = self._loads = 0
+        self._deliveries = self._loads = self._more = 0
+        self._measured_ahead: deque[Json] = deque()
         self._mail_limit_s: float = _MAIL_LIMIT_S
         self._animated_images = (
             AnimatedImages(driver, network) if options.frames_folder and options.virtual_time else None
@@ -85,11 +89,18 @@ class Stepper:
         """Neither skip it nor leave it undrawn. The browser takes no new size until it has drawn the last one."""
         self._stirred = self.frames.must_draw = True
 
-    def step(self, *, picture: bool) -> Painted | None:
-        """Run the next frame. None means that nothing could change in it, so it was skipped."""
+    def step(self, *, picture: bool, more: int) -> Painted | None:
+        """Run the next frame. None means that nothing could change in it, so it was skipped.
+
+        The caller is bound to step `more` frames after it, with nothing in between.
+        """
         self.frame += 1
         self._deliveries = self._loads = 0
         frame_ms = frame_time_ms(self.frame)
+        if self._measured_ahead:
+            self.now_ms, report = frame_ms, self._measured_ahead.popleft()
+            self.realms.update(self._shown, report["status"])
+            return Painted({self._shown: report["sample"]} if report["sample"] else {}, None)
         self._network.pace(self.now_ms, frame_ms)
         if not self._options.virtual_time:
             time.sleep(FRAME_MS / 1000)
@@ -100,6 +111,7 @@ class Stepper:
         self._quiet, self._picture = self._options.skip_frames and self._options.virtual_time, picture
         self._quiet &= not (self._stirred or self._network.stirred)
         self._stirred = self._network.stirred = False
+        self._more = 0 if picture or self._sharing.in_use or self._network.live.any_yet else min(more, _MAX_AHEAD)
         for _ in self._tries(least=2):
             self._run_to_frame(frame_ms)
             top = self.realms.top
@@ -171,8 +183,11 @@ class Stepper:
         self._await_mail()
         deliver = self._deliveries < _MAX_DELIVERIES
         self._deliveries += deliver and any(status.inbox for status in self.statuses)
-        options = {"deliver": deliver, "paint": paint, "targetsChanged": self.targets_changed}
+        options: Json = {"deliver": deliver, "paint": paint, "targetsChanged": self.targets_changed}
         options |= {"quiet": self._quiet, "picture": self._picture}
+        if paint and self._quiet:
+            later, due_ms = range(self.frame + 1, self.frame + 1 + self._more), self._network.next_due_ms
+            options["later"] = [frame_ms for frame_ms in map(frame_time_ms, later) if frame_ms < due_ms]
         self.targets_changed = False
         from_ms, answered = self.now_ms, False
         for realm in self.realms.all:
@@ -254,6 +269,7 @@ class Stepper:
             self.settle()
             return None
         self._shown, self.frames.must_draw = front, False
+        self._measured_ahead.extend(shown.report.get("later", ()))
         for realm in self.realms.all:
             if frame := frames.get(realm):
                 self.realms.update(realm, frame.report["status"])
