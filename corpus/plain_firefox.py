@@ -4,6 +4,7 @@ Playwright itself needs its own build of Firefox, and a judge must share nothing
 """
 
 import json
+import os
 import subprocess
 import tempfile
 import threading
@@ -31,6 +32,19 @@ _PREFERENCES = {
     "ui.allPointerCapabilities": 6,
     "widget.gtk.overlay-scrollbars.enabled": False,
 }
+# It talks to nothing but the build on this machine. A release heeds the last only with the variable below.
+_PREFERENCES |= {
+    "network.dns.disabled": True,
+    "network.proxy.type": 0,
+    "network.trr.mode": 5,
+    "network.captive-portal-service.enabled": False,
+    "network.connectivity-service.enabled": False,
+    "app.normandy.enabled": False,
+    "app.shield.optoutstudies.enabled": False,
+    "datareporting.policy.dataSubmissionEnabled": False,
+    "services.settings.server": "data:,#remote-settings-dummy/v1",
+}
+_ENVIRONMENT = os.environ | {"MOZ_REMOTE_SETTINGS_DEVTOOLS": "1"}
 _KEYS = {"Backspace": 3, "Tab": 4, "Enter": 6, "Shift": 8, "Control": 9, "Alt": 10, "Escape": 12, "PageUp": 14}
 _KEYS |= {"PageDown": 15, "End": 16, "Home": 17, "ArrowLeft": 18, "ArrowUp": 19, "ArrowRight": 20, "ArrowDown": 21}
 _KEYS |= {"Delete": 23, "Meta": 61}
@@ -42,10 +56,11 @@ def plain_firefox() -> Iterator["Firefox"]:
         lines = (f"user_pref({json.dumps(name)}, {json.dumps(value)});\n" for name, value in _PREFERENCES.items())
         Path(profile, "user.js").write_text("".join(lines))
         command = [engines.find("firefox"), "--headless", "--no-remote", "--profile", profile]
-        with subprocess.Popen([*command, "--remote-debugging-port=0"], stderr=subprocess.PIPE, text=True) as process:
+        streams = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
+        with subprocess.Popen([*command, "--remote-debugging-port=0"], env=_ENVIRONMENT, **streams) as process:
             try:
-                address = next(line.split()[-1] for line in process.stderr if "BiDi listening" in line)
-                threading.Thread(target=process.stderr.read, daemon=True).start()
+                address = next(line.split()[-1] for line in process.stdout if "BiDi listening" in line)
+                threading.Thread(target=process.stdout.read, daemon=True).start()
                 with connect(f"{address}/session", max_size=None, proxy=None) as socket:
                     yield Firefox(socket)
             finally:
