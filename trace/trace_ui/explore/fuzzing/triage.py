@@ -1,13 +1,12 @@
 """Groups what sessions show by identity, and looks for an example of each that fails again as a plain scenario."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 from trace_ui.explore.blocked_writes import leaving_unanswered
 from trace_ui.explore.deadline import Deadline
 from trace_ui.explore.failures import Attempt, Failure, Sighting, Standing, Trial, needs_answers
 from trace_ui.explore.policies.fuzzer import Explored, Plan
-from trace_ui.explore.reducing.simpler import Simplifier
+from trace_ui.explore.reducing.simpler import Simplifier, fingerprint
 from trace_ui.scenario.model import Scenario
 
 # For one identity, how many sessions are replayed in search of one that fails again and that the baseline holds.
@@ -43,6 +42,9 @@ class Triage:
     def __init__(self, attempt: Attempt) -> None:
         self.groups: dict[Failure, Group] = {}
         self._attempt = attempt
+        self._refuted: set[tuple[Failure, object]] = set()
+        self._loads_unanswered = True
+        """Until a replay proves otherwise, the page is taken to load although its own writes get no answer."""
 
     def consider(self, base: Scenario, plan: Plan, explored: Explored) -> None:
         for sighting in explored.verdicts.sightings:
@@ -56,12 +58,34 @@ class Triage:
             group.blocked_tries += sighting.after_block
             group.clean_tries += not sighting.after_block
             known = group.example
-            for scenario in _forms(base, plan, explored, sighting):
-                trial = Deadline().trial(self._attempt(scenario, failure))
-                if trial.shows(failure):
-                    if known is None or (trial.standing(failure) or 0) > (known.trial.standing(failure) or 0):
-                        group.example = Example(plan.number, base, scenario, trial)
-                    break
+            if example := self._example(base, plan, explored, sighting):
+                if known is None or (example.trial.standing(failure) or 0) > (known.trial.standing(failure) or 0):
+                    group.example = example
+
+    def _example(self, base: Scenario, plan: Plan, explored: Explored, sighting: Sighting) -> Example | None:
+        """Tries the scenarios that may show the failure with nothing blocked before it, shortest first."""
+        failure, blocked = sighting.failure, explored.verdicts.blocked
+        whole, tidy = scenario_of(plan, explored), Simplifier(base).with_actions
+        tied = whole.requirements[failure.index].tied_to_the_script
+        actions = whole.actions if tied else whole.actions[: sighting.action + 1]
+        forms, unanswered = [], None
+        if not sighting.after_block:
+            forms = [tidy(whole, actions), tidy(whole, whole.actions)]
+        elif blocked:
+            writers = {one.action for one in blocked}
+            # Correct code too breaks what is tied to the script, once a part of that is gone.
+            forms = [tidy(whole, [one for index, one in enumerate(actions) if index not in writers])] * (not tied)
+            if not needs_answers(failure, whole) and (self._loads_unanswered or min(writers) >= 0):
+                forms.append(unanswered := leaving_unanswered(tidy(whole, actions), blocked))
+        for scenario in forms:
+            if (key := (failure, fingerprint(scenario))) in self._refuted:
+                continue
+            trial = Deadline().trial(self._attempt(scenario, failure))
+            if trial.shows(failure):
+                return Example(plan.number, base, scenario, trial)
+            self._refuted.add(key)
+            self._loads_unanswered &= not (scenario is unanswered and trial.candidate.error)
+        return None
 
 
 def scenario_of(plan: Plan, explored: Explored) -> Scenario:
@@ -76,22 +100,3 @@ def _counts(failure: Failure, plan: Plan) -> bool:
     requirement = plan.scenario.requirements[failure.index]
     known = failure.known or isinstance(requirement.known_failure, str)
     return not known and not (plan.inputs and requirement.tied_to_the_script)
-
-
-def _forms(base: Scenario, plan: Plan, explored: Explored, sighting: Sighting) -> Iterator[Scenario]:
-    """Scenarios that may show the failure with nothing blocked before it, shortest first."""
-    whole, tidy = scenario_of(plan, explored), Simplifier(base).with_actions
-    end, blocked = sighting.action + 1, explored.verdicts.blocked
-    if whole.requirements[sighting.failure.index].tied_to_the_script:
-        end = len(whole.actions)
-    if not sighting.after_block:
-        yield tidy(whole, whole.actions[:end])
-        if end < len(whole.actions):
-            yield tidy(whole, whole.actions)
-        return
-    if not blocked:
-        return
-    writers = {one.action for one in blocked}
-    yield tidy(whole, [action for index, action in enumerate(whole.actions[:end]) if index not in writers])
-    if not needs_answers(sighting.failure, whole):
-        yield leaving_unanswered(tidy(whole, whole.actions[:end]), blocked)
