@@ -229,3 +229,10 @@ def test_a_search_that_the_time_cut_to_a_few_inputs_does_not_pass(server):
     thin = fuzz(server, "<button>Hi</button>", changes, sessions=None, seconds=0.01)
     assert (thin.thin, thin.exit_code) == (True, 2)
     assert fuzz(server, "<button>Hi</button>", changes, sessions=1).passed
+
+
+def test_what_the_script_owes_after_a_blocked_write_is_not_held_against_a_script_without_it(server):
+    page = """<button data-trace-id=go onclick="fetch('/', {method: 'POST'}).then(() => window.ok = 1, () => {})">Go"""
+    owed = {"kind": "eventually", "expression": "window.ok === 1"}
+    result = fuzz(server, page, {"actions": [{"kind": "click", "target": "go"}], "requirements": [owed]}, sessions=1)
+    assert (result.failures, [one.why for one in result.set_aside]) == ((), ["blocked"])

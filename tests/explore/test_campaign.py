@@ -7,10 +7,11 @@ import pytest
 from tests.explore.fakes import RACE, STALE, TYPED, Runner, finished, play, scenario
 from trace_ui.errors import BrowserGoneError
 from trace_ui.explore.deadline import Deadline
-from trace_ui.explore.failures import Standing, Trial, Verdicts
+from trace_ui.explore.failures import Blocked, Sighting, Standing, Trial, Verdicts
 from trace_ui.explore.fuzzing import planner as planning
 from trace_ui.explore.fuzzing.campaign import MAX_ERRORS, Campaign
 from trace_ui.explore.fuzzing.planner import Planner
+from trace_ui.explore.fuzzing.triage import Triage
 from trace_ui.explore.policies.fuzzer import Explored, Path
 from trace_ui.scenario.actions import Click, Resize, Wait
 from trace_ui.scenario.network import NetworkRule
@@ -162,3 +163,18 @@ def test_once_time_is_up_a_sighting_is_confirmed_ahead_of_the_waiting_sessions()
     campaign.run(count(1), deadline=Deadline(1000, lambda: 1000 * len(attempts)))
     assert (campaign.stop, campaign.sessions) == ("time", first)
     assert examples(campaign)
+
+
+def test_no_form_is_tried_twice_and_none_that_the_page_cannot_load_with():
+    tried = []
+
+    def attempt(given, _failure):
+        tried.append(bool(given.network))
+        return finished(Trial(Verdicts(error="setup[0] was not done" if given.network else None)))
+
+    triage, plan = Triage(attempt), planner().plan(1)
+    blocked = (Blocked("PUT", "/layout", -1), Blocked("PUT", "/layout", 0))
+    verdicts = Verdicts(sightings=(Sighting(STALE, "", 0, after_block=True),), blocked=blocked)
+    for first in MOVES[0], MOVES[3]:
+        triage.consider(plan.scenario, plan, Explored(path=Path((first,)), verdicts=verdicts))
+    assert tried == [False, True]

@@ -114,7 +114,8 @@ class _Hunt:
         probes = search.probe(scenarios)
         self._replay_s = (time.monotonic() - began_s) / math.ceil(len(scenarios) / batch.count)
         own_gaps = frozenset(url for trial, _ in probes for url in trial.candidate.gaps)
-        self._search = replace(search, own_gaps=own_gaps, own_actions=self._scenario.actions)
+        holds = all(one.after_block for trial, _ in probes for one in trial.candidate.sightings)
+        self._search = replace(search, own_gaps=own_gaps, own_actions=self._scenario.actions, own_holds=holds)
         self._attempt = self._search.attempt
         self._masks: dict[str, Masks] = {}
         planners = []

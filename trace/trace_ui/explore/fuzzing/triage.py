@@ -57,10 +57,8 @@ class Triage:
                 continue
             group.blocked_tries += sighting.after_block
             group.clean_tries += not sighting.after_block
-            known = group.example
-            if example := self._example(base, plan, explored, sighting):
-                if known is None or (example.trial.standing(failure) or 0) > (known.trial.standing(failure) or 0):
-                    group.example = example
+            if examples := [one for one in (group.example, self._example(base, plan, explored, sighting)) if one]:
+                group.example = max(examples, key=lambda one: one.trial.standing(failure) or 0)
 
     def _example(self, base: Scenario, plan: Plan, explored: Explored, sighting: Sighting) -> Example | None:
         """Tries the scenarios that may show the failure with nothing blocked before it, shortest first."""
