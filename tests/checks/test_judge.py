@@ -22,7 +22,7 @@ def test_a_misspelt_name_is_never_held_and_gets_a_hint(record):
             "requirements": requirements,
         },
     )
-    assert len(requirements) == 22
+    assert len(requirements) == 23
     for requirement in recording.scenario.requirements:
         outcome = judge(requirement, recording)
         assert outcome.status == "not-exercised", describe(requirement)

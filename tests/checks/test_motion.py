@@ -153,3 +153,25 @@ def test_following_a_link_to_the_same_fragment_again_is_no_jump(judged):
     link = '<a data-trace-id="link" href="#end" style="position:fixed;top:0">End</a>'
     html = f'{link}<div data-trace-id="panel" style="height:3000px"></div><p id="end">End</p>'
     assert judged(html, JUMP, click("link"), 300, scroll(-900), 600, click("link"), 300).status == "held"
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "options", "offsets"),
+    [
+        ("10, 20, 30, 40, 50, 60, 70, 80, 90, 100, 110, 120", "+24, +20, +16, +12, +8", {}, []),
+        ("10, 20, 30, 40, 50, 60, 70, 80, 90, 100, 110, 120", "-10, -10, -10, -10, -10", {}, []),
+        ("10, 20, 30, 40, 50, 60, 70, 80, 90, 100, 110, 120", "+90, +10, +10, +10, +10", {}, [90]),
+        ("10, 20, 30, 40, 50, 60, 70, 80, 90, 100, 110, 120", "-60, +10, +10", {"ignoresMidTransition": True}, []),
+        ("1, 2, 3, 0, 8, 16, 24, 32, 40, 48, 56, 64", "+8, +8, +8", {"ignoresMidTransition": True}, [3]),
+    ],
+)
+def test_what_counts_as_a_snap(judged, first, second, options, offsets):
+    script = f"""let x = 0, steps = []; panel.hidden = false;
+      const go = () => {{ if (steps.length) panel.style.translate = `${{(x = steps.shift()(x))}}px`;
+        if (steps.length) requestAnimationFrame(go) }};
+      trigger.onclick = () => {{ steps = [{first}].map((to) => () => to); requestAnimationFrame(go) }};
+      other.onclick = () => (steps = [{second}].map((by) => (from) => from + by));"""
+    snap = {"kind": "no-snap", "target": "panel", **options}
+    outcome = judged(page(script), snap, 200, click(), 130, click("other"), 400)
+    assert outcome.status != "not-exercised"
+    assert [violation.offset_px for violation in outcome.violations] == offsets

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.checks.session import ESCAPE, TAB, TALL, TOGGLES, click, page, rule
+from tests.checks.session import ESCAPE, TAB, TALL, TOGGLES, click, page, rule, scroll
 
 FOR_A_WHILE = "setTimeout(() => {{ {} }}, 300)"
 
@@ -120,3 +120,17 @@ def test_a_request_in_mid_transition_may_be_dropped_but_not_half_obeyed(judged, 
     spec = {"kind": "latest-request-wins", "key": "panel", "ignoresMidTransition": True}
     rules = [rule(click(), "open"), rule(ESCAPE, "closed")]
     assert reasons(judged(page(script), spec, click(), 300, ESCAPE, 200, click(), requests=rules)) == expected
+
+
+@pytest.mark.parametrize(
+    ("css", "closing", "expected"),
+    [
+        ("#panel { height: 520px }", "", []),
+        ("body { height: 660px } #panel { width: 990px }", "", []),
+        (TALL, "scrollBy(0, -15)", ["scrolled"]),
+    ],
+)
+def test_the_room_that_a_popup_made_goes_with_it(judged, css, closing, expected):
+    html = page(f"show = (on) => {{ panel.hidden = !on; if (!on) {{ {closing} }} }}", css)
+    steps = 200, click(), 300, scroll(90), 600, ESCAPE, 300
+    assert reasons(judged(html, {"kind": "page-stays-put", "target": "panel"}, *steps)) == expected

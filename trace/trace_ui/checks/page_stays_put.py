@@ -42,7 +42,9 @@ def check(spec: PageStaysPut, recording: Recording) -> Outcome:
             undoes = not opens and homes.get(element) == moved.rect
             homes[element] = was.rect
             distance = _shift_px(was.rect, moved.rect)
-            if distance > spec.tolerance_px and not undoes and not _reveals(popup, was, moved, after, opens=opens):
+            excused = undoes or _reveals(popup, was, moved, after, opens=opens)
+            excused |= not opens and _takes_its_room(popup, was, moved, before, after)
+            if distance > spec.tolerance_px and not excused:
                 verb = "shifted" if was.scroll_y == moved.scroll_y else "scrolled"
                 message = (
                     f"the page {verb} {px(distance)} when {spec.target} {'opened' if opens else 'closed'} "
@@ -78,3 +80,16 @@ def _reveals(popup: Match, was: Match, moved: Match, sample: Sample, *, opens: b
     dy = scrolled.scroll_y - unscrolled.scroll_y
     carried = popup.visible and dy != 0 and abs(popup.scroll_y - scrolled.scroll_y) < 1
     return carried and (popup.rect.bottom + dy > sample.height or popup.rect.y + dy < 0)
+
+
+def _takes_its_room(popup: Match, was: Match, moved: Match, before: Sample, after: Sample) -> bool:
+    """Whether the user had scrolled into room that only the popup, or the scroll bar that it caused, had made."""
+    dx, dy = was.scroll_x - moved.scroll_x, was.scroll_y - moved.scroll_y
+    if min(dx, dy) < 0 or max(abs(moved.rect.x - was.rect.x - dx), abs(moved.rect.y - was.rect.y - dy)) > 1:
+        return False
+    carried = max(abs(popup.scroll_x - was.scroll_x), abs(popup.scroll_y - was.scroll_y)) < 1
+    sides = (
+        (dx, popup.rect.right, before.view.width, after.view.width),
+        (dy, popup.rect.bottom, before.view.height, after.view.height),
+    )
+    return all(back <= now - then + 1 or (carried and edge >= then - 1) for back, edge, then, now in sides)

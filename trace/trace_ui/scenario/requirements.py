@@ -279,6 +279,15 @@ class NoJump(OnTarget):
     max_px: Distance = 40
 
 
+class NoSnap(OnTarget):
+    """While it moves, the target never steps back for a frame, nor skips ahead when an input cuts the motion short."""
+
+    kind: Literal["no-snap"] = "no-snap"
+    tolerance_px: Distance = 2
+    ignores_mid_transition: bool = False
+    """An input may make it start afresh."""
+
+
 class NoErrors(BaseRequirement):
     """The page has no uncaught exception and no unhandled rejection."""
 
@@ -411,6 +420,7 @@ Requirement = Annotated[
     | Operable
     | NoFlicker
     | NoJump
+    | NoSnap
     | NoErrors
     | ComesToRest
     | Always
