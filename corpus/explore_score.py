@@ -1,37 +1,41 @@
-"""Scores `trace explore` with no scenario and no baseline: `python -m corpus.explore_score [PART or NAME...]`.
+"""Scores `trace explore` with no scenario: `python -m corpus.explore_score [PART or NAME...]`.
 
-A build with a bug stops at its right finding: one of a kind that the bug is known by, which the correct build does
-not share. Every finding on a correct build is checked in a plain browser. Exits 1 if one is false, or too few bugs
-are found. The budget is in sessions, so the score is the same on any machine.
+A build with a bug stops once its right finding is saved: one of a kind that the bug is known by, which the correct
+build does not share. Any finding on a correct build, and any on a whole app but its known faults, is checked in a
+plain browser. Exits 1 if one is false, or too little is found.
 """
 
 import argparse
 import sys
-from collections.abc import Iterator
+import tempfile
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
-
-import psutil
+from typing import Any, NamedTuple
 
 from corpus.cases import Case, find_build, load_cases
+from corpus.explore_score_apps import App, load_apps, serving
 from corpus.plain_browser import confirm, plain_browser
 from corpus.sites import CORPUS, build_real, build_stock
-from trace_ui.builds.resolve import Build
-from trace_ui.commands.init_files import blank_scenario
-from trace_ui.explore.crawling.exploration import Budget, Exploration, Finding
-from trace_ui.explore.crawling.site import Site
-from trace_ui.explore.deadline import Deadline
-from trace_ui.explore.policies.probe import Page
-from trace_ui.runner.crawl import Crawl
-from trace_ui.runner.runner import Batch, Runner
+from trace_ui.builds.resolve import Build, resolve_build
+from trace_ui.commands.explore import Explore, explore
+from trace_ui.errors import TraceError
+from trace_ui.explore.crawling.results import ExploreResult, FailureEntry, load_explore_result
+from trace_ui.explore.saving import moved
+from trace_ui.report.progress import Progress
+from trace_ui.runner.runner import Runner
+from trace_ui.scenario.load import load_scenario
 
+SECONDS = 20
+BUGS = "bugs found"
+LEAST_COMPONENTS = 0.8
 PARTS = ("real", "seeded", "stock", "blind", "unseen")
 LEAST_FOUND = {"real": 17 / 19, "seeded": 0.9}
 # What explore calls a bug that a hand-written scenario catches in another way.
 ALSO_KNOWN_AS = {
     "operable": {"page-recovers"},
-    "no-jump": {"page-stays-put"},
+    "no-jump": {"page-stays-put", "no-snap"},
+    "focus-valid": {"focus-returns"},
     "latest-request-wins": {"stays-closed", "no-stale-content", "state-announced"},
 }
 
@@ -42,10 +46,6 @@ class Trial(NamedTuple):
     build: Build
     case: Case | None = None
     """None for a correct build."""
-
-
-class FoundError(Exception):
-    """Ends a search that has its right finding."""
 
 
 def trials(part: str) -> Iterator[Trial]:
@@ -64,85 +64,121 @@ def trials(part: str) -> Iterator[Trial]:
     yield from (Trial(part, name, find_build(folder, named)) for named, name in correct.items())
 
 
-def search(trial: Trial, batch: Batch, options: argparse.Namespace) -> tuple[Exploration, Finding | None]:
-    crawl = Crawl(batch, Path.cwd(), block_writes=True)
-    blank = blank_scenario("", None, None, Path())
-    site = Site(Page(batch.builds[-1].url, blank, Path.cwd()), dares=crawl.has_no_server)
-    exploration = Exploration(site, crawl, batch.count, Budget(sessions=options.sessions, seed=options.seed))
-    breaks = trial.case.breaks if trial.case else ()
-    kinds = {name for kind in breaks for name in (kind, *ALSO_KNOWN_AS.get(kind, ()))}
+class UntilFound(Progress):
+    """Presses Ctrl-C once the output folder has the right finding."""
 
-    def right() -> Finding | None:
-        return next((one for one in exploration.findings if one.bug.failure.kind in kinds and one.bug.new), None)
+    def __init__(self, out: Path, is_right: Callable[[FailureEntry], bool]) -> None:
+        self.found = False
+        self._out, self._is_right = out, is_right
 
-    def stop_if_found() -> None:
-        if right():
-            raise FoundError
-
-    with suppress(FoundError):
-        exploration.run(Deadline(), stop_if_found)
-    return exploration, right()
+    def step(self, words: str) -> None:
+        with suppress(TraceError):
+            if not self.found and any(map(self._is_right, load_explore_result(self._out).failures)):
+                self.found = True
+                raise KeyboardInterrupt
 
 
-def cpu_s() -> float:
-    """Of this process and its browsers."""
-    total = 0.0
-    for process in (psutil.Process(), *psutil.Process().children(recursive=True)):
-        with suppress(psutil.Error):
-            total += sum(process.cpu_times()[:4])
-    return total
+class Scorer:
+    """Each of its scores prints a row, and says whether all was as it should be."""
 
+    def __init__(self, runner: Runner, options: argparse.Namespace, out: Path) -> None:
+        self._runner, self._options, self._out = runner, options, out
 
-def score(trial: Trial, runner: Runner, options: argparse.Namespace) -> bool:
-    """Prints a row. Whether the bug was found, or the correct build raised no false alarm."""
-    baseline = trial.case and trial.case.baseline
-    # The baseline only tells the score whose finding it is. It leads the search nowhere.
-    builds = [*([find_build(CORPUS / trial.part, baseline)] if baseline else []), trial.build]
-    with runner.batch(builds) as batch:
-        began_s = cpu_s()
-        exploration, found = search(trial, batch, options)
-        cost = f"{exploration.sessions} | {cpu_s() - began_s:.1f}"
-        others = [one for one in exploration.findings if one is not found]
+    def case(self, trial: Trial) -> bool:
+        breaks, baseline = (trial.case.breaks, trial.case.baseline) if trial.case else ((), None)
+        kinds = {name for kind in breaks for name in (kind, *ALSO_KNOWN_AS.get(kind, ()))}
+
+        def is_right(failure: FailureEntry) -> bool:
+            return failure.kind in kinds and bool(failure.new)
+
+        # The baseline only tells the score whose finding it is. It leads the search nowhere.
+        good = baseline and find_build(CORPUS / trial.part, baseline)
+        result = self._explore(trial.name, is_right, SECONDS, candidate=trial.build, baseline=good)
+        found = next(filter(is_right, result.failures), None)
+        others = [one for one in result.failures if one is not found]
+        notes, false = self._notes(result, others, None if trial.case else trial.build)
+        outcome = (found.kind if found else "MISSED") if trial.case else f"{len(others)} findings"
+        _row(trial.name, outcome, result, ", ".join(one.kind for one in result.components), notes)
+        return found is not None if trial.case else not false
+
+    def app(self, name: str, app: App) -> bool:
+        with serving(name, app, self._out) as (url, state):
+            result = self._explore(name, lambda _: False, app.seconds, candidate=url, storage_state=state)
+            others = [one for one in result.failures if not any(known.is_shown_by(one) for known in app.faults)]
+            notes, false = self._notes(result, others, resolve_build(url))
+        unseen, missed = app.missed_components(result), app.missed_faults(result)
+        components = f"{_share(app.components, unseen, 'listed')}, {len(result.components)} in all"
+        _row(name, _share(app.faults, missed, "known faults"), result, components, notes)
+        return not (false or missed) and len(unseen) <= (1 - LEAST_COMPONENTS) * len(app.components)
+
+    def _explore(
+        self, name: str, is_right: Callable[[FailureEntry], bool], seconds: float, **job: Any
+    ) -> ExploreResult:
+        options, out = self._options, Path(tempfile.mkdtemp(prefix=f"{name}-", dir=self._out))
+        budget = {"seconds": options.seconds or (None if options.sessions else seconds), "sessions": options.sessions}
+        progress = UntilFound(out, is_right)
+        result = explore(Explore(**job, **budget, seed=options.seed, out=out, runner=self._runner), progress)
+        if result.stopped == "interrupted" and not progress.found:
+            raise KeyboardInterrupt
+        return result
+
+    def _notes(self, result: ExploreResult, failures: list[FailureEntry], build: Build | None) -> tuple[str, int]:
+        """With how many are false. They are checked on `build`, if there is one."""
         notes, false = [], 0
-        for finding in others:
-            bug, verdict = finding.bug, ""
-            if not trial.case and not options.unchecked:
-                bug.run(workers=batch.count, deadline=Deadline())
-                with plain_browser() as browser:
-                    true = confirm(browser, bug.best, batch.builds[-1].url, bug.failure.kind)
-                verdict, false = "true: " if true else "FALSE: ", false + (not true)
-            steps = ", ".join(action.words() for action in bug.best.actions)
-            notes.append(f"{verdict}{bug.failure.kind}: {bug.message} ({steps})")
-    components = ", ".join(hunt.subject.component.kind for hunt in exploration.hunts if hunt.subject.component)
-    result = (found.bug.failure.kind if found else "MISSED") if trial.case else f"{len(others)} findings"
-    print(f"| {trial.name} | {result} | {cost} | {components} | {'; '.join(notes)} |", flush=True)
-    return found is not None if trial.case else not false
+        for failure in failures:
+            verdict, file = "", Path(result.folder, failure.scenario)
+            if build and not self._options.unchecked:
+                with self._runner.batch([build]) as batch, plain_browser() as browser:
+                    scenario = moved(load_scenario(file), file.parent, Path())
+                    true = confirm(browser, scenario, batch.builds[0].url, failure.kind)
+                verdict, false = "happens: " if true else "FALSE: ", false + (not true)
+            notes.append(f"{verdict}{failure.kind}: {failure.measured} ({', '.join(failure.steps)})")
+        return "; ".join([*notes, *(f"error: {one.message}" for one in result.errors)]), false
+
+
+def _share(expected: Sequence[object], missed: list[str], what: str) -> str:
+    return f"{len(expected) - len(missed)} of {len(expected)} {what}" + f" (not {', '.join(missed)})" * bool(missed)
+
+
+def _row(name: str, outcome: str, result: ExploreResult, components: str, notes: str) -> None:
+    print(f"| {name} | {outcome} | {result.sessions} | {result.seconds:.1f} | {components} | {notes} |", flush=True)
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("names", nargs="*", help=f"Parts ({', '.join(PARTS)}), or parts of the names of cases.")
-    parser.add_argument("--sessions", type=int, default=20, help="For each build, besides the finding of components.")
+    parser.add_argument("names", nargs="*", help=f"Parts ({', '.join(PARTS)}, apps), or parts of names.")
+    parser.add_argument("--seconds", type=float, help=f"For each build. By default {SECONDS}, and more for an app.")
+    parser.add_argument(
+        "--sessions", type=int, help="In place of seconds, for a score that is the same on any machine."
+    )
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--jobs", type=int)
-    parser.add_argument("--only", choices=("bugs", "correct"))
+    parser.add_argument("--only", choices=("bugs", "correct"), help="Either leaves out the whole apps.")
     parser.add_argument("--unchecked", action="store_true", help="Leave out the plain browser.")
+    parser.add_argument("--out", type=Path, help="Keep the output folders here.")
     options = parser.parse_args()
+
+    def is_named(part: str, name: str) -> bool:
+        return not options.names or any(one == part or (one in name and one not in PARTS) for one in options.names)
+
     build_real()
     build_real("unseen")
     build_stock()
-    results: dict[tuple[str, bool], list[bool]] = {}
-    print("| Build | Result | Sessions | CPU s | Components | Other findings |\n|---|---|---|---|---|---|")
-    with Runner(options.jobs) as runner:
+    results: dict[tuple[str, str], list[bool]] = {}
+    print("| Build | Result | Sessions | Seconds | Components | Other findings |\n|---|---|---|---|---|---|")
+    with Runner(options.jobs) as runner, tempfile.TemporaryDirectory() as scratch:
+        (out := options.out or Path(scratch)).mkdir(parents=True, exist_ok=True)
+        scorer = Scorer(runner, options, out)
         for trial in (trial for part in PARTS for trial in trials(part)):
-            named = not options.names or any(name == trial.part or name in trial.name for name in options.names)
-            if named and options.only in (None, "bugs" if trial.case else "correct"):
-                results.setdefault((trial.part, bool(trial.case)), []).append(score(trial, runner, options))
-    for (part, buggy), passed in results.items():
-        print(
-            f"{part}: {sum(passed)} of {len(passed)} {'bugs found' if buggy else 'correct builds with no false alarm'}"
-        )
-    least = {(part, buggy): LEAST_FOUND.get(part, 0) if buggy else 1 for part, buggy in results}
+            if is_named(trial.part, trial.name) and options.only in (None, "bugs" if trial.case else "correct"):
+                what = BUGS if trial.case else "correct builds with no false alarm"
+                results.setdefault((trial.part, what), []).append(scorer.case(trial))
+        for name, app in load_apps().items():
+            if is_named("apps", name) and not options.only:
+                results.setdefault(("apps", "as expected"), []).append(scorer.app(name, app))
+    for (part, what), passed in results.items():
+        print(f"{part}: {sum(passed)} of {len(passed)} {what}")
+    least = {(part, what): LEAST_FOUND.get(part, 0) if what == BUGS else 1 for part, what in results}
     return int(any(sum(passed) / len(passed) < least[key] for key, passed in results.items()))
 
 

@@ -39,6 +39,7 @@ addEventListener("pointermove", ({ x, y }) => (pointer = [x, y]), true);
 globalThis.__plain = {
   log,
   expressions,
+  has: (targetName) => elementsOf(targetName).length > 0,
   start: sampleEachFrame,
   note: (what) => void log.push({ ms: performance.now(), ...what }),
   typed: () => (document.activeElement?.matches(":read-write") ? fieldText(document.activeElement) : null),

@@ -15,12 +15,13 @@ from typing import Any
 
 from msgspec import convert
 from msgspec.json import decode
-from playwright.sync_api import Browser, Error, Page, Route, sync_playwright
+from playwright.sync_api import Browser, Error, Page, Route, ViewportSize, sync_playwright
 
 from corpus.sites import CORPUS, ESBUILD
 from trace_ui.builds.resolve import resolve_build
 from trace_ui.builds.urls import join
 from trace_ui.checks.judge import judge
+from trace_ui.explore.saving import moved
 from trace_ui.page.scripts import page_targets
 from trace_ui.recording.model import FRAME_MS, ActionRecord, Capture, Keystroke, PageError, Recording, Sample
 from trace_ui.runner.runner import Runner
@@ -30,6 +31,7 @@ from trace_ui.scenario.model import Scenario
 from trace_ui.scenario.network import find_rule
 
 TRIES = 3
+_START_MS = 20_000
 _LOAD_MS = 700
 _END_MS = 2500
 _BIRTH = {"now": 0, "seed": 0, "cause": -1}
@@ -38,7 +40,7 @@ _BIRTH = {"now": 0, "seed": 0, "cause": -1}
 @contextmanager
 def plain_browser() -> Iterator[Browser]:
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch()
+        yield playwright.chromium.launch(ignore_default_args=["--hide-scrollbars"])
 
 
 def broken_in(browser: Browser, scenario: Scenario, url: str) -> dict[str, str]:
@@ -55,7 +57,8 @@ def confirm(browser: Browser, scenario: Scenario, url: str, kind: str | None = N
 
 def record(browser: Browser, scenario: Scenario, url: str) -> Recording:
     size = scenario.viewport
-    with browser.new_context(viewport={"width": size.width, "height": size.height}) as context:
+    viewport: ViewportSize = {"width": size.width, "height": size.height}
+    with browser.new_context(viewport=viewport, storage_state=scenario.storage_state) as context:
         page = context.new_page()
         config = {"targets": page_targets(scenario), "watchesObstacles": True, "live": True, "birth": _BIRTH}
         page.add_init_script(f"((config) => {{{_script()}}})({json.dumps(config)})")
@@ -65,6 +68,10 @@ def record(browser: Browser, scenario: Scenario, url: str) -> Recording:
         page.goto(join(url, scenario.path))
         for expression in scenario.expressions():
             page.evaluate(f"void __plain.expressions.push((target, targets, visible) => (\n{expression}\n))")
+        # A large app draws itself long after its document has loaded.
+        for first in [one for one in (*scenario.setup, *scenario.actions) if one.target][:1]:
+            with suppress(Error):
+                page.wait_for_function("(name) => __plain.has(name)", arg=first.target, timeout=_START_MS)
         page.wait_for_timeout(_LOAD_MS)
         for action in scenario.setup:
             _do(page, -1, action)
@@ -169,7 +176,7 @@ def main() -> int:
     unconfirmed = 0
     with Runner(1) as runner, runner.batch([resolve_build(sys.argv[1])]) as batch, plain_browser() as browser:
         for path in map(Path, sys.argv[2:]):
-            words = confirm(browser, load_scenario(path), batch.builds[0].url)
+            words = confirm(browser, moved(load_scenario(path), path.parent, Path()), batch.builds[0].url)
             unconfirmed += words is None
             print(f"{path.name}: {words or f'NOT SEEN in {TRIES} tries'}")
     return int(unconfirmed > 0)
