@@ -12,7 +12,7 @@ from trace_ui.commands.init_files import blank_scenario
 from trace_ui.errors import TraceError
 from trace_ui.explore.crawling.links import path_in_build, template_of
 from trace_ui.explore.crawling.site import HARMFUL, ONLY_OFFLINE, SIGN_IN, Site
-from trace_ui.explore.policies.probe import Page
+from trace_ui.explore.inference.components import Page
 from trace_ui.runner.crawl import Crawl
 from trace_ui.runner.runner import Runner
 

@@ -117,3 +117,10 @@ def test_a_select_is_not_named_by_its_value(play):
     page = """<span role="combobox" tabindex="0" aria-label="Size">Size</span><button>Save</button>"""
     ways = [named.way.locator for _, named in play(page, policy=listing).found]
     assert ways == [{"role": "combobox"}, {"role": "button", "name": "Save"}]
+
+
+@pytest.mark.parametrize(("overflow", "reached"), [("auto", True), ("hidden", False)])
+def test_no_page_is_scrolled_that_a_user_could_not_scroll(play, overflow, reached):
+    page = f'<body style="overflow: {overflow}"><button id="it" style="margin-top: 700px">More</button>'
+    [click] = play(page, [CLICK | {"mayMiss": True}], targets={"it": "#it"}).recording.actions
+    assert (click.outcome == "done") == reached

@@ -2,6 +2,7 @@
 
 import tempfile
 import time
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -14,8 +15,8 @@ from trace_ui.explore.crawling.accepted import read_accepted, write_accepted
 from trace_ui.explore.crawling.exploration import Budget, Exploration
 from trace_ui.explore.crawling.results import ExploreResult, Snapshot, snapshot
 from trace_ui.explore.crawling.site import Site
-from trace_ui.explore.deadline import Deadline
-from trace_ui.explore.policies.probe import Page
+from trace_ui.explore.deadline import Deadline, OutOfTimeError
+from trace_ui.explore.inference.components import Page
 from trace_ui.explore.saving import save_scenario
 from trace_ui.report.exploration import write_exploration
 from trace_ui.report.failure_films import film_failures
@@ -28,8 +29,8 @@ from trace_ui.scenario.browsers import DEFAULT_ENGINE, Engine, chosen_engine
 
 DEFAULT_SECONDS = 60
 _SAVE_EVERY_S = 10
-# Any later, and the report has rectangles in place of pixels.
-_GRACE_S = 3
+# The part of the time that is kept for closing the browsers and writing the report, and the most that this takes.
+_CLOSING_PART, _CLOSING_S = 0.05, 2
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -71,15 +72,16 @@ def explore(job: Explore, progress: Progress) -> ExploreResult:
     accepted = _accepted(job)
     # Replays write into the folder, so they end before it goes.
     with tempfile.TemporaryDirectory(prefix="trace-") as films, job.batch(progress, processes=True) as batch:
-        deadline, crawl = Deadline(seconds), Crawl(batch, Path.cwd(), block_writes=not job.allow_writes)
+        deadline = Deadline(seconds and seconds - min(_CLOSING_PART * seconds, _CLOSING_S))
+        crawl = Crawl(batch, Path.cwd(), block_writes=not job.allow_writes, hasty=True)
         exploration = Exploration(
             Site(Page(batch.builds[-1].url, blank, Path.cwd()), dares=crawl.has_no_server), crawl, batch.count, budget
         )
         output = _Output(job, exploration, accepted)
 
         def advanced() -> None:
-            progress.step(exploration.progress)
             output.save_if_due()
+            progress.step(exploration.progress)
 
         try:
             progress.step("Looking at the page")
@@ -91,9 +93,11 @@ def explore(job: Explore, progress: Progress) -> ExploreResult:
             failures = zip(exploration.findings, output.save().failures, strict=True)
             progress.step("Writing the report")
             scenarios = [found.bug.replayable(entry.name) for found, entry in failures if job.out]
-            frames = job.frames and deadline.left_s > -_GRACE_S
-            for film in film_failures(crawl, scenarios, Path(films), Path(job.out or ""), frames=frames):
-                output.films.append((Path(films), film))
+            # When time is short, the report has rectangles in place of pixels. With none, it has only the steps.
+            frames, out = job.frames and deadline.left_s > exploration.filming_s / 2, Path(job.out or "")
+            with suppress(OutOfTimeError):
+                for film in film_failures(crawl, scenarios, Path(films), out, frames=frames, deadline=deadline):
+                    output.films.append((Path(films), film))
         except KeyboardInterrupt:
             if not exploration.site.pages:
                 raise

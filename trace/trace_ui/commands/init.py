@@ -11,8 +11,8 @@ from trace_ui.explore.crawling.exploration import Exploration
 from trace_ui.explore.crawling.hunt import Hunt
 from trace_ui.explore.crawling.site import Site
 from trace_ui.explore.deadline import Deadline
+from trace_ui.explore.inference.components import Page
 from trace_ui.explore.inference.verify import Verified
-from trace_ui.explore.policies.probe import Page
 from trace_ui.report.exploration import skipped_lines
 from trace_ui.report.progress import Progress
 from trace_ui.report.shell import shell_line

@@ -40,10 +40,11 @@ class Bug(Reducer):
         """Whether the baseline is free of it. None without a baseline."""
         return None if self.standing is None else self.standing != Standing.BREAKS
 
-    def check_refusals(self) -> None:
+    def check_refusals(self, limit: Deadline | None = None) -> None:
         """A rule that refuses a write also answers the set-up, which may need the same address."""
         if (harmless := self._refusing()) is not self.best:
-            self._needs_blocking = not Deadline().trial(self._attempt(harmless, self.failure)).shows(self.failure)
+            trial = (limit or Deadline()).trial(self._attempt(harmless, self.failure))
+            self._needs_blocking = not trial.shows(self.failure)
 
     def replayable(self, name: str) -> Scenario:
         """With rules so that `trace run` sends no request that was blocked. It still has its secrets."""
@@ -63,12 +64,18 @@ class Bug(Reducer):
         return refusing(self.best, (one for side in sides for one in side.blocked))
 
 
-def reduce_each(bugs: Sequence[Bug], workers: int, deadline: Deadline, max_candidates: int = MAX_CANDIDATES) -> None:
-    """Each gets an equal share of the time that is left."""
+def reduce_each(
+    bugs: Sequence[Bug],
+    workers: int,
+    deadline: Deadline,
+    max_candidates: int = MAX_CANDIDATES,
+    limit: Deadline | None = None,
+) -> None:
+    """Each gets an equal share of the time that is left. Confirming may go on until `limit`: see `Reducer.run`."""
     for done, bug in enumerate(bugs):
         share = Deadline(deadline.left_s / (len(bugs) - done))
-        bug.run(workers=workers, max_candidates=max_candidates, deadline=share)
-        bug.check_refusals()
+        bug.run(workers=workers, max_candidates=max_candidates, deadline=share, limit=limit)
+        bug.check_refusals(limit)
 
 
 def failure_names(failures: Sequence[Failure]) -> list[str]:

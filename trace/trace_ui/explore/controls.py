@@ -58,9 +58,12 @@ def list_controls(session: Session) -> list[Control]:
     ]
 
 
-def describe(session: Session, control_id: int) -> Description | None:
-    """For a control that has been listed, without secrets. None if it is gone, or only a secret finds it."""
-    found = session.ask("describeControl", control_id) or {"ways": []}
+def describe(session: Session, control_id: int, *, peer: bool = False) -> Description | None:
+    """For a control that has been listed, without secrets. None if it is gone, or only a secret finds it.
+
+    With `peer`, for the next one in its row that is built like it.
+    """
+    found = session.ask("describeControl", control_id, *[True] * peer) or {"ways": []}
     ways = [way for way in found["ways"] if all(session.hide(text) == text for text in way["locator"].values())]
     texts = {key: session.hide(found.get(key, "")) for key in ("words", "title")}
     return convert(found | texts | {"ways": ways}, Description) if ways else None

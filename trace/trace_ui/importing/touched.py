@@ -9,12 +9,13 @@ from typing import Any
 
 from trace_ui.explore.controls import Control, list_controls
 from trace_ui.explore.inference import duties
-from trace_ui.explore.inference.components import Component
+from trace_ui.explore.inference.components import Component, Page
 from trace_ui.explore.inference.drafts import draft
 from trace_ui.explore.inference.script import Script
 from trace_ui.explore.inference.triggers import Sketch, sketches_in, trigger_of
 from trace_ui.explore.naming import unused
-from trace_ui.explore.policies.probe import CoveredError, Page, Probe, settle
+from trace_ui.explore.policies.hand import CoveredError, settle
+from trace_ui.explore.policies.probe import Probe
 from trace_ui.explore.session import Playing, Session
 from trace_ui.importing.archive import Json
 from trace_ui.recording.model import Recording

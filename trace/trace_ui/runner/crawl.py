@@ -20,6 +20,8 @@ from trace_ui.scenario.model import Scenario
 class Crawl(Search):
     guarded: bool = True
     trust_setup: bool = False
+    hasty: bool = False
+    """Sessions wait less for a live server. What they show is then to be confirmed."""
 
     @property
     def has_no_server(self) -> bool:
@@ -40,7 +42,7 @@ class Crawl(Search):
         return self.batch.submit(self._verify, draft)
 
     def judge(self, scenario: Scenario) -> Future[Verdicts]:
-        return self.batch.submit(lambda: self._judged(scenario, -1)[0])
+        return self.batch.submit(lambda: self._judged(scenario, -1, in_haste=self.hasty)[0])
 
     def _visit(self, scenario: Scenario, visit: Visit) -> Visited:
         visited = self.batch.conclude(replace(self.replay(scenario), policy=visit), _visited)
@@ -53,7 +55,10 @@ class Crawl(Search):
         recordings: list[Recording] = []
 
         def replay(scenario: Scenario) -> Recording:
-            outcome = self.batch.play(self.replay(scenario))
+            patient = self.replay(scenario)
+            outcome = self.batch.play(replace(patient, options=replace(patient.options, hasty=self.hasty)))
+            if outcome.hurried and outcome.recording and outcome.recording.undone:
+                outcome = self.batch.play(patient)
             if outcome.recording is None:
                 raise ReplayError(outcome.error)
             recordings.append(outcome.recording)

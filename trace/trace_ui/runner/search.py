@@ -97,14 +97,16 @@ class Search:
             return Trial(trial.candidate, self._judged(scenario, 0)[0])
         return trial
 
-    def _judged(self, scenario: Scenario, side: int, sought: Failure | None = None) -> tuple[Verdicts, Scenario | None]:
+    def _judged(
+        self, scenario: Scenario, side: int, sought: Failure | None = None, *, in_haste: bool = False
+    ) -> tuple[Verdicts, Scenario | None]:
         """Most generated sessions don't show the `sought` failure, so they get full patience only once they have."""
         # A part of the user's own session goes only where the user meant it to.
         generated = self.guarded and any(
             one.effect != "watches" and one not in self.own_actions for one in scenario.actions
         )
         replay, conclude = self.replay(scenario, side), partial(_judged, self.own_gaps, generated)
-        for hasty in (True, False) if sought and generated else (False,):
+        for hasty in (True, False) if sought and generated else (in_haste,):
             timed = dataclasses.replace(replay, options=dataclasses.replace(replay.options, hasty=hasty))
             verdicts, saved, answers, hurried = self.batch.conclude(timed, conclude)
             if not (hurried and sought and Trial(verdicts).shows(sought)):

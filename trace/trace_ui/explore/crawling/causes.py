@@ -30,17 +30,22 @@ _SENTENCES = {
     "no-flicker": "{it} flickers.",
     "geometry-origin": "{it} comes in from the wrong place.",
     "no-jump": "{it} jumps.",
+    "no-snap": "{it} jerks as it moves.",
     "state-announced": "{it} is closed, but a screen reader is told that it is open.",
     "focus-returns": "When {it} closes, the keyboard focus does not go back to its control.",
     "focus-valid": "The keyboard focus is lost.",
 }
-_NOUNS = {"suggestions": "list of suggestions", "tabs": "tab"}
+_NOUNS = {"suggestions": "list of suggestions", "tabs": "tab", "choices": "choice"}
 # Each with the kinds that say the same in other words.
 _ECHOES = {
     "focus-returns": ("focus-valid",),
     "stays-closed": ("latest-request-wins", "no-flicker"),
     "latest-request-wins": ("state-announced",),
+    "comes-to-rest": ("no-snap",),
 }
+# A focus that has fallen with its popup has not returned either.
+_DROPS = ("detached", "hidden")
+_BLINKS = ("fell-back", "flicker")
 
 
 def harm_rank(kind: str) -> int:
@@ -56,7 +61,7 @@ def sentence(kind: str, subject: Subject) -> str:
 
 def steps_of(scenario: Scenario, subject: Subject) -> tuple[str, ...]:
     """With the trigger called as a person would call it."""
-    page, trigger = subject.page, subject.component and subject.component.trigger
+    page, trigger = subject.page, subject.component.trigger if subject.component else subject.suspect
     targets = scenario.targets.items()
     names = {name: quoted(trigger.title) for name, how in targets if trigger and how == trigger.way.written}
     named = (
@@ -71,15 +76,16 @@ def causes_of(sighting: Sighting, subject: Subject, *, scripted: bool) -> list[s
     What befalls the page as a whole is only put down to the component if nothing else was used.
     """
     failure = sighting.failure
-    kind = _ECHOES.get(failure.kind, failure.kind)
-    reason = "" if kind in _ECHOES.values() else failure.reason
+    kind = "focus-returns" if failure.kind == "focus-valid" and failure.reason in _DROPS else failure.kind
+    reason = "" if kind in _ECHOES else failure.reason
     places = [subject.build] if failure.target or (scripted and subject.component and not failure.detail) else []
     places += [] if failure.target else [failure.detail or re.sub(r"\d+", "#", sighting.message)]
     return [f"{kind}-{hashlib.sha256(f'{reason} {place}'.encode()).hexdigest()[:8]}" for place in places]
 
 
-def without_echoes(sightings: Iterable[Sighting]) -> list[Sighting]:
-    """Of one session's sightings, those that do not only repeat another in other words."""
-    listed = list(sightings)
-    echoes = {echo for one in listed for echo in _ECHOES.get(one.failure.kind, ())}
-    return [one for one in listed if one.failure.kind not in echoes]
+def echoes_of(sighting: Sighting, others: Iterable[Sighting]) -> tuple[Sighting, ...]:
+    """Of one session's sightings, those that only repeat this one in other words."""
+    if sighting.failure.kind == "no-snap":
+        # What snaps back to its start is gone for a frame.
+        return tuple(one for one in others if one.action == sighting.action and one.failure.reason in _BLINKS)
+    return tuple(one for one in others if one.failure.kind in _ECHOES.get(sighting.failure.kind, ()))

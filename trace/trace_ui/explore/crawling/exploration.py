@@ -3,28 +3,26 @@
 import math
 import time
 from collections.abc import Callable
-from concurrent.futures import FIRST_COMPLETED, Future, wait
-from dataclasses import dataclass, field
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from contextlib import suppress
+from dataclasses import dataclass
 from functools import partial
-from typing import Any, NamedTuple, Protocol
-
-from msgspec.structs import replace
+from typing import Any, Literal, NamedTuple, Protocol
 
 from trace_ui.errors import BrowserGoneError, ReplayError
 from trace_ui.explore.bugs import Bug, reduce_each
-from trace_ui.explore.crawling.causes import causes_of, harm_rank, without_echoes
+from trace_ui.explore.crawling.findings import Finding, Findings, Lead
 from trace_ui.explore.crawling.hunt import Hunt
-from trace_ui.explore.crawling.site import Errand, Site
-from trace_ui.explore.deadline import Deadline
+from trace_ui.explore.crawling.site import Errand, Site, Skip
+from trace_ui.explore.deadline import Deadline, OutOfTimeError
 from trace_ui.explore.failures import Failure, Trial, Verdicts
 from trace_ui.explore.fuzzing.campaign import MAX_ERRORS, Mishap, Stop, lag
-from trace_ui.explore.fuzzing.triage import Triage, scenario_of
+from trace_ui.explore.fuzzing.triage import scenario_of
 from trace_ui.explore.inference.drafts import Draft
 from trace_ui.explore.inference.verify import Verified
 from trace_ui.explore.policies.crawl import Visit, Visited
 from trace_ui.explore.policies.fuzzer import Explored, Path, Plan
 from trace_ui.explore.reducing.simpler import count_inputs
-from trace_ui.explore.saving import Masks
 from trace_ui.scenario.model import Scenario
 from trace_ui.scenario.words import counted
 
@@ -33,8 +31,7 @@ _REDUCING_REPLAYS = 4
 _FILMING_REPLAYS = 3
 _MOST_KEPT_BACK = 0.4
 _MOST_LEAD = 4
-# With a baseline, how often a failure that it shares is looked at again, in case another session shows a new one.
-_MAX_SECOND_LOOKS = 2
+UNTESTED = "It was found, but the budget ran out before it was tested."
 
 
 class Replays(Protocol):
@@ -60,20 +57,11 @@ class Budget:
     seed: int = 1
 
 
-@dataclass
-class Finding:
-    cause: str
-    hunt: Hunt
-    bug: Bug
-    also_in: dict[Hunt, None] = field(default_factory=dict)
-    second_looks: int = 0
-
-
 class _Step(NamedTuple):
     future: Future[Any]
     take: Callable[[Any], None]
     began_s: float
-    finds: bool = False
+    job: Literal["find", "test", "confirm"]
 
 
 class Exploration:
@@ -88,10 +76,8 @@ class Exploration:
         self.inputs = 0
         self.stop: Stop = "interrupted"
         self._replays, self._workers, self._budget = replays, workers, budget
-        self._findings: dict[str, Finding] = {}
-        self._causes: dict[str, str] = {}
-        """For each id that a finding was seen under, its own."""
-        self._triages: dict[Hunt, Triage] = {}
+        self._findings = Findings()
+        self._deadline = Deadline()
         self._running: list[_Step] = []
         self._in_order = budget is None or budget.sessions is not None
         self._steps = self._turns = 0
@@ -101,26 +87,43 @@ class Exploration:
 
     @property
     def findings(self) -> list[Finding]:
-        """New ones first, and then the most hurtful."""
-        return sorted(self._findings.values(), key=lambda one: (one.bug.new is False, harm_rank(one.bug.failure.kind)))
+        return self._findings.listed()
 
     @property
     def progress(self) -> str:
         components = sum(hunt.subject.component is not None for hunt in self.hunts)
-        counts = (len(self.site.pages), "page"), (components, "component"), (len(self._findings), "failure")
+        counts = (len(self.site.pages), "page"), (components, "component"), (len(self.findings), "failure")
         return ", ".join(counted(*one) for one in counts)
 
+    @property
+    def filming_s(self) -> float:
+        """How long it is likely to take to record the findings with their pixels."""
+        return math.ceil(len(self.findings) / self._workers) * self._replay_s * _FILMING_REPLAYS
+
+    def skipped(self) -> list[Skip]:
+        untested = (one.subject for one in self.hunts if self._budget and not (one.done or self._budget.shard[1] > 1))
+        left = (Skip(one.component.trigger.title, one.page.path, UNTESTED) for one in untested if one.component)
+        return [*self._findings.doubts(), *left, *self.site.skipped()]
+
     def run(self, deadline: Deadline, advanced: Callable[[], None]) -> None:
+        """It ends soon enough to leave time for reducing and filming what it has found."""
+        self._deadline, confirming = deadline, ThreadPoolExecutor(self._workers, "trace-confirm")
         try:
             while len(self.mishaps) < MAX_ERRORS:
+                while lead := self._findings.next_lead():
+                    future = confirming.submit(lead.confirmed, self._replays.attempt)
+                    self._running.append(_Step(future, partial(self._confirmed, lead), time.monotonic(), "confirm"))
                 # However short the time, the first page is looked at.
-                if self._steps and deadline.left_s <= self._kept_back_s():
+                in_time = not self._steps or self._time_to_start_s > 0
+                while in_time and self._has_room() and self._start():
+                    pass
+                # A finding is worth more than a film of another.
+                confirms = any(step.job == "confirm" for step in self._running)
+                if self._steps and deadline.left_s <= (0 if confirms else min(self.filming_s, self._most_kept_back_s)):
                     self.stop = "time"
                     return
-                while len(self._running) < (lag(self._steps) if self._in_order else self._workers) and self._start():
-                    pass
                 if not self._running:
-                    self.stop = "sessions"
+                    self.stop = "sessions" if in_time or self._spent else "time"
                     return
                 awaited = self._running[:1] if self._in_order else self._running
                 # In short steps, since on Windows Ctrl-C does not break a wait.
@@ -130,21 +133,32 @@ class Exploration:
                     advanced()
             self.stop = "errors"
         finally:
+            confirming.shutdown(wait=False)
             for step in self._running:
                 step.future.cancel()
 
     def reduce(self, deadline: Deadline) -> None:
-        bugs = [one.bug for one in self.findings]
-        filming_s = len(bugs) * self._replay_s * _FILMING_REPLAYS / self._workers
+        bugs, limit = [one.bug for one in self.findings], Deadline(deadline.left_s - self.filming_s)
         # A reduction ends with one more replay. With no time for that, each stays as it was confirmed.
-        if (left_s := deadline.left_s - filming_s - len(bugs) * self._replay_s) > 0:
-            reduce_each(bugs, self._workers, Deadline(left_s))
+        if (left_s := limit.left_s - len(bugs) * self._replay_s) > 0:
+            with suppress(OutOfTimeError):
+                reduce_each(bugs, self._workers, Deadline(left_s), limit=limit)
 
-    def _kept_back_s(self) -> float:
-        inputs = sum(count_inputs(one.bug.best.actions) for one in self._findings.values())
-        replays = _REDUCING_REPLAYS * inputs + (_FILMING_REPLAYS + self._workers) * len(self._findings)
-        seconds = (self._budget and self._budget.seconds) or math.inf
-        return min(replays * self._replay_s / self._workers, _MOST_KEPT_BACK * seconds)
+    def _has_room(self) -> bool:
+        return len(self._running) < (lag(self._steps) if self._in_order else self._workers)
+
+    @property
+    def _time_to_start_s(self) -> float:
+        """A session is of use only if there is time to play it, and to confirm what it shows."""
+        inputs = sum(count_inputs(one.bug.best.actions) for one in self.findings)
+        reducing_s = (_REDUCING_REPLAYS * inputs / self._workers + len(self.findings)) * self._replay_s
+        # The first test of a new sort of component matters more than shorter steps for what has been found.
+        later_s = 0 if any(one.is_news for one in self.hunts) else reducing_s + self.filming_s
+        return self._deadline.left_s - max(min(later_s, self._most_kept_back_s), 2 * self._replay_s)
+
+    @property
+    def _most_kept_back_s(self) -> float:
+        return _MOST_KEPT_BACK * ((self._budget and self._budget.seconds) or math.inf)
 
     @property
     def _spent(self) -> bool:
@@ -159,16 +173,16 @@ class Exploration:
 
     def _add(self, future: Future[Any], take: Callable[[Any], None], *, finds: bool = False) -> bool:
         self._finding_lead += 1 if finds else -1
-        self._running.append(_Step(future, take, time.monotonic(), finds))
+        self._running.append(_Step(future, take, time.monotonic(), "find" if finds else "test"))
         return True
 
     def _take(self, step: _Step) -> None:
         self._running.remove(step)
         self._steps += 1
         took_s = (time.monotonic() - step.began_s) * min(self._workers / (len(self._running) + 1), 1)
-        if not step.finds:
+        if step.job == "test":
             self._replay_s = (3 * self._replay_s + took_s) / 4 if self._replay_s else took_s
-        elif self._replay_s and not (self._in_order or self.site.is_at_the_start):
+        elif step.job == "find" and self._replay_s and not (self._in_order or self.site.is_at_the_start):
             # A long visit counts as several sessions.
             self._finding_lead += max(took_s / self._replay_s - 1, 0)
         step.take(step.future)
@@ -179,6 +193,7 @@ class Exploration:
         if (following := self.site.next_errand()) is None:
             return False
         errand, scenario, visit = following
+        visit.seconds = self._time_to_start_s - self._replay_s
         return self._add(self._replays.visit(scenario, visit), partial(self._visited, errand), finds=True)
 
     def _visited(self, errand: Errand, future: Future[Visited]) -> None:
@@ -244,31 +259,11 @@ class Exploration:
         if (error := outcome.verdicts.error) and not hunt.hung:
             hunt.hung = True
             self.mishaps.append(Mishap(self.sessions, error, scenario_of(plan, outcome)))
-        for sighting in without_echoes(outcome.verdicts.sightings) if self._budget else ():
-            causes = causes_of(sighting, hunt.subject, scripted=not plan.inputs)
-            cause = next((self._causes[one] for one in causes if one in self._causes), causes[0])
-            if (known := self._findings.get(cause)) and not sighting.after_block and hunt is not known.hunt:
-                known.also_in[hunt] = None
-            if known is None or (known.bug.new is False and known.second_looks < _MAX_SECOND_LOOKS):
-                alone = replace(outcome, verdicts=replace(outcome.verdicts, sightings=(sighting,)))
-                self._confirm(cause, hunt, plan, alone)
-            if cause in self._findings:
-                self._causes = dict.fromkeys(causes, cause) | self._causes
+        if self._budget:
+            self._findings.note(hunt, plan, outcome)
 
-    def _confirm(self, cause: str, hunt: Hunt, plan: Plan, explored: Explored) -> None:
-        triage = self._triages.setdefault(hunt, Triage(self._replays.attempt))
-        failure, base = explored.verdicts.sightings[0].failure, hunt.planner.scenario if plan.inputs else plan.scenario
-        # What an earlier example of the same identity showed had another cause.
-        if (group := triage.groups.get(failure)) and group.example:
-            del triage.groups[failure]
-        triage.consider(base, plan, explored)
-        known = self._findings.get(cause)
-        if known:
-            known.second_looks += 1
-        if (group := triage.groups.get(failure)) and (example := group.example):
-            bug = Bug(example.scenario, example.trial, failure, base, Masks(base, base), self._replays.attempt)
-            if known is None or bug.new:
-                self._findings[cause] = Finding(cause, hunt, bug)
+    def _confirmed(self, lead: Lead, future: Future[Bug | None]) -> None:
+        self._findings.settle(lead, future.result())
 
 
 def _scripted(scenario: Scenario, number: int) -> Plan:

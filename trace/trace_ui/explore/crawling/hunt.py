@@ -17,12 +17,14 @@ from trace_ui.scenario.model import Scenario
 # A generated session is less likely to break something than one that was written for the kind.
 _FUZZING_DELAY = 20
 _PAGE_DELAY = 2
+# Inside a popup, generated inputs may close that popup at any moment, and the component with it.
+_OWED_WHATEVER_CLOSES = ("page-recovers", "focus-stays", "comes-to-rest", "no-errors")
 
 
 class Hunt:
     def __init__(self, subject: Subject, seed: int, earlier: Sequence[Subject]) -> None:
         self.subject = subject
-        written = draft(subject.component, subject.page, subject.blocked)
+        written = draft(subject.component, subject.page, subject.blocked, subject.suspect)
         self.draft = replace(written, scenario=self._placed(written.scenario))
         self.verified: Verified | None = None
         self.verifying = False
@@ -34,7 +36,7 @@ class Hunt:
         own = subject.component
         self.repeats = any(own and one.component and repeats(own, one.component) for one in earlier)
         # Components that are built alike mostly have the same bugs.
-        self._weight = 1 + sum(one.build == subject.build for one in earlier) + _PAGE_DELAY * (own is None)
+        self._weight = 1 + sum(one.build == subject.build for one in earlier) + _PAGE_DELAY * (subject.build == "page")
 
     @property
     def scenario(self) -> Scenario:
@@ -48,7 +50,10 @@ class Hunt:
     @cached_property
     def planner(self) -> Planner:
         # With no rule in place of the blocking, what follows a blocked request is known for that.
-        base = self._placed(draft(self.subject.component, self.subject.page, ()).scenario)
+        base = self._placed(draft(self.subject.component, self.subject.page, (), self.subject.suspect).scenario)
+        if self.subject.page.blank.setup:
+            kept = tuple(one for one in base.requirements if one.kind in _OWED_WHATEVER_CLOSES)
+            base = base.model_copy(update={"requirements": kept})
         return Planner(base, seed=self._seed, hints=base.actions, words=vocabulary(base, base.actions))
 
     @property
@@ -58,8 +63,8 @@ class Hunt:
 
     @property
     def is_over(self) -> bool:
-        """Inside a popup the fuzzer would mostly close that popup, and with it the component."""
-        return self.hung or (self.verifying and not self.scripts and bool(self.subject.page.blank.setup))
+        """A suspect control is left to the fuzzing of its page."""
+        return self.hung or (self.verifying and self.subject.suspect is not None)
 
     @property
     def wait(self) -> int:

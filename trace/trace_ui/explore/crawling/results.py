@@ -11,6 +11,7 @@ from trace_ui.explore.bugs import failure_file, failure_names
 from trace_ui.explore.crawling import EXPLORE_FILE
 from trace_ui.explore.crawling.causes import sentence, steps_of
 from trace_ui.explore.crawling.exploration import Exploration
+from trace_ui.explore.crawling.findings import UNCONFIRMED
 from trace_ui.explore.crawling.hunt import Hunt
 from trace_ui.explore.crawling.site import Skip
 from trace_ui.explore.fuzzing.campaign import Stop
@@ -85,6 +86,8 @@ class ExploreResult(Entry, frozen=True, kw_only=True):
     @property
     def thin(self) -> bool:
         """Too little was tested for a pass to mean anything. What one shard did not get to, another may have."""
+        if any(one.why == UNCONFIRMED for one in self.skipped) and not self.failures:
+            return True
         whole = self.shard is None or self.shard[1] == 1
         return whole and (not self.sessions or (self.stopped == "time" and self.actions < LEAST_INPUTS))
 
@@ -181,7 +184,7 @@ def snapshot(exploration: Exploration, heading: ExploreResult, accepted: Contain
         pages=tuple(PageEntry(path=page.path) for page in exploration.site.pages),
         components=tuple(components),
         failures=tuple(failures),
-        skipped=tuple(exploration.site.skipped()),
+        skipped=tuple(exploration.skipped()),
         errors=tuple(errors),
     )
     return Snapshot(result, scenarios)

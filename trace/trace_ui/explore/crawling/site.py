@@ -12,11 +12,12 @@ from trace_ui.explore.blocked_writes import leaving_unanswered
 from trace_ui.explore.crawling.links import path_in_build, template_of
 from trace_ui.explore.failures import Blocked, portable_url
 from trace_ui.explore.inference.arrival import names_sign_in, went_astray
-from trace_ui.explore.inference.components import Component, Popup, same
+from trace_ui.explore.inference.components import Component, Page, Popup, same
 from trace_ui.explore.inference.triggers import Identity, Sketch, Trigger, worth_trying
 from trace_ui.explore.naming import slug
 from trace_ui.explore.policies.crawl import Overview, Tried, Visit, Visited
-from trace_ui.explore.policies.probe import REACTION_MS, Link, Page, Revealed
+from trace_ui.explore.policies.hand import REACTION_MS
+from trace_ui.explore.policies.probe import Link, Revealed
 from trace_ui.scenario.actions import Click, Hover, Wait
 from trace_ui.scenario.context import Viewport
 from trace_ui.scenario.fuzzing import FuzzSettings
@@ -59,6 +60,8 @@ class Subject:
     """None for the page as a whole."""
     blocked: tuple[Blocked, ...]
     """What trying it was kept from sending."""
+    suspect: Trigger | None = None
+    """With no component: a control that upset the page as it was tried."""
 
     @property
     def build(self) -> str:
@@ -66,7 +69,7 @@ class Subject:
         if isinstance(one := self.component, Popup):
             # A bare element says nothing of its code.
             return f"{one.kind} {one.panel.shape} {'' if '.' in one.panel.shape else one.way.locator}"
-        return f"tabs {one.trigger.shape}" if one else "page"
+        return f"{one.kind} {one.trigger.shape}" if one else f"control {self.suspect.shape}" if self.suspect else "page"
 
 
 @dataclass(frozen=True, eq=False)
@@ -231,6 +234,8 @@ class Site:
             earlier = ((one.component, one.page == page) for one in self._subjects if one.component)
             if not any(same(component, other, on_one_page=here) for other, here in earlier):
                 self._subjects.append(Subject(page, component, (*load, *tried.blocked)))
+        if tried.suspect:
+            self._subjects.append(Subject(page, None, load, trigger))
         if trigger.announces and not (tried.components or tried.blocked):
             self._skip([trigger.words], page, MUTE)
         if tried.leads_to and not tried.components:

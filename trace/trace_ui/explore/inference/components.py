@@ -1,6 +1,7 @@
 """What trying a control showed."""
 
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Literal
 
 from msgspec import Struct
@@ -10,11 +11,30 @@ from trace_ui.explore.inference.triggers import Trigger
 from trace_ui.explore.naming import Named, Way
 from trace_ui.geometry import Rect
 from trace_ui.recording.model import Match
+from trace_ui.scenario.context import Viewport
+from trace_ui.scenario.model import Scenario
 
 Kind = Literal["dialog", "drawer", "menu", "popover", "tooltip", "suggestions", "toast", "section"]
 Closer = Literal["escape", "trigger", "button", "leave"]
 
 TYPED = "a"
+_FLUSH_PX = 24
+
+
+@dataclass(frozen=True)
+class Page:
+    """Where every try starts."""
+
+    url: str
+    blank: Scenario
+    """It has the path, the viewport and the storage state, and does nothing."""
+    folder: Path
+    where: str = ""
+    """In words, what else it takes to get there. What has to be opened first is the set-up of `blank`."""
+
+    @property
+    def path(self) -> str:
+        return self.blank.path or "/"
 
 
 class Surroundings(Struct, frozen=True, rename="camel"):
@@ -45,6 +65,10 @@ class Panel(Named, frozen=True, kw_only=True):
     """What appeared, as page/discover/panels.js describes it."""
 
     floating: bool
+    track: Named | None = None
+    """If it is a slide that has come in from the side: what holds them all."""
+    plays_alone: bool = False
+    """Those slides also come with no input."""
     role: str
     modal: bool
     dims: bool = False
@@ -138,10 +162,31 @@ class Tabs:
     switching: Motion
     marker: tuple[Way, Motion] | None = None
     """The bar under the selected tab, and how it gets there."""
+    fetched: tuple[str, ...] = ()
+    """What going to it asked the server for."""
     kind: Literal["tabs"] = "tabs"
 
 
-Component = Popup | Tabs
+@dataclass(kw_only=True)
+class Carousel:
+    trigger: Trigger
+    """A control that slides it."""
+    slide: Panel
+    track: Named
+    kind: Literal["carousel"] = "carousel"
+
+
+@dataclass(kw_only=True)
+class Choices:
+    """A row of controls that fetch what the page shows, such as filters, page numbers or thumbnails."""
+
+    trigger: Trigger
+    peer: Named
+    fetched: tuple[str, ...]
+    kind: Literal["choices"] = "choices"
+
+
+Component = Popup | Tabs | Carousel | Choices
 
 
 def repeats(one: Component, other: Component) -> bool:
@@ -152,8 +197,11 @@ def repeats(one: Component, other: Component) -> bool:
 
 def same(one: Component, other: Component, *, on_one_page: bool) -> bool:
     """Whether two tries have found one component."""
+    if isinstance(one, Carousel) and isinstance(other, Carousel):
+        return one.track.way == other.track.way
     if not (isinstance(one, Popup) and isinstance(other, Popup)):
-        one_list = one.kind == other.kind and one.trigger.tabs == other.trigger.tabs
+        rows = {(each.kind, each.trigger.tabs or each.trigger.shape) for each in (one, other)}
+        one_list = len(rows) == 1
         return one_list and (on_one_page or one.trigger.way == other.trigger.way)
     if (one.way, one.panel.shape) != (other.way, other.panel.shape):
         return False
@@ -170,3 +218,22 @@ def _overlap(one: Rect, other: Rect) -> bool:
 
 def reachable(match: Match | None) -> bool:
     return match is not None and match.takes_pointer and not (match.inert or match.disabled or match.covered_by)
+
+
+def kind_of(popup: Popup, viewport: Viewport) -> Kind:
+    panel, rect = popup.panel, popup.open.rect
+    if popup.use == "type":
+        return "suggestions"
+    if not panel.floating:
+        return "section"
+    if panel.role in ("menu", "listbox"):
+        return "menu"
+    if panel.role in ("status", "alert"):
+        return "toast"
+    left, top = rect.x <= _FLUSH_PX, rect.y <= _FLUSH_PX
+    right, bottom = rect.right >= viewport.width - _FLUSH_PX, rect.bottom >= viewport.height - _FLUSH_PX
+    if left + top + right + bottom == 3:
+        return "drawer"
+    if panel.modal or (popup.blocks_trigger and (panel.dims or "dialog" in panel.role)):
+        return "dialog"
+    return "menu" if panel.lists and not panel.role else "popover"

@@ -6,11 +6,12 @@ from dataclasses import dataclass
 from trace_ui.explore.blocked_writes import refusing
 from trace_ui.explore.failures import Blocked
 from trace_ui.explore.inference import duties
-from trace_ui.explore.inference.components import Component, Tabs
+from trace_ui.explore.inference.components import TYPED, Carousel, Choices, Component, Page, Tabs
 from trace_ui.explore.inference.script import HAND_MS, LINGER_MS, PopupScript, Script, hurry_ms, rest_ms, tens
-from trace_ui.explore.policies.probe import Page
+from trace_ui.explore.inference.sessions import race
+from trace_ui.explore.inference.triggers import Trigger
 from trace_ui.scenario.model import Scenario
-from trace_ui.scenario.words import listed_briefly
+from trace_ui.scenario.words import listed_briefly, quoted
 
 _MAX_TABS = 6
 
@@ -22,15 +23,22 @@ class Draft:
     """What was allowed for, which the user should agree with."""
 
 
-def draft(component: Component | None, page: Page, blocked: Sequence[Blocked]) -> Draft:
-    """With no component, a scenario for the page as a whole. `blocked` is what trying it was kept from sending."""
-    if component is None or isinstance(component, Tabs):
-        script = Script(component, page)
-        description = _tabs(script, component) if component else _whole_page(script)
-    else:
-        script = PopupScript(component, page)
-        duties.of_popup(script)
-        description = _popup(script)
+def draft(component: Component | None, page: Page, blocked: Sequence[Blocked], suspect: Trigger | None = None) -> Draft:
+    """With no component, a scenario for the page, or for its `suspect`. `blocked` is what was kept from being sent."""
+    script = Script(component, page)
+    match component:
+        case None:
+            description = _control(script, suspect) if suspect else _whole_page(script)
+        case Tabs():
+            description = _tabs(script, component)
+        case Carousel():
+            description = _carousel(script, component)
+        case Choices():
+            description = race(script, component.trigger, component.peer, component.fetched)
+        case _:
+            script = PopupScript(component, page)
+            duties.of_popup(script)
+            description = _popup(script)
     if allowed := page.blank.fuzz.allow:
         description += f" It presses {listed_briefly(allowed)}, which looks harmful but sent nothing."
     rules = [rule for rule in refusing(page.blank, blocked).network if rule not in page.blank.network]
@@ -54,6 +62,29 @@ def _whole_page(script: Script) -> str:
     script.turn()
     script.turn_back()
     return "Tab into the page, scroll it and resize it."
+
+
+def _control(script: Script, control: Trigger) -> str:
+    duties.of_page(script)
+    aim = script.names.aim(control.way, control.words)
+    script.do("hover" if control.use == "hover" else "click", LINGER_MS, **aim)
+    if control.use == "type":
+        script.do("type", LINGER_MS, **aim, text=TYPED)
+        script.do("press", LINGER_MS, key="Backspace")
+    return f"Use {quoted(control.title)}."
+
+
+def _carousel(script: Script, carousel: Carousel) -> str:
+    duties.of_carousel(script, carousel)
+    on = script.aim(carousel.trigger, "trigger")
+    for pause_ms in (HAND_MS, LINGER_MS):
+        script.do("click", pause_ms, **on)
+    script.do("checkpoint", name="Moved on")
+    if sibling := carousel.slide.around.sibling:
+        back = script.aim(sibling)
+        for aim, pause_ms in ((back, LINGER_MS), (on, HAND_MS), (back, LINGER_MS)):
+            script.do("click", pause_ms, **aim)
+    return "Go on while it is still sliding, and turn back while it is."
 
 
 def _tabs(script: Script, tabs: Tabs) -> str:

@@ -4,7 +4,7 @@ import json
 
 from trace_ui.checks.geometry_origin import best_fit
 from trace_ui.checks.shapes import gap_px
-from trace_ui.explore.inference.components import Popup, Tabs
+from trace_ui.explore.inference.components import Carousel, Popup, Tabs
 from trace_ui.explore.inference.script import Entry, PopupScript, Script, tens
 from trace_ui.explore.naming import Way
 from trace_ui.recording.states import CLOSED, OPEN, holds_focus
@@ -48,6 +48,16 @@ def of_tabs(script: Script, tabs: Tabs) -> tuple[Entry, Entry]:
     return there, home
 
 
+def of_carousel(script: Script, carousel: Carousel) -> None:
+    # The track itself may be moved at a stroke to close a loop, while its slides stay where they are.
+    track = next(way.locator["css"] for way in carousel.track.ways if "css" in way.locator and way.alone)
+    slides = script.names.name(Way({"css": f"{track} > *"}), "slide")
+    script.require("no-snap", target=slides)
+    if not carousel.slide.plays_alone:
+        script.require("comes-to-rest", target=slides)
+    of_page(script)
+
+
 def of_popup(script: PopupScript) -> None:
     popup, panel, trigger = script.popup, script.panel, script.trigger["target"]
     toggles = popup.kind not in ("toast", "suggestions") and bool(script.closers)
@@ -70,6 +80,9 @@ def of_popup(script: PopupScript) -> None:
     elif popup.kind not in ("toast", "section"):
         # One that is only fading out of the way of the next has done no harm yet.
         script.require("single-interactive", target=panel, graceMs=script.rest_ms * (popup.use == "hover"))
+    if toggles:
+        # Keyframes start afresh when they are interrupted, in most designs.
+        script.require("no-snap", target=panel, ignoresMidTransition=True)
     script.require("no-flicker", target=panel)
     script.require("comes-to-rest", target=panel)
     of_page(script)

@@ -5,9 +5,8 @@ from collections.abc import Sequence
 from typing import Any
 from urllib.parse import urlsplit
 
-from trace_ui.explore.inference.components import Closer, Component, Motion, Popup
+from trace_ui.explore.inference.components import Closer, Component, Motion, Page, Popup
 from trace_ui.explore.naming import Named, TargetNames, Way, slug
-from trace_ui.explore.policies.probe import Page
 from trace_ui.scenario.model import Scenario
 
 Entry = dict[str, Any]

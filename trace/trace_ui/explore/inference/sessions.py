@@ -1,12 +1,12 @@
 """The sessions that break each kind of component, besides its own scenario."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 
 from trace_ui.explore.inference import duties
-from trace_ui.explore.inference.components import Component, Popup
-from trace_ui.explore.inference.script import ESCAPE, HAND_MS, LINGER_MS, Entry, PopupScript, hurry_ms, tens
-from trace_ui.explore.policies.probe import Page
-from trace_ui.recording.states import CLOSED, OPEN
+from trace_ui.explore.inference.components import Component, Page, Popup, Tabs
+from trace_ui.explore.inference.script import ESCAPE, HAND_MS, LINGER_MS, Entry, PopupScript, Script, hurry_ms, tens
+from trace_ui.explore.naming import Named, Way
+from trace_ui.recording.states import CLOSED, OPEN, holds_focus
 from trace_ui.scenario.model import Scenario
 
 Writer = Callable[[PopupScript], str | None]
@@ -21,8 +21,22 @@ _AFTER_A_CHOICE = ("page-recovers", "page-stays-put", "focus-trapped", "comes-to
 
 
 def sessions(component: Component | None, page: Page) -> list[Scenario]:
-    """The most promising first. The scenario of a page, or of its tabs, leaves nothing to add."""
+    """The most promising first. The own scenario of any other kind leaves nothing to add."""
+    if isinstance(component, Tabs) and component.fetched:
+        script = Script(component, page)
+        return [script.scenario(race(script, component.trigger, component.home, component.fetched))]
     return list(_written(component, page)) if isinstance(component, Popup) else []
+
+
+def race(script: Script, one: Named, other: Named, fetched: Sequence[str]) -> str:
+    """`fetched` is what `one` asks for. The race comes first, as later the page may have kept that answer."""
+    script.network += [{"url": url, "method": "GET", "delayMs": _SLOW_ANSWER_MS} for url in fetched]
+    script.require("no-stale-content", target=script.names.name(Way({"css": "body"}), "page", state="text"))
+    duties.of_page(script)
+    calm_ms = _SLOW_ANSWER_MS + 1200
+    for control, pause_ms in ((one, 2 * HAND_MS), (other, calm_ms), (one, calm_ms), (other, calm_ms)):
+        script.do("click", pause_ms, **script.aim(control))
+    return "Choose something else while the first answer is slow, then choose both again in peace."
 
 
 def _written(popup: Popup, page: Page) -> Iterator[Scenario]:
@@ -47,7 +61,8 @@ def _writers(popup: Popup) -> tuple[Writer, ...]:
         return _sweep, _cut_the_corner, _interrupt, _scroll
     if popup.kind == "section":
         return _interrupt, _open_the_neighbour
-    return _choose, _interrupt, _narrow, _scroll, _turn, _press_again, _open_the_neighbour, _use_keys
+    keys = _use_keys, _move_about
+    return _choose, _interrupt, *keys, _narrow, _scroll, _turn, _press_again, _open_the_neighbour
 
 
 def _open(script: PopupScript) -> None:
@@ -167,8 +182,13 @@ def _open_the_neighbour(script: PopupScript) -> str | None:
 
 
 def _use_keys(script: PopupScript) -> str | None:
+    panel = script.popup.panel
+    if "button" in script.closers and panel.closer and panel.closer != panel.backdrop:
+        script.open()
+        script.do("focus", HAND_MS, **script.aim(panel.closer, "close"))
+        script.do("press", script.rest_ms + 600, key="Enter")
     if "escape" not in script.closers:
-        return None
+        return "Press its close button by keyboard." if script.actions else None
     for keys in (["Enter"], ["Enter", "ArrowDown"]):
         script.do("focus", HAND_MS, **script.trigger, mayMiss=True)
         for key in keys:
@@ -178,6 +198,18 @@ def _use_keys(script: PopupScript) -> str | None:
     script.close(tens(script.popup.closing.end_ms) + HAND_MS, "escape")
     script.do("press", LINGER_MS, key="Tab")
     return "Open and close it by keyboard, and go on with Tab."
+
+
+def _move_about(script: PopupScript) -> str | None:
+    if not holds_focus(script.popup.open):
+        return None
+    script.keep_only("no-errors")
+    # These keys come in runs, so focus that is lost for longer than the pause between two loses the next.
+    script.require("focus-valid", graceMs=HAND_MS, keyboardOnly=True)
+    script.open(script.rest_ms + 600)
+    for key in ("ArrowDown", "PageDown", "PageUp", "End", "ArrowRight", "ArrowLeft", "Home", "ArrowUp"):
+        script.do("press", 600, key=key)
+    return "Move about in it with the arrows and the page keys, as through a calendar's months."
 
 
 def _sweep(script: PopupScript) -> str | None:

@@ -1,6 +1,7 @@
 """One visit to a page: look at it, and try as many of its controls as one load allows."""
 
-from collections.abc import Collection, Sequence
+import math
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Self
 from urllib.parse import urlsplit
@@ -8,12 +9,16 @@ from urllib.parse import urlsplit
 from msgspec import Struct, convert
 from msgspec.structs import replace
 
+from trace_ui.explore.controls import describe
+from trace_ui.explore.deadline import Deadline
 from trace_ui.explore.failures import Blocked, blocked_in
-from trace_ui.explore.inference.components import Component, Popup
+from trace_ui.explore.inference.components import Choices, Component, Popup, Tabs
 from trace_ui.explore.inference.triggers import Identity, Sketch, Trigger, sketches_in, trigger_of, worth_trying
-from trace_ui.explore.policies.probe import REACTION_MS, CoveredError, Link, Probe, Revealed, leaving, settle
+from trace_ui.explore.naming import Named
+from trace_ui.explore.policies.hand import REACTION_MS, CoveredError, leaving, settle
+from trace_ui.explore.policies.probe import Link, Probe, Revealed
 from trace_ui.explore.session import Playing, Session
-from trace_ui.recording.model import Recording
+from trace_ui.recording.model import Exchange, Recording
 from trace_ui.scenario.actions import Back, Press, Wait
 
 # More would save loads, and fewer would share a page out among more browsers.
@@ -53,6 +58,10 @@ class Tried:
     """Why it could not be tried."""
     blocked: tuple[Blocked, ...] = ()
     """What it was kept from sending."""
+    peer: Named | None = None
+    """If it opened nothing: the next control in its row."""
+    suspect: bool = False
+    """It opened nothing, but the page threw an error, or the field lost the focus as it was typed in."""
 
 
 class Visit:
@@ -68,9 +77,12 @@ class Visit:
         self.tried: list[Tried] = []
         self.ambient = tuple(ambient)
         self.looks_over = wanted is None
+        self.seconds = math.inf
+        """After so long it starts no further try."""
         self._known = known
 
     def __call__(self, session: Session) -> Playing[None]:
+        deadline = Deadline(self.seconds)
         if self.looks_over:
             yield from self._watch_the_start(session)
         sketches = yield from self._await_controls(session)
@@ -94,6 +106,8 @@ class Visit:
             if (tried.problem and not first) or (not fresh and (tried.components or tried.revealed)):
                 self.left.insert(0, self.tried.pop().sketch)
                 covered += bool(tried.problem)
+            if deadline.left_s <= 0:
+                return
             if share and not (at_home and now == address):
                 at_home, now = yield from self._go_home(session, went_away=now != address)
             if now != address:
@@ -134,6 +148,8 @@ class Visit:
             tried.components = yield from probe.run(home)
         except CoveredError as error:
             tried.problem = str(error)
+        if trigger.use == "click" and not tried.components and (sketch := tried.sketch.among(sketches)):
+            tried.peer = describe(session, sketch.id, peer=True)
 
     @staticmethod
     def _whereabouts(session: Session) -> Overview:
@@ -173,8 +189,35 @@ class Visited:
         ends = [*(one.first_action for one in visit.tried[1:]), len(recording.actions)]
         for tried, end in zip(visit.tried, ends, strict=False):
             tried.blocked = tuple(one for one in blocked if tried.first_action <= one.action < end)
-            for popup in (one for one in tried.components if isinstance(one, Popup)):
-                asked = (one for one in stopped if one.frame in popup.opened_frames and one.kind in ("Fetch", "XHR"))
-                urls = (urlsplit(one.url) for one in asked if one.method == "GET" and "[hidden" not in one.url)
-                popup.fetched = tuple(f"**{one.path}{'?' * bool(one.query)}{one.query}" for one in urls)
+            if tried.trigger and not tried.problem:
+                first, last = (_frame_of(recording, index) for index in (tried.first_action, end))
+                _add_what_it_caused(tried, tried.trigger, range(first, last), recording)
         return cls(visit, tuple(one for one in blocked if one.action < 0), error, recording.blank)
+
+
+def _frame_of(recording: Recording, action: int) -> int:
+    return recording.actions[action].frame if action < len(recording.actions) else len(recording.samples)
+
+
+def _add_what_it_caused(tried: Tried, trigger: Trigger, frames: range, recording: Recording) -> None:
+    asked = [one for one in recording.exchanges if one.frame in frames]
+    for one in tried.components:
+        if isinstance(one, Popup):
+            one.fetched = _data_urls(exchange for exchange in asked if exchange.frame in one.opened_frames)
+        elif isinstance(one, Tabs):
+            one.fetched = _data_urls(asked)[:1]
+    if tried.components or tried.leads_to or tried.blocked:
+        return
+    # What the page asks for anyway is no answer to this control.
+    usual = _data_urls(one for one in recording.exchanges if one.frame not in frames)
+    if tried.peer and (fetched := tuple(url for url in _data_urls(asked) if url not in usual)):
+        tried.components.append(Choices(trigger=trigger, peer=tried.peer, fetched=fetched))
+    dropped = trigger.use == "type" and any(one.focus.dropped for one in recording.samples[frames.start : frames.stop])
+    tried.suspect = dropped or any(one.frame and one.frame in frames for one in recording.errors)
+
+
+def _data_urls(exchanges: Iterable[Exchange]) -> tuple[str, ...]:
+    """As network rules would name them."""
+    asked = (one for one in exchanges if one.kind in ("Fetch", "XHR") and one.method == "GET")
+    urls = (urlsplit(one.url) for one in asked if "[hidden" not in one.url)
+    return tuple(dict.fromkeys(f"**{one.path}{'?' * bool(one.query)}{one.query}" for one in urls))

@@ -1,54 +1,36 @@
-"""Tries one control, and watches what it brings up."""
+"""Tries one control, and tells what it brings up."""
 
-import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from itertools import pairwise
-from pathlib import Path
 from typing import Literal, NamedTuple, Self
 
 from msgspec import Struct, convert, structs
 
-from trace_ui.checks.no_jump import moved_px
-from trace_ui.errors import ReplayError
-from trace_ui.explore.inference.components import TYPED, Closer, Component, Kind, Motion, Panel, Popup, Tabs, reachable
+from trace_ui.explore.inference.components import (
+    TYPED,
+    Carousel,
+    Closer,
+    Component,
+    Panel,
+    Popup,
+    Tabs,
+    kind_of,
+    reachable,
+)
 from trace_ui.explore.inference.triggers import Sketch, Trigger, sketches_in
 from trace_ui.explore.naming import Named, Way
+from trace_ui.explore.policies.hand import REACTION_MS, TRIGGER, Hand, leaving, settle
 from trace_ui.explore.session import Playing, Session
 from trace_ui.geometry import Rect
-from trace_ui.recording.model import FRAME_MS, Match, frame_ms, frames_in
-from trace_ui.recording.rest import last_input
+from trace_ui.recording.model import frame_ms
 from trace_ui.recording.states import CLOSED, OPEN
-from trace_ui.scenario.actions import Action, Click, Hover, Move, Press, Type, Wait
-from trace_ui.scenario.model import Scenario
+from trace_ui.scenario.actions import Action, Click, Hover, Press, Type, Wait
 
-# Longer than the hover delays and the transitions of common libraries.
-REACTION_MS = 1200
 # What goes by itself within this time is a toast.
 _TOAST_MS = 11_000
-_FLUSH_PX = 24
 # Each with a letter to go on with. Some fields wait for three.
 _TEXTS: tuple[tuple[str, str], ...] = (TYPED, "n"), ("s", "e"), ("ann", "a")
-# A page that has had nothing under way for this long has finished reacting.
-_CALM_MS = 100
 
-_TRIGGER, _CLOSER, _OTHER = "trace-probe-trigger", "trace-probe-closer", "trace-probe-other"
-
-
-@dataclass(frozen=True)
-class Page:
-    """Where every try starts."""
-
-    url: str
-    blank: Scenario
-    """It has the path, the viewport and the storage state, and does nothing."""
-    folder: Path
-    where: str = ""
-    """In words, what else it takes to get there. What has to be opened first is the set-up of `blank`."""
-
-    @property
-    def path(self) -> str:
-        return self.blank.path or "/"
+_CLOSER, _OTHER = "trace-probe-closer", "trace-probe-other"
 
 
 class Link(Struct, frozen=True):
@@ -68,44 +50,14 @@ class Revealed(NamedTuple):
     links: list[Link]
 
 
-class CoveredError(ReplayError):
-    """The trigger could not be reached."""
-
-
-def settle(session: Session, limit_ms: float = REACTION_MS, stride_ms: float = _CALM_MS) -> Iterator[Wait]:
-    """Waits, until the page has done all that the last input started. A delay is passed in one."""
-    recording = session.recording
-    cause, calm_ms = last_input(recording, len(recording.samples) + 1), 0.0
-    end_ms = frame_ms(len(recording.samples) - 1) + limit_ms
-    while (now_ms := frame_ms(len(recording.samples) - 1)) < end_ms - 1:
-        sample = recording.samples[-1]
-        due_ms = min((one.due_ms for one in sample.pending if one.action >= cause), default=math.inf)
-        moving = sample.fresh_animation or sample.awaits_frame
-        if moving or due_ms <= end_ms:
-            calm_ms = 0
-        elif calm_ms >= _CALM_MS:
-            return
-        idle_ms = due_ms - now_ms - FRAME_MS if due_ms <= end_ms and not moving else 0
-        wait_ms = frame_ms(frames_in(max(stride_ms, idle_ms)))
-        calm_ms += 0 if moving or due_ms <= end_ms else wait_ms
-        yield Wait(ms=wait_ms)
-
-
-def leaving(session: Session) -> Move:
-    """To a place where nothing reacts to the pointer."""
-    x, y = session.recording.samples[-1].pointer or (0, 0)
-    return Move(**(session.ask("quietPoint", {"x": x, "y": y}) or {"x": 0, "y": 0}), ms=100)
-
-
-class Probe:
+class Probe(Hand):
     """It leaves the page as it found it, as far as closing things can."""
 
     def __init__(self, session: Session, trigger: Trigger, ambient: Sequence[str]) -> None:
-        self.session = session
+        super().__init__(session, trigger)
         self.revealed: list[Revealed] = []
         self._trigger, self._ambient = trigger, ambient
         self._address: str | None = None
-        self._aim_at(trigger.way)
 
     def run(self, home: Trigger | None) -> Playing[list[Component]]:
         """What it opens under the pointer, and when it is used. `home` is the tab on show. Raises CoveredError."""
@@ -130,13 +82,6 @@ class Probe:
                 found.append((yield from self._clicked()))
         return [component for component in found if component]
 
-    def _aim_at(self, way: Way) -> None:
-        self.session.ask("nameTarget", _TRIGGER, way.locator)
-        self._nth = way.nth
-
-    def _aimed(self, kind: type[Click | Hover]) -> Action:
-        return kind(target=_TRIGGER, nth=self._nth)
-
     def _note_revealed(self, use: Literal["click", "hover"]) -> None:
         listed, links = self.session.ask("listRevealed") or ([], [])
         if listed or links:
@@ -156,11 +101,13 @@ class Probe:
         yield from self._rest_after(leave)
         return True
 
-    def _clicked(self) -> Playing[Popup | None]:
+    def _clicked(self) -> Playing[Popup | Carousel | None]:
         click = self._aimed(Click)
         if self._trigger.expanded:
             yield from self._rest_after(click)
         popup = yield from self._open(click)
+        if popup and popup.panel.track:
+            return Carousel(trigger=popup.trigger, slide=popup.panel, track=popup.panel.track)
         if not self._trigger.expanded:
             self._note_revealed("click")
         return (yield from self._examine(popup, click)) if popup else None
@@ -178,7 +125,7 @@ class Probe:
             if len(initials := clicked.panel.initials) == 2 and initials.isalpha():
                 texts = ((initials[0], initials[1]), *texts)
         for text in texts:
-            use, popup = Type(target=_TRIGGER, nth=self._nth, text=text[0]), None
+            use, popup = Type(target=TRIGGER, nth=self._nth, text=text[0]), None
             # What the click brought up is still new, so suggestions count that were there before the first letter.
             typed = yield from self._open(use, marks=False)
             # A row that is drawn anew belongs to a list that the field only filters.
@@ -207,7 +154,7 @@ class Probe:
             yield from self._time_toast(popup, use)
             yield from settle(self.session)
             return popup
-        popup.kind = _kind(popup, self.session.recording.scenario)
+        popup.kind = kind_of(popup, self.session.recording.scenario.viewport)
         if popup.anchor is None and popup.kind not in ("dialog", "drawer", "toast"):
             # The trigger has closed what it was in, and this lay behind.
             return None
@@ -232,7 +179,7 @@ class Probe:
             self._nth = twin
             popup.twin_stays_free = reachable(self._look_at_both(popup.way)[1])
             yield from self._rest_after(Press(key="Escape"))
-            yield from self._rest_after(Click(target=_TRIGGER, nth=twin, may_miss=True))
+            yield from self._rest_after(Click(target=TRIGGER, nth=twin, may_miss=True))
             popup.twin = twin if self.look(popup.way) else None
         if popup.kind == "section" and popup.closers and self.look(popup.way):
             yield from self._find_rival(popup)
@@ -259,7 +206,7 @@ class Probe:
         tabs = Tabs(trigger=self._trigger, home=home, panel=None, states=None, switching=switching)
         if states[0] != states[1]:
             tabs.panel, tabs.states = way, states
-        if marker := convert(self.session.ask("tabMarker", _TRIGGER), Named | None):
+        if marker := convert(self.session.ask("tabMarker", TRIGGER), Named | None):
             tabs.marker = marker.way, (yield from self._watch(click, marker.way))
             yield from self._rest_after(back)
         return tabs
@@ -288,27 +235,10 @@ class Probe:
                 popup.rival = other
             yield from self._rest_after(click)
 
-    def _rest_after(self, action: Action) -> Playing[None]:
-        yield from self._do(action)
-        yield from settle(self.session)
-
-    def _do(self, action: Action) -> Playing[None]:
-        yield action
-        if problem := self.session.recording.actions[-1].problem:
-            raise CoveredError(problem.replace(f'"{_TRIGGER}"', "it"))
-
-    def look(self, way: Way) -> Match | None:
-        return self._look_at_both(way)[0]
-
-    def _look_at_both(self, way: Way) -> tuple[Match | None, Match | None]:
-        """The panel if it is visible, and the trigger."""
-        seen = self.session.ask("look", way.locator, _TRIGGER, self._nth) or (None, None)
-        return convert(seen, tuple[Match | None, Match | None])
-
     def _open(self, action: Action, *, marks: bool = True) -> Playing[Popup | None]:
         recording = self.session.recording
         if marks:
-            self._address = self.session.ask("mark", _TRIGGER, self._nth)
+            self._address = self.session.ask("mark", TRIGGER, self._nth)
         began, brief = len(recording.samples) - 1, None
         yield from self._do(action)
         for wait in settle(self.session):
@@ -326,7 +256,7 @@ class Probe:
         return popup
 
     def _popup(self, action: Action) -> Popup | None:
-        panel = convert(self.session.ask("findPanel", _TRIGGER, self._nth, self._ambient), Panel | None)
+        panel = convert(self.session.ask("findPanel", TRIGGER, self._nth, self._ambient), Panel | None)
         if panel is None or (panel.address != self._address and "dialog" not in panel.role):
             return None
         # A class that only one open section has now is shared by the next one that opens.
@@ -362,50 +292,6 @@ class Probe:
         popup.closers.append(closer)
         return True
 
-    def _with_lasting_name(self, trigger: Trigger) -> Trigger:
-        """A trigger whose label goes from "Show" to "Hide" needs a locator that finds it in both states."""
-        lasting = [way for way in trigger.ways if self.session.ask("findsAimed", way.locator, way.nth)]
-        if not lasting or lasting[0].nth != trigger.way.nth:
-            return trigger
-        self._aim_at(lasting[0])
-        return structs.replace(trigger, ways=tuple(lasting))
-
-    def _watch(self, action: Action, way: Way) -> Playing[Motion]:
-        """Do it, and follow the panel frame by frame."""
-        samples, looks, frames, blocked = self.session.recording.samples, [self.look(way)], [0], 0
-        yield action
-        began = len(samples) - 1
-        for wait in settle(self.session, stride_ms=FRAME_MS):
-            panel, trigger = self._look_at_both(way)
-            looks.append(panel)
-            frames.append(len(samples) - began)
-            yield wait
-            blocked = blocked if reachable(trigger) else len(samples) - began - 1
-        poses = [look and (look.rect, look.shown, look.opacity, look.animating) for look in looks]
-        changes = [frame for frame, (old, new) in zip(frames[1:], pairwise(poses), strict=True) if old != new] or [0]
-        step_px = max((moved_px(one.rect, other.rect) for one, other in pairwise(looks) if one and other), default=0)
-        first = next(filter(None, looks), None)
-        return Motion(frame_ms(changes[0]), frame_ms(changes[-1]), first, frame_ms(blocked + 1), step_px)
-
 
 def _level_with(rect: Rect, field: Rect) -> bool:
     return field.y <= rect.centre[1] <= field.bottom
-
-
-def _kind(popup: Popup, scenario: Scenario) -> Kind:
-    panel, rect, viewport = popup.panel, popup.open.rect, scenario.viewport
-    if popup.use == "type":
-        return "suggestions"
-    if not panel.floating:
-        return "section"
-    if panel.role in ("menu", "listbox"):
-        return "menu"
-    if panel.role in ("status", "alert"):
-        return "toast"
-    left, top = rect.x <= _FLUSH_PX, rect.y <= _FLUSH_PX
-    right, bottom = rect.right >= viewport.width - _FLUSH_PX, rect.bottom >= viewport.height - _FLUSH_PX
-    if left + top + right + bottom == 3:
-        return "drawer"
-    if panel.modal or (popup.blocks_trigger and (panel.dims or "dialog" in panel.role)):
-        return "dialog"
-    return "menu" if panel.lists and not panel.role else "popover"

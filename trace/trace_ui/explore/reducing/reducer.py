@@ -64,8 +64,9 @@ class Reducer:
         max_candidates: int = MAX_CANDIDATES,
         deadline: Deadline | None = None,
         improved: Callable[[Scenario], None] = lambda _: None,
+        limit: Deadline | None = None,
     ) -> None:
-        """Shrink, then confirm the result in fresh replays."""
+        """Shrink until `deadline`, then confirm the result in fresh replays. Raises OutOfTimeError at `limit`."""
         self._workers, self._max_candidates, self._improved = workers, max_candidates, improved
         self._deadline = deadline or Deadline()
         # Correct code too would break such a requirement once the actions that it counts on are gone.
@@ -84,7 +85,7 @@ class Reducer:
             for future in self._started.values():
                 future.cancel()
         simplest = self.best
-        self._confirm()
+        self._confirm(limit or Deadline())
         self.stop = stop if self.best is simplest else "unsteady"
 
     def _cut_short(self) -> Iterator[tuple[int, Scenario]]:
@@ -137,11 +138,11 @@ class Reducer:
             return False
         return now > before or (now == before and trial.baseline.broken() <= self.trial.baseline.broken())
 
-    def _confirm(self) -> None:
+    def _confirm(self, limit: Deadline) -> None:
         """On a page that escapes the clock, a candidate can fail by luck. The start is the fallback."""
         for scenario, trial in self._history[-1:] + self._history[:1] * (len(self._history) > 1):
             self._history = [(scenario, trial)]
-            if self._will_do(fresh := Deadline().trial(self._attempt(scenario, self.failure))):
+            if self._will_do(fresh := limit.trial(self._attempt(scenario, self.failure))):
                 self._history, self.confirmed = [(scenario, fresh)], True
                 return
 

@@ -155,10 +155,19 @@ export function sketchesAmong(elements, survey) {
   });
 }
 
-/** The costly part, for a control that has been listed. @param {number} id */
-function describeControl(id) {
+/** The next control in the same row that is built like it, as filters and page numbers are. @param {Element} element */
+function peerOf(element) {
+  const row = [...(element.parentElement?.parentElement?.querySelectorAll(element.localName) ?? [])].slice(0, MAX_OPTIONS);
+  /** @param {Element} one */
+  const suits = (one) => one !== element && one.checkVisibility() && !one.matches(":disabled") && shapeOf(one) === shapeOf(element) && useOf(one, offersHand(one)) === "click" && !pressRefusal(one);
+  return [...row.slice(row.indexOf(element) + 1), ...row].find(suits);
+}
+
+/** The costly part, for a control that has been listed. @param {number} id @param {boolean} [ofPeer] Describe its peer instead. */
+function describeControl(id, ofPeer) {
   /** @type {Loose} */
-  const element = listed.get(id)?.deref();
+  const own = listed.get(id)?.deref();
+  const element = ofPeer && own?.isConnected ? peerOf(own) : own;
   if (!element?.isConnected) return null;
   const list = element.matches("[role=tab]") ? (element.closest("[role=tablist]") ?? hostOrParent(element)) : null;
   return {

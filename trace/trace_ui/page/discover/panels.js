@@ -18,16 +18,17 @@ import { surroundings, tabMarker } from "./surroundings.js";
 
 const POPUPS = "dialog, [popover], [role=dialog], [role=alertdialog], [role=menu], [role=listbox], [role=tooltip], [role=status], [role=alert]";
 
+const LEAST_SLIDE_PX = 50;
+const SLIDE_LEVELS = 6;
+
 /** What was there to see at the last mark. @type {Set<Element>} */
 let marked = new Set();
 
+/** Where each element in sight began at the last mark, even if it was clipped away. @type {Map<Element, number>} */
+let lefts = new Map();
+
 /** The controls that there were when the page had loaded. */
 let home = "";
-
-/** @param {Survey} survey */
-function presentElements(survey) {
-  return inSight().filter((element) => isPresent(survey.of(element)));
-}
 
 /** The same whenever the page offers the same, even if it has drawn it anew. */
 function offer() {
@@ -41,7 +42,9 @@ function offer() {
 /** @param {string | null} triggerName It is brought into view first, so that scrolling brings up nothing. @param {number} nth */
 function mark(triggerName, nth) {
   if (triggerName) aim(triggerName, nth, null);
-  marked = new Set(presentElements(new Survey()));
+  const [elements, survey] = [inSight(), new Survey()];
+  marked = new Set(elements.filter((element) => isPresent(survey.of(element))));
+  lefts = new Map(elements.map((element) => [element, survey.of(element).box.x]));
   return address();
 }
 
@@ -78,6 +81,16 @@ function isList(panel, inside, survey) {
   /** @param {Element[]} elements */
   const letters = (elements) => elements.reduce((sum, one) => sum + squeeze(one.textContent).replaceAll(" ", "").length, 0);
   return items.length > 1 && stacked && letters(items) >= 0.8 * letters([panel]) && !inside.some((one) => one.matches("input, select, textarea"));
+}
+
+/** Whether it has slid in from the side, near the trigger, and pushed the likes of it out. @param {Element} element @param {Element | undefined} trigger @param {Survey} survey */
+function hasSlidIn(element, trigger, survey) {
+  /** @param {Element} one */
+  const shift = (one) => survey.of(one).box.x - (lefts.get(one) ?? NaN);
+  /** @param {Element} one */
+  const madeWay = (one) => marked.has(one) && one.localName === element.localName && Math.abs(shift(one) - shift(element)) < 2;
+  const near = lineage(element).slice(1, SLIDE_LEVELS).some((above) => above !== document.body && lineage(trigger ?? null).includes(above));
+  return Math.abs(shift(element)) > LEAST_SLIDE_PX && near && [...(element.parentElement?.children ?? [])].some(madeWay);
 }
 
 /** The outermost of the elements that were not there at the mark. @param {Set<Element>} fresh */
@@ -129,9 +142,11 @@ function findPanel(triggerName, nth, ambient) {
   const labels = (element) => element.localName === "label" && !element.querySelector("input");
   const controlled = trigger?.getAttribute("aria-controls")?.split(" ") ?? [];
   const panels = freshRoots(fresh).slice(-50).flatMap((root) => {
-    if (decorates(root) || labels(root) || root === trigger || root.matches("[role=option]") || !hasContent(root) || ambient.includes(placeOf(root))) return [];
+    if (decorates(root) || labels(root) || root === trigger || root.matches("[role=option]")) return [];
+    const slid = hasSlidIn(root, trigger, survey);
+    if (!slid && (!hasContent(root) || ambient.includes(placeOf(root)))) return [];
     const above = lineage(root).filter((one) => !marked.has(one) && !lineage(trigger).includes(one));
-    const floating = [root, ...above].some((one) => /fixed|absolute/.test(survey.of(one).position) && !isPane(one, survey));
+    const floating = !slid && [root, ...above].some((one) => /fixed|absolute/.test(survey.of(one).position) && !isPane(one, survey));
     const element = floating ? (surfaceOf(root, fresh, survey) ?? root) : root;
     const inside = [...paintedSubtree(element)].filter((one) => survey.of(one).rendered);
     const kin = [element, ...lineage(element).filter((one) => fresh.has(one) || above.includes(one)), ...(floating ? inside : [])];
@@ -139,12 +154,13 @@ function findPanel(triggerName, nth, ambient) {
     const list = trigger?.matches("[aria-haspopup=true], [aria-haspopup=menu], [aria-haspopup=listbox]") && kin.find((one) => one.matches("[role=menu], [role=listbox]"));
     const stated = list || kin.find((one) => one.matches(POPUPS) && !one.matches("[popover]:not([role], dialog)"));
     const { width, height } = survey.of(element).box;
-    const rank = 8 * Number(kin.some(({ id }) => controlled.includes(id))) + 4 * Number(Boolean(stated)) + 2 * Number(floating) + Number(element.matches("[data-trace-id]"));
-    return { element, floating, inside, kin, role: stated ? roleOf(stated) : "", rank: rank + Math.min(width * height, 1e7) / 2e7 };
+    const rank = 8 * Number(kin.some(({ id }) => controlled.includes(id))) + 4 * Number(Boolean(stated)) + 2 * Number(floating) + Number(slid || element.matches("[data-trace-id]"));
+    return { element, slid, floating, inside, kin, role: stated ? roleOf(stated) : "", rank: rank + Math.min(width * height, 1e7) / 2e7 };
   });
   const best = panels.sort((one, other) => other.rank - one.rank)[0];
   if (!best) return null;
-  const { element, floating, inside, kin, role } = best;
+  const { element, slid, floating, inside, kin, role } = best;
+  const track = slid ? element.parentElement : null;
   const buttons = inside.filter((one) => one.matches("button, [role=button], a[href^='#']") && !one.matches(":disabled") && !pressRefusal(one));
   /** Markup often says so where an icon says nothing. @param {Element} one */
   const dismisses = (one) => one.matches("[command=close], [popovertargetaction=hide]") || one.getAttributeNames().some((key) => /^data-.*(dismiss|close)$/.test(key));
@@ -154,6 +170,8 @@ function findPanel(triggerName, nth, ambient) {
   return {
     ...naming(element),
     floating,
+    track: track && naming(track),
+    playsAlone: Boolean(track && [...track.children].some((one) => ambient.includes(placeOf(one)))),
     role,
     modal: kin.some((one) => one.matches(":modal, [aria-modal=true]")),
     dims: covers.some((one) => paints(survey.of(one).style)),

@@ -8,6 +8,7 @@ import { elementsOf } from "../dom/locate.js";
 import { describe, idOf, lineage, paintedSubtree } from "../dom/tree.js";
 import { fieldText, Measurer, PROBES } from "../measure/sample.js";
 import { jumpTo } from "../motion/scrolling.js";
+import { isWary } from "./guard.js";
 
 const TAP_CLICK_MS = 500;
 const OPENERS = "[aria-haspopup], [aria-expanded], [popovertarget], [commandfor], summary";
@@ -31,6 +32,8 @@ export const aiming = {
 function reveal(element, opens) {
   const placement = new Survey().of(element);
   if (contains(placement.shown, centreOf(aimBox(placement)))) return false;
+  // A script may reach into a page that does not scroll. Generated input must go only where a user could.
+  if (isWary() && !placement.inScrollReach) return false;
   const before = new Map(lineage(element).slice(1).map((above) => [above, positionOf(above)]));
   /** @param {ScrollLogicalPosition} block @param {(scroller: Element) => boolean} mayMove */
   const scroll = (block, mayMove) => {

@@ -116,6 +116,8 @@ export function stopsChange() {
   return refused;
 }
 
+export const isWary = () => guard.wary;
+
 /** @param {typeof guard} settings */
 export function raiseGuard(settings) {
   guard = settings;

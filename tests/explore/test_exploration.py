@@ -1,0 +1,90 @@
+"""The sessions that need no popup, and keeping to the time."""
+
+from concurrent.futures import Future
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+
+import trace_ui
+from trace_ui.builds.resolve import resolve_build
+from trace_ui.commands.init_files import blank_scenario
+from trace_ui.explore.crawling.exploration import Budget, Exploration
+from trace_ui.explore.crawling.findings import UNCONFIRMED
+from trace_ui.explore.crawling.site import Site
+from trace_ui.explore.deadline import Deadline
+from trace_ui.explore.inference.components import Page
+from trace_ui.runner.crawl import Crawl
+
+# Each part has its bug only if the address has a query.
+PAGE = """<!doctype html><style>#track { display: flex } #track > p { flex: 0 0 400px }</style>
+<section><div style="width: 400px; overflow: hidden"><div id="track"><p>One<p>Two<p>Three<p>Four</div></div>
+  <button onclick="slide()">Next</button></section>
+<nav><button onclick="load('red')">Red</button><button onclick="load('blue')">Blue</button></nav><p id="list">Any</p>
+<div id="form"><input aria-label="Name"></div>
+<footer><button onclick="if (bad) missing()">Sort</button></footer>
+<header><button onclick="note.hidden = false">Note</button></header>
+<div id="note" hidden style="position: absolute; background: #ddd">Hello <button onclick="shut()">Close</button></div>
+<script>const bad = location.search; let to = 0, latest;
+  function slide() {
+    if (bad) track.getAnimations().forEach((one) => one.finish());
+    const from = getComputedStyle(track).translate;
+    track.animate({ translate: [from, `${(to = Math.max(to - 400, -1200))}px`] }, { duration: 500, fill: "forwards" });
+  }
+  async function load(name) {
+    latest = name;
+    const text = await (await fetch(`${name}.txt`)).text();
+    if (bad || latest === name) list.firstChild.data = text;
+  }
+  form.oninput = ({ target }) => bad && target.replaceWith(target.cloneNode());
+  function shut() { if (!bad) document.querySelector("header button").focus(); note.hidden = true }
+</script>"""
+
+
+@pytest.fixture(scope="module")
+def runner():
+    with trace_ui.Runner(1) as started:
+        yield started
+
+
+@pytest.fixture
+def app(tmp_path):
+    for name, text in {"index.html": PAGE, "red.txt": "Cherry", "blue.txt": "Plum"}.items():
+        (tmp_path / name).write_text(text)
+    return tmp_path
+
+
+def test_carousels_choices_fields_buttons_and_closing_by_key(app, runner):
+    options = {"candidate": app, "sessions": 14, "frames": False, "runner": runner}
+    good, bad = (trace_ui.explore(**options, path=path) for path in ("", "?bad"))
+    assert {one.name: one.kind for one in good.components} == {"Next": "carousel", "Red": "choices", "Note": "popover"}
+    assert good.failures == ()
+    assert sorted((one.kind, one.steps[0].split()[-1]) for one in bad.failures) == [
+        ("focus-valid", '"Name"'),
+        ("focus-valid", '"Note"'),
+        ("no-errors", '"Sort"'),
+        ("no-snap", '"Next"'),
+        ("no-stale-content", '"Red"'),
+    ]
+
+
+def test_a_confirmation_that_outlasts_the_time_is_listed_and_holds_nothing_up(app, runner):
+    class Clock(Deadline):
+        left_s = 1000.0
+
+    @dataclass(frozen=True)
+    class Stalling(Crawl):
+        def attempt(self, scenario, failure):
+            Clock.left_s = 0
+            return stalled
+
+    stalled = Future()
+    with runner.batch([resolve_build(app)]) as batch:
+        site = Site(Page(batch.builds[0].url, blank_scenario("?bad", None, None, Path()), Path()), roams=False)
+        exploration = Exploration(site, Stalling(batch, Path()), 1, Budget(seconds=1000))
+        try:
+            exploration.run(Clock(), lambda: None)
+        finally:
+            stalled.cancel()
+    assert (exploration.stop, exploration.findings) == ("time", [])
+    assert exploration.skipped()[0].why == UNCONFIRMED
