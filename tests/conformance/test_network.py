@@ -39,7 +39,7 @@ def test_scripted_answers_come_after_their_delay(record):
     const ask = (url, options) => fetch(url, options).then(async (r) => log([r.status, r.headers.get('x-a'), await r.text()].join()),
       () => log('failed'));
     setTimeout(() => { ask('/slow?q=a'); ask('/teapot'); ask('/down'); ask('/real');
-      ask('http://localhost:9/api', {method: 'PUT', headers: {'x-b': '1'}}) }, 5)"""
+      ask('http://localhost:2/api', {method: 'PUT', headers: {'x-b': '1'}}) }, 5)"""
     network = [
         {"url": "**/slow?q=a", "delayMs": 400, "json": {"items": []}},
         {"url": "/teapot", "delayMs": 100, "status": 418, "headers": {"X-A": "yes"}, "body": "tea"},
@@ -109,7 +109,7 @@ def test_a_har_replays_successive_answers_in_order_without_the_server(record, tm
 
 @row("safety")
 def test_writes_and_outside_links_can_be_blocked(record):
-    code = "await fetch('/item', {method: 'DELETE'}).catch(() => log('blocked')); location = 'http://localhost:9/'"
+    code = "await fetch('/item', {method: 'DELETE'}).catch(() => log('blocked')); location = 'http://localhost:2/'"
     with server({"/": page(code), "/item": "gone"}) as (url, seen):
         recording = record(url, clicked(100), block_writes=True, stay_on_origin=True)
     assert times(recording) == {"blocked": FRAME}

@@ -112,11 +112,18 @@ class Navigations:
 
     def _stopped(self, params: Json) -> None:
         frame, driver = (params["window"], params["frame"]), self._driver
-        # The end of the load of the document before is not this navigation's.
-        if not (navigation := self._open.get(frame)) or not params["error"]:
+        if not (navigation := self._open.get(frame)):
             return
-        request = navigation.request
-        if request and request.response and request.response.status == 200:
-            driver.saved.announced += params["error"] != "NS_BINDING_ABORTED"
-        if (request and (request.response or request.finished)) or params["error"] != "NS_BINDING_ABORTED":
-            self._end(frame, params["error"])
+        request, error = navigation.request, params["error"]
+        answered = request and request.response and params["url"] == request.url
+        # The end of the load of the document before is not this navigation's.
+        if not answered and error in (None, "NS_BINDING_ABORTED"):
+            return
+        if answered and request and request.response and request.response.status == 200 and not error:
+            driver.saved.announced += 1
+            driver.network.hand_over(request)
+            if not frame[1] and frame[0] not in self._with_page and frame[0] != driver.windows[0].number:
+                # It was opened for a download, and a browser closes such a window. It is under way until it has gone.
+                driver.connection.post("closeWindow", {"window": frame[0]})
+                return
+        self._end(frame, error or "it is a download, or has no content")

@@ -78,6 +78,11 @@ class Network:
         assert isinstance(request, _Request)
         return request.answer or b64decode(self._driver.call("body", id=request.id)["body"])
 
+    def hand_over(self, request: Request) -> None:
+        """It has become a download, and is no longer the page's."""
+        assert isinstance(request, _Request)
+        self._seen_by("main", request.id)
+
     def taken(self, request: Request) -> None:
         assert isinstance(request, _Request)
         self._seen_by("page", request.id)

@@ -30,7 +30,10 @@ const closed = new WeakSet();
 /** @param {EventTarget} target @param {Loose} message */
 export function dispatchMessage(target, { data, origin = "", source = null, ports = [] }) {
   if (closed.has(target)) return;
-  const event = new MessageEvent("message", { data, origin, source, ports: [...ports] });
+  // Firefox's constructor refuses a window of another origin.
+  const foreign = source && Object.getPrototypeOf(source) === null;
+  const event = new MessageEvent("message", { data, origin, source: foreign ? null : source, ports: [...ports] });
+  if (foreign) Object.defineProperty(event, "source", { value: source });
   // The constructor turns it into null.
   if (data === undefined) Object.defineProperty(event, "data", { value: undefined });
   native.dispatch.call(target, event);

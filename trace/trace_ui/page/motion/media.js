@@ -48,6 +48,8 @@ export function isPlaying(media) {
 function isLoading(media) {
   if (media.seeking) return true;
   if (media.error || media.srcObject) return false;
+  // Firefox has no more than the current picture at the end, and fetches no more until it is played.
+  if (media.readyState === HAVE_CURRENT_DATA && (media.ended || (media.paused && !media.autoplay && media.networkState !== NETWORK_LOADING))) return false;
   const wanted = !media.paused || media.autoplay || media.preload !== "none";
   return wanted && media.readyState < media.HAVE_ENOUGH_DATA && (media.networkState === NETWORK_LOADING || media.readyState > 0);
 }

@@ -276,6 +276,7 @@ class Stepper:
             else:
                 self.realms.run(realm, "conclude", frame_ms)
         self._stirred |= self._driver.await_navigation() | self._admit(self._last_input)
+        self._send_animated_images()
         return Painted(
             {top: one.report["sample"] for top, one in frames.items() if one and one.report["sample"]}, shown.picture
         )

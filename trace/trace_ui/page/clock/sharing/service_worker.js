@@ -20,6 +20,20 @@ let skipsWaiting = false;
 /** The driver's calls and `hurry` take turns. @type {Promise<unknown>} */
 let turn = Promise.resolve();
 
+/** This worker. Firefox has no `self.serviceWorker`, and shows it in the registration once it is being installed. */
+const serviceWorker = scope.ServiceWorkerGlobalScope && (scope.serviceWorker ?? foundOnInstall());
+
+function foundOnInstall() {
+  const own = Object.assign(new EventTarget(), { state: "parsed" });
+  listen(scope, "install", ({ isTrusted }) => {
+    if (!isTrusted) return;
+    const { installing } = scope.registration;
+    Object.defineProperty(own, "state", { get: () => installing.state });
+    listen(installing, "statechange", () => native.dispatch.call(own, new Event("statechange")));
+  });
+  return own;
+}
+
 /** @param {() => unknown} job */
 function inTurn(job) {
   return (turn = turn.then(job, job));
@@ -48,7 +62,6 @@ async function extended(event) {
 
 /** Stop the clock until this worker has left these states. @param {string[]} states */
 function leave(...states) {
-  const { serviceWorker } = scope;
   const left = new Promise((resolve) => {
     const check = () => states.includes(serviceWorker.state) || resolve(null);
     listen(serviceWorker, "statechange", check);
@@ -62,7 +75,7 @@ const raised = (type) => new Promise((resolve) => (listen(scope, type, resolve),
 
 /** @param {(value: null) => void} callback */
 function leaveOnRedundancy(callback) {
-  listen(scope.serviceWorker, "statechange", () => scope.serviceWorker.state === "redundant" && callback(null));
+  listen(serviceWorker, "statechange", () => serviceWorker.state === "redundant" && callback(null));
 }
 
 /** @type {Promise<unknown>} */
@@ -71,7 +84,7 @@ let activating;
 /** @param {Function} waitUntil The browser's own. */
 function controlLifeCycle(waitUntil) {
   activating = raised("activate");
-  if (scope.serviceWorker.state === "parsed") {
+  if (serviceWorker.state === "parsed") {
     const installing = asNews(raised("install"), "a service worker's start");
     roundTrips.add(() => installing);
   }
@@ -82,7 +95,7 @@ function controlLifeCycle(waitUntil) {
     const ended = nextDelivery().then(() => extended(event));
     const step = async () => {
       await (event.type === "install" ? leave("parsed", "installing") : leave("installed", "activating"));
-      if (scope.serviceWorker.state === "installed") emit({ waits: true });
+      if (serviceWorker.state === "installed") emit({ waits: true });
     };
     waitUntil.call(event, ended.finally(() => void step()));
   });
@@ -90,7 +103,7 @@ function controlLifeCycle(waitUntil) {
   wrapAfter(scope, "skipWaiting", (promise) => {
     skipsWaiting = true;
     // Once it is installed, the promise is for its activation, which may take virtual time.
-    return scope.serviceWorker.state === "installed" ? void announce() : asNews(promise, "skipWaiting");
+    return serviceWorker.state === "installed" ? void announce() : asNews(promise, "skipWaiting");
   });
 }
 
@@ -170,7 +183,7 @@ function controlFetchEvents() {
   });
   listen(scope, "__traceRelease", ({ detail }) => {
     if (detail.id) releases.get(detail.id)?.(detail);
-    else hurry(() => scope.serviceWorker.state !== "activating");
+    else hurry(() => serviceWorker.state !== "activating");
   });
   /** @param {Promise<unknown>} promise */
   const whileFetching = (promise) => {
@@ -208,11 +221,11 @@ export function serviceWorkerCommands({ advance, ...commands }) {
     ...commands,
     advance: (/** @type {Loose[]} */ ...args) => inTurn(() => advance(...args)),
     /** Null once it no longer waits to be activated. */
-    waiting: () => (scope.serviceWorker.state === "redundant" ? null : { scope: scope.registration.scope, skipsWaiting }),
+    waiting: () => (serviceWorker.state === "redundant" ? null : { scope: scope.registration.scope, skipsWaiting }),
     /** Whether this worker keeps that one waiting. @param {{scope: string, skipsWaiting: boolean}} other */
     async keepsWaiting(other) {
-      if (other.scope !== scope.registration.scope || !scope.serviceWorker.state.startsWith("activat")) return false;
-      if (openEvents || scope.serviceWorker.state === "activating") return true;
+      if (other.scope !== scope.registration.scope || !serviceWorker.state.startsWith("activat")) return false;
+      if (openEvents || serviceWorker.state === "activating") return true;
       return !other.skipsWaiting && (await matchClients.call(scope.clients, { type: "all" })).length > 0;
     },
     awaitActivation: () => asNews(activating, "a service worker's activation").then(() => null),

@@ -51,6 +51,10 @@ function adopt(window) {
 }
 
 observe("content-document-global-created", adopt);
+// A new window's first page takes over the realm of its blank document, but has frames of its own.
+observe("document-element-inserted", ({ defaultView: window }) => {
+  if (window && window === window.top && realms.has(realmOf(window)) && currentReplay().frozen) runFrame({ window });
+});
 observe("inner-window-destroyed", (id) => end(String(id.QueryInterface(Ci.nsISupportsPRUint64).data)));
 
 export const documentCommands = {

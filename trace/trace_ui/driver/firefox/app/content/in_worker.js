@@ -2,6 +2,7 @@
 
 const runner = new Debugger();
 const worker = runner.addDebuggee(global);
+const describe = (thrown) => String(thrown?.getProperty ? thrown.getProperty("message").return : thrown);
 const send = (message) => postMessage(JSON.stringify(message));
 let realm;
 
@@ -27,10 +28,10 @@ addEventListener("message", ({ data }) => {
     realm = name;
     worker.executeInGlobalWithBindings("globalThis.__traceEmit = (text) => callOut('emit', 0, text)", { callOut });
     const failure = worker.executeInGlobal(source).throw;
-    if (failure) send({ method: "thrown", params: { key: realm, text: String(failure.unsafeDereference?.() ?? failure) } });
+    if (failure) send({ method: "thrown", params: { key: realm, text: describe(failure) } });
     return send({ ready: true });
   }
   const completion = worker.executeInGlobal(expression);
-  if ("throw" in completion) send({ id, result: { thrown: String(completion.throw.unsafeDereference?.() ?? completion.throw) } });
+  if ("throw" in completion) send({ id, result: { thrown: describe(completion.throw) } });
   else settle.call(undefined, id, completion.return);
 });

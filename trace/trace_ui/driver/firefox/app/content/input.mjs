@@ -60,7 +60,12 @@ export const inputCommands = {
     }
   },
 
-  insert: ({ window }, { text }) => void keyboardOf(window).commitCompositionWith(text),
+  insert({ window }, { text }) {
+    const details = Cu.createCommandParams();
+    details.setStringValue("state_data", text);
+    const { docShell } = Services.focus.focusedWindow ?? window;
+    if (docShell.isCommandEnabled("cmd_insertText")) docShell.doCommandWithParams("cmd_insertText", details);
+  },
 
   chooser(realm, { expression }) {
     const input = Cu.unwaiveXrays(run(realm, expression));

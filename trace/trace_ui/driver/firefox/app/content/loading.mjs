@@ -7,6 +7,7 @@ import { isOurs, tell } from "./link.mjs";
 // A document that a script has opened and not closed loads for ever.
 const LOAD_LIMIT_MS = 3000;
 const DECODE_LIMIT_MS = 500;
+const BLANK_OR_ERROR = /^about:(?!srcdoc)/;
 const POLICY = Ci.nsIContentPolicy;
 const NOT_AWAITED = [POLICY.TYPE_FETCH, POLICY.TYPE_XMLHTTPREQUEST, POLICY.TYPE_BEACON, POLICY.TYPE_PING];
 
@@ -32,8 +33,8 @@ function isNavigating({ docShell }) {
 
 function isLoadingByItself(top) {
   const contexts = top.getAllBrowsingContextsInSubtree();
-  const unfinished = contexts.map(({ window }) => window?.document).filter((one) => one && one.readyState !== "complete" && !givenUp.has(one));
-  if (!unfinished.some((one) => one.documentURI !== "about:blank") || contexts.some(isNavigating)) return null;
+  const unfinished = contexts.map(({ window }) => window?.document).filter((one) => one && one.readyState !== "complete" && !givenUp.has(one) && !BLANK_OR_ERROR.test(one.documentURI));
+  if (!unfinished.length || contexts.some(isNavigating)) return null;
   const awaited = ({ loadInfo, status }) => !status && loadInfo.browsingContext?.top === top && !NOT_AWAITED.includes(loadInfo.externalContentPolicyType);
   return [...open.values()].some(awaited) ? null : unfinished;
 }

@@ -25,10 +25,11 @@ replaceComponent("@mozilla.org/helperapplauncherdialog;1", () =>
 
 replaceComponent("@mozilla.org/transfer;1", () => {
   let [id, bytes] = ["", 0];
-  const init = (_source, _original, target) => void (id = target.QueryInterface(Ci.nsIFileURL).file.leafName);
+  const aim = (target) => void (id = target.QueryInterface(Ci.nsIFileURL).file.leafName);
   const ignore = () => {};
   return implementing(["nsITransfer", "nsIWebProgressListener2", "nsIWebProgressListener"], {
-    ...{ init, initWithBrowsingContext: init, onStatusChange: ignore, setSha256Hash: ignore, setSignatureInfo: ignore, setRedirects: ignore },
+    ...{ init: (_source, _original, target) => aim(target), initWithBrowsingContext: (_source, target) => aim(target) },
+    ...{ onStatusChange: ignore, setSha256Hash: ignore, setSignatureInfo: ignore, setRedirects: ignore },
     onProgressChange64(_progress, _request, received) {
       bytes = received;
       if (bytes > replay.maxDownloadBytes) running.get(id)?.cancel(Cr.NS_BINDING_ABORTED);

@@ -60,7 +60,18 @@ function hearContent() {
   });
 }
 
+/** The parts of Firefox's own interface that pages can tell: the controls of dates and videos, and window.close(). */
+function registerActors() {
+  const side = (name, events) => ({ esModuleURI: `resource://gre/${name}.sys.mjs`, events });
+  const widgets = side("actors/UAWidgetsChild", { UAWidgetSetupOrChange: {}, UAWidgetTeardown: {} });
+  ChromeUtils.registerWindowActor("UAWidgets", { child: widgets, allFrames: true });
+  const closing = side("actors/BrowserElementChild", { DOMWindowClose: {} });
+  ChromeUtils.registerWindowActor("BrowserElement", { parent: side("actors/BrowserElementParent"), child: closing, allFrames: true });
+  ChromeUtils.registerProcessActor("ContentPrefs", { parent: side("modules/ContentPrefServiceParent"), child: side("modules/ContentPrefServiceChild") });
+}
+
 export function start(window) {
+  registerActors();
   adoptChromeWindow(window);
   hearContent();
   Services.ppmm.loadProcessScript("chrome://trace/content/content/start.js", true);

@@ -20,7 +20,7 @@ function followNavigations(id) {
   return implementing(["nsIWebProgressListener", "nsISupportsWeakReference"], {
     onStateChange(progress, request, flags, status) {
       if (!progress?.browsingContext) return;
-      const url = request instanceof Ci.nsIChannel ? request.originalURI?.spec : "";
+      const url = request instanceof Ci.nsIChannel ? request.originalURI?.specIgnoringRef : "";
       if (flags & STATE_START && flags & STATE_IS_DOCUMENT) tell("navigationBegan", { ...place(progress), url });
       if (flags & STATE_STOP && flags & STATE_IS_WINDOW) {
         tell("navigationStopped", { ...place(progress), url, error: status ? ChromeUtils.getXPCOMErrorName(status) : null });
