@@ -128,7 +128,7 @@ export function focusAimed(toType) {
     const inner = focused() ? null : [...paintedSubtree(element)].find((one) => (toType ? one.matches(":read-write") : isTabbable(one)));
     inner?.focus({ preventScroll: true });
     // focus() leaves the caret before the existing text, where no user would start typing.
-    if (toType && focused()) getSelection()?.modify("move", "forward", "documentboundary");
+    if (toType && focused()) putCaretAtEnd(focusedElement());
   }
   const disabled = (element.control ?? element).matches(":disabled") || (toType && isDisabled(element));
   return { landed: disabled || focused(), on: describe(focusedElement() ?? document.body), disabled };
@@ -167,4 +167,16 @@ export function watchInput() {
   listen(window, "pointerdown", notePress);
   listen(window, "dragstart", (event) => (aiming.dragStart = event));
   listen(window, "touchstart touchend click", (event) => event.isTrusted && aiming.touches.push(event));
+}
+
+/** @param {Loose} field */
+function putCaretAtEnd(field) {
+  getSelection()?.modify("move", "forward", "documentboundary");
+  // Firefox keeps the caret of a field apart from the document's.
+  if (field.selectionEnd != null) {
+    if (field.selectionStart < field.value.length) field.setSelectionRange(field.value.length, field.value.length);
+  } else if (field.matches("input:is([type=email], [type=number])") && field.value) {
+    // These take no selection, but a new value leaves the caret at its end.
+    for (const value of ["", field.value]) Reflect.set(HTMLInputElement.prototype, "value", value, field);
+  }
 }
