@@ -1,14 +1,15 @@
 """Checks findings in a plain browser in real time: `python -m corpus.plain_browser BUILD SCENARIO...`.
 
-Playwright drives the browser and nothing touches its clock. Only the measuring code and the checks are Trace's.
+No driver of Trace's runs it, and nothing touches its clock. Only the measuring code and the checks are Trace's.
 Exits 1 unless each scenario breaks a requirement there. A busy machine bends the timing, so each gets three tries.
 """
 
+import argparse
 import json
 import subprocess
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from functools import cache, partial
 from pathlib import Path
 from typing import Any
@@ -17,6 +18,7 @@ from msgspec import convert
 from msgspec.json import decode
 from playwright.sync_api import Browser, Error, Page, Route, ViewportSize, sync_playwright
 
+from corpus.plain_firefox import plain_firefox
 from corpus.sites import CORPUS, ESBUILD
 from trace_ui.builds.resolve import resolve_build
 from trace_ui.builds.urls import join
@@ -26,6 +28,7 @@ from trace_ui.page.scripts import page_targets
 from trace_ui.recording.model import FRAME_MS, ActionRecord, Capture, Keystroke, PageError, Recording, Sample
 from trace_ui.runner.runner import Runner
 from trace_ui.scenario.actions import Action
+from trace_ui.scenario.browsers import DEFAULT_ENGINE, ENGINES, Engine
 from trace_ui.scenario.load import load_scenario
 from trace_ui.scenario.model import Scenario
 from trace_ui.scenario.network import find_rule
@@ -38,9 +41,13 @@ _BIRTH = {"now": 0, "seed": 0, "cause": -1}
 
 
 @contextmanager
-def plain_browser() -> Iterator[Browser]:
+def plain_browser(engine: Engine = DEFAULT_ENGINE) -> Iterator[Browser]:
+    if engine == "firefox":
+        with plain_firefox() as firefox:
+            yield firefox
+        return
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(ignore_default_args=["--hide-scrollbars"])
+        yield playwright[engine].launch(ignore_default_args=["--hide-scrollbars"])
 
 
 def broken_in(browser: Browser, scenario: Scenario, url: str) -> dict[str, str]:
@@ -171,12 +178,16 @@ def _recording(scenario: Scenario, log: list[dict[str, Any]]) -> Recording:
 
 
 def main() -> int:
-    if len(sys.argv) < 3:
-        raise SystemExit(__doc__)
-    unconfirmed = 0
-    with Runner(1) as runner, runner.batch([resolve_build(sys.argv[1])]) as batch, plain_browser() as browser:
-        for path in map(Path, sys.argv[2:]):
-            words = confirm(browser, moved(load_scenario(path), path.parent, Path()), batch.builds[0].url)
+    parser = argparse.ArgumentParser(prog="python -m corpus.plain_browser", description=__doc__)
+    parser.add_argument("build", metavar="BUILD")
+    parser.add_argument("scenarios", nargs="+", type=Path, metavar="SCENARIO")
+    parser.add_argument("--browser", choices=ENGINES, help="the engine, in place of each scenario's")
+    given, unconfirmed = parser.parse_args(), 0
+    with Runner(1) as runner, runner.batch([resolve_build(given.build)]) as batch, ExitStack() as stack:
+        started = cache(lambda engine: stack.enter_context(plain_browser(engine)))
+        for path in given.scenarios:
+            scenario = moved(load_scenario(path), path.parent, Path())
+            words = confirm(started(given.browser or scenario.context.browser), scenario, batch.builds[0].url)
             unconfirmed += words is None
             print(f"{path.name}: {words or f'NOT SEEN in {TRIES} tries'}")
     return int(unconfirmed > 0)
