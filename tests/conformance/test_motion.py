@@ -204,9 +204,10 @@ def test_skipping_idle_frames_loses_nothing(record):
 
 
 @row("animations")
-@pytest.mark.parametrize("moved", ["left", "translate"])
+@pytest.mark.parametrize("moved", ["left", "transform"])
 def test_a_reversed_transition_starts_where_the_first_had_got_to(record, moved):
-    code = f"box.style.{moved} = '400px'; setTimeout(() => box.style.{moved} = '0px', 210)"
-    recording = record(page(code, box(f"{moved}:0px;transition:{moved} 400ms linear")), clicked(), frames=True)
+    near, far = ("0px", "400px") if moved == "left" else ("translate(0px)", "translate(400px)")
+    code = f"box.style.{moved} = '{far}'; setTimeout(() => box.style.{moved} = '{near}', 210)"
+    recording = record(page(code, box(f"{moved}:{near};transition:{moved} 400ms linear")), clicked())
     places = [match(recording, "box", frame).rect.x for frame in (7, 13, 14, 19, 26)]
     assert places == pytest.approx([100, 183.33, 166.67, 83.33, 0], abs=0.05)

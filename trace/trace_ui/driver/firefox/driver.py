@@ -32,6 +32,7 @@ class FirefoxDriver(Dispatcher):
         super().__init__(browser.connection, setup.patience_s)
         self.browser, self.setup = browser, setup
         self.windows: list[FirefoxWindow] = []
+        self._known: dict[int, FirefoxWindow] = {}
         self.aside = False
         """While `evaluate_at` runs. The replay hears nothing of that."""
         self._handlers: defaultdict[str, list[Callable[[Json], object]]] = defaultdict(list)
@@ -43,7 +44,7 @@ class FirefoxDriver(Dispatcher):
         self.release, self.body, self.keep_bodies = self.network.release, self.network.body, self.network.keep_bodies
         self.await_navigation, self.await_fetch_events = self.navigations.wait, self.fetch_events.wait
         self.downloads = self.saved.wait
-        self.hear("windowOpened", lambda params: self.windows.append(FirefoxWindow(self, params["window"])))
+        self.hear("windowOpened", lambda params: self.window_of(params["window"]))
         self.hear("windowClosed", self._closed)
         self.hear("downloadBegan", lambda params: self.saved.began(params["id"], params["name"]))
         self.hear("downloadEnded", lambda params: self.saved.ended(params["id"], params["bytes"]))
@@ -113,7 +114,10 @@ class FirefoxDriver(Dispatcher):
         self._handlers[method].append(handler)
 
     def window_of(self, number: int) -> FirefoxWindow | None:
-        return next((window for window in self.windows if window.number == number), None)
+        """None once it has closed. The page's process may speak of a new one before the main process does."""
+        if number not in self._known:
+            self.windows.append(self._known.setdefault(number, FirefoxWindow(self, number)))
+        return self._known[number] if self._known[number] in self.windows else None
 
     def call(self, method: str, /, **params: object) -> Json:
         """To Firefox's main process."""

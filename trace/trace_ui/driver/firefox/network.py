@@ -30,6 +30,8 @@ class _Request(Request):
     """The processes that have yet to see its end: "main", and "page" if that one has it too."""
     latest: Pause
     answer: bytes | None = None
+    saved_as: str | None = None
+    """The name of the file, if a link with `download` asks for it."""
 
 
 class Network:
@@ -111,7 +113,7 @@ class Network:
             self._opened[params["id"]] = params
             self._tell_opened()
         else:
-            self._begin(params, {"main", "page"} if params["kind"] == "Document" else {"main"})
+            self._begin(params, {"main"})
 
     def _tell_opened(self) -> None:
         while params := next(iter(self._opened.values()), None):
@@ -119,12 +121,15 @@ class Network:
             self._begin(params, {"page"})
 
     def _begin(self, params: Json, awaited_by: set[str]) -> None:
-        kind, window = params["kind"], params["window"]
+        saved_as = params["savedAs"]
+        kind, window = params["kind"] if saved_as is None else "Other", params["window"]
         maker: Literal["document", "worker", "browser"] = "document" if window else "worker"
-        if kind == "Preflight" or params["destination"] in _WORKER_SCRIPTS:
+        if kind == "Preflight" or saved_as is not None or params["destination"] in _WORKER_SCRIPTS:
             maker = "browser"
         request = self._open[params["id"]] = _Request(
-            **{name: params[name] for name in ("id", "method", "url", "headers", "body", "kind")},
+            **{name: params[name] for name in ("id", "method", "url", "headers", "body")},
+            kind=kind,
+            saved_as=saved_as,
             rank=_RANKS.get(kind, _LAST_RANK),
             maker=maker,
             top_level=kind == "Document" and not params["frame"],
@@ -132,6 +137,7 @@ class Network:
             latest=Pause(params["method"], params["url"], params["headers"]),
         )
         if kind == "Document":
+            awaited_by.add("page")
             self._driver.navigations.requested((window, params["frame"]), request)
         self._reached(request, params, again=False)
 
@@ -139,7 +145,7 @@ class Network:
         driver = self._driver
         request.latest = Pause(params["method"], params["url"], params["headers"])
         driver.tell(HeadersSeen(params["headers"]))
-        if not params["waits"] or params.get("byServiceWorker"):
+        if not params["waits"] or params["byServiceWorker"]:
             place = params["method"], params["url"]
             driver.fetch_events.sent(request, place, by_service_worker=params["waits"], redirected=again)
         if not again and request.kind != "Preflight":
@@ -171,6 +177,9 @@ class Network:
     def _ended(self, params: Json) -> None:
         if (request := self._open.get(params["id"])) and params["error"]:
             self._driver.navigations.failed(request, params["error"])
+            if request.saved_as is not None and not (request.response and request.response.status < 400):
+                self._driver.saved.began(request.id, request.saved_as)
+                self._driver.saved.ended(request.id, None)
         self._seen_by("main", params["id"])
 
     def _dropped(self, params: Json) -> None:

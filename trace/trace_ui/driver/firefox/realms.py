@@ -60,7 +60,7 @@ class Realms:
             self._end(realm)
 
     def _began(self, params: Json) -> None:
-        realm, window = params["realm"], self._driver.window_of(params.get("window", 0))
+        realm, window = params["realm"], self._driver.window_of(params["window"]) if "window" in params else None
         if "window" in params and not window:
             return
         if window and params["top"]:

@@ -79,6 +79,7 @@ pref("fission.autostart", false);
 pref("fission.webContentIsolationStrategy", 0);
 pref("fission.bfcacheInParent", false);
 pref("browser.sessionhistory.max_total_viewers", 0);
+pref("dom.noopener.newprocess.enabled", false);
 pref("dom.ipc.processCount", 1);
 pref("dom.ipc.tabs.shutdownTimeoutSecs", 1);
 pref("dom.ipc.processPrelaunch.enabled", false);

@@ -61,7 +61,7 @@ observe("data-channel-opened", (channel) => {
 });
 
 async function stopped(channel) {
-  const id = requestId(channel.QueryInterface(Ci.nsIHttpChannel));
+  const id = channel instanceof Ci.nsIHttpChannel && requestId(channel);
   if (!open.has(id)) return;
   const image = channel.loadInfo.loadingContext;
   if (!channel.status && image?.localName === "img") await poll(() => image.complete, DECODE_LIMIT_MS);

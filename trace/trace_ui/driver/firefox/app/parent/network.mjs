@@ -48,6 +48,23 @@ function goesToWorker(channel) {
   }
 }
 
+/** A page's own workers name its window. */
+const isOfServiceWorker = (loadInfo) => !loadInfo.associatedBrowsingContextID;
+
+/** The name that a link with `download` gives its file, or null for any other request. */
+function savedAs(channel) {
+  try {
+    if (channel.contentDisposition !== Ci.nsIChannel.DISPOSITION_ATTACHMENT) return null;
+  } catch {
+    return null;
+  }
+  try {
+    return channel.contentDispositionFilename;
+  } catch {
+    return channel.URI.filePath.split("/").at(-1);
+  }
+}
+
 function pause(id, channel) {
   channel.suspend();
   paused.add(id);
@@ -67,6 +84,7 @@ function onRequest(channel) {
   tell("request", {
     ...{ id, kind: kind ?? "Other", method: channel.requestMethod, url: channel.URI.specIgnoringRef, waits },
     ...{ headers: headersOf(channel.visitRequestHeaders), body: sentBody(channel), destination: loadInfo.fetchDestination },
+    ...{ savedAs: savedAs(channel), byServiceWorker: !context && isOfServiceWorker(loadInfo) },
     ...{ window: context?.browserId ?? 0, frame: context?.parent ? context.id : 0 },
   });
 }
