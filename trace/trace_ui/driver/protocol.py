@@ -2,7 +2,8 @@
 
 A realm is a document or a worker, known by an id of the driver's choosing. Ahead of the scripts that it is given, a
 driver puts two functions into each: `__traceEmit(json)`, which raises `Emitted`, and, if a document can ask before its
-first script, `__traceBirth()`, which returns the answer of `Scripts.birth`.
+first script, `__traceBirth()`, which returns the answer of `Scripts.birth`. A browser that reads the real clock
+to interrupt a transition on the document's timeline also gets `__traceTimeline()`: a second frozen one to move it to.
 
 A service worker emits `{took: id, method, url}` for each request that it will answer, and `{answered: id}` when it can.
 It keeps the answer until the driver dispatches `__traceRelease` in it, with `{id, urgent, streams}` as its detail:

@@ -20,9 +20,11 @@ export const native = {
   dispatch: EventTarget.prototype.dispatchEvent,
   binding: scope.__traceEmit,
   askBirth: scope.__traceBirth,
+  spareTimeline: scope.__traceTimeline,
 };
 delete scope.__traceEmit;
 delete scope.__traceBirth;
+delete scope.__traceTimeline;
 
 /** Tell the driver something without waiting for its next call. @param {object} message */
 export function emit(message) {

@@ -2,7 +2,7 @@
 // The driver freezes the browser's timeline. These step whatever runs on it.
 
 import { clock } from "../clock/clock.js";
-import { wrap, wrapAfter, wrapProperty } from "../clock/natives.js";
+import { native, wrap, wrapAfter, wrapProperty } from "../clock/natives.js";
 import { stamp } from "../clock/readings.js";
 import { allRoots, inAllRoots, untilMutation } from "../dom/tree.js";
 
@@ -73,6 +73,7 @@ export function findAnimations(now) {
     if (!runsOnTime(animation)) playing.delete(animation);
     else if (!playing.has(animation)) playing.set(animation, now);
     if (!begunAfter.has(animation)) begunAfter.set(animation, clock.lastInput);
+    if (native.spareTimeline && animation instanceof CSSTransition && animation.timeline === document.timeline) animation.timeline = native.spareTimeline();
   }
   justStarted.clear();
 }

@@ -7,6 +7,13 @@ import { whenLoaded } from "./loading.mjs";
 
 const NO_SCROLL_BARS = "data:text/css,*{scrollbar-width:none!important}";
 
+// See driver/protocol.py.
+const PRELUDE = `{
+  const [ask, { parse }, Timeline, timelines] = [__traceBirth, JSON, DocumentTimeline, new WeakMap()];
+  __traceBirth = () => parse(ask() ?? "null");
+  globalThis.__traceTimeline = () => timelines.get(document) ?? timelines.set(document, new Timeline()).get(document);
+}`;
+
 addDebuggerToGlobal(globalThis);
 // It runs scripts whatever the page's security policy. No document is a debuggee, so none is slowed.
 const runner = new Debugger();
@@ -40,7 +47,7 @@ function adopt(window) {
   if (!replay.scripts.length) return;
   Cu.exportFunction((text) => tell("emitted", { realm: id, text }), window, { defineAs: "__traceEmit" });
   Cu.exportFunction(() => askBirth("document"), window, { defineAs: "__traceBirth" });
-  run(realm, "{const ask = __traceBirth; __traceBirth = () => JSON.parse(ask() ?? 'null')}");
+  run(realm, PRELUDE);
   for (const source of replay.scripts) {
     try {
       run(realm, source);

@@ -20,6 +20,8 @@ export const replayCommands = {
     for (const [name, value] of Object.entries(preferences)) {
       Services.prefs[typeof value === "number" ? "setIntPref" : "setStringPref"](name, value);
     }
+    // For service workers and shared ones, which have no window to take it from. Their process starts later.
+    Services.env.set("TZ", settings.timezone);
     Services.clipboard.emptyClipboard(Ci.nsIClipboard.kGlobalClipboard);
     share({ ...settings, scripts: [], keepsBodies: false });
   },
