@@ -120,6 +120,7 @@ pref("image.animation_mode", "none");
 pref("ui.caretBlinkTime", 0);
 pref("layout.spellcheckDefault", 0);
 pref("browser.chrome.toolbar_tips", false);
+pref("dom.serviceWorkers.update_delay", 0);
 pref("dom.serviceWorkers.idle_timeout", 3600000);
 pref("dom.serviceWorkers.idle_extended_timeout", 3600000);
 

@@ -24,7 +24,7 @@ Services.console.registerListener(
   implementing(["nsIConsoleListener"], {
     observe(message) {
       if (!(message instanceof Ci.nsIScriptError) || message.flags & (Ci.nsIScriptError.warningFlag | Ci.nsIScriptError.infoFlag)) return;
-      if (!/^(content javascript|Web Worker)$/.test(message.category) || !isOfReplay(message.innerWindowID)) return;
+      if (!/^(content javascript|Web Worker)$/.test(message.category) || !realms.has(String(message.innerWindowID))) return;
       if (/^(chrome|resource|about):(?!srcdoc|blank)/.test(message.sourceName)) return;
       const [key, text] = [`${Services.appinfo.processID}-${++count}`, message.errorMessage.replace(/^uncaught exception: /, "")];
       if (message.isPromiseRejection) rejections.set(`${message.innerWindowID} ${text}`, key);

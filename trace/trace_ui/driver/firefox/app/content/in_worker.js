@@ -5,6 +5,7 @@ const worker = runner.addDebuggee(global);
 const describe = (thrown) => String(thrown?.getProperty ? thrown.getProperty("message").return : thrown);
 const send = (message) => postMessage(JSON.stringify(message));
 let realm;
+let count = 0;
 
 // A worker can't call a function of its debugger, but it can stop in one of its own.
 const CALL_OUT = "(function __traceCallOut(kind, id, text) { debugger; })";
@@ -12,7 +13,8 @@ const callOut = worker.executeInGlobal(CALL_OUT).return;
 runner.onDebuggerStatement = (frame) => {
   if (frame.callee !== callOut) return;
   const [kind, id, text] = frame.arguments;
-  send(kind === "emit" ? { method: "emitted", params: { realm, text } } : { id, result: { [kind]: typeof text === "string" ? text : null } });
+  if (id) send({ id, result: { [kind]: typeof text === "string" ? text : null } });
+  else send({ method: kind, params: { realm, key: `${realm}-${++count}`, text } });
 };
 
 // The worker's promises settle only after a task of its own, which a debugger's message is not.
@@ -22,11 +24,20 @@ const SETTLE = `((post) => async (id, value) => {
 })(scheduler.postTask.bind(scheduler))`;
 const settle = worker.executeInGlobalWithBindings(SETTLE, { callOut }).return;
 
+// Firefox hands the errors of a shared or service worker to its pages late, or not at all.
+const REPORT_ERRORS = `{
+  const post = scheduler.postTask.bind(scheduler);
+  for (const type of globalThis.DedicatedWorkerGlobalScope ? [] : ["error", "unhandledrejection"]) {
+    addEventListener(type, (event) => post(() => event.defaultPrevented || callOut("thrown", 0, String(event.message ?? event.reason))));
+  }
+}`;
+worker.executeInGlobalWithBindings(REPORT_ERRORS, { callOut });
+
 addEventListener("message", ({ data }) => {
   const { id, expression, source, realm: name } = JSON.parse(data);
   if (source) {
     realm = name;
-    worker.executeInGlobalWithBindings("globalThis.__traceEmit = (text) => callOut('emit', 0, text)", { callOut });
+    worker.executeInGlobalWithBindings("globalThis.__traceEmit = (text) => callOut('emitted', 0, text)", { callOut });
     const failure = worker.executeInGlobal(source).throw;
     if (failure) send({ method: "thrown", params: { key: realm, text: describe(failure) } });
     return send({ ready: true });

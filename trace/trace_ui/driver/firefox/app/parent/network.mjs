@@ -20,6 +20,7 @@ const KINDS = {
   [POLICY.TYPE_BEACON]: "Ping",
   [POLICY.TYPE_PING]: "Ping",
 };
+const PRELOAD_HEADER = "Service-Worker-Navigation-Preload";
 const INNER_KINDS = { [POLICY.TYPE_INTERNAL_TRACK]: "TextTrack", [POLICY.TYPE_INTERNAL_EVENTSOURCE]: "EventSource" };
 
 /** By id, the latest channel of each request that has not ended. */
@@ -34,8 +35,10 @@ function headersOf(visit) {
   return headers;
 }
 
-function isPreflight(channel) {
-  return channel.requestMethod === "OPTIONS" && "Access-Control-Request-Method" in headersOf(channel.visitRequestHeaders);
+function kindOf({ requestMethod, loadInfo }, headers) {
+  if (requestMethod === "OPTIONS" && "Access-Control-Request-Method" in headers) return "Preflight";
+  if (PRELOAD_HEADER in headers) return "Fetch";
+  return INNER_KINDS[loadInfo.internalContentPolicyType] ?? KINDS[loadInfo.externalContentPolicyType] ?? "Other";
 }
 
 /** A service worker gets it before the network does. If that worker passes, it comes here again. */
@@ -76,15 +79,16 @@ function onRequest(channel) {
   // The page's script has asked Trace before it opened the socket.
   if (loadInfo.externalContentPolicyType === POLICY.TYPE_WEBSOCKET) return;
   const id = requestId(channel);
-  const kind = isPreflight(channel) ? "Preflight" : (INNER_KINDS[loadInfo.internalContentPolicyType] ?? KINDS[loadInfo.externalContentPolicyType]);
+  const headers = headersOf(channel.visitRequestHeaders);
+  const kind = kindOf(channel, headers);
   const context = kind === "Document" ? loadInfo.targetBrowsingContext : loadInfo.browsingContext;
   const waits = !goesToWorker(channel);
   open.set(id, channel);
   if (waits) pause(id, channel);
   tell("request", {
-    ...{ id, kind: kind ?? "Other", method: channel.requestMethod, url: channel.URI.specIgnoringRef, waits },
-    ...{ headers: headersOf(channel.visitRequestHeaders), body: sentBody(channel), destination: loadInfo.fetchDestination },
-    ...{ savedAs: savedAs(channel), byServiceWorker: !context && isOfServiceWorker(loadInfo) },
+    ...{ id, kind, method: channel.requestMethod, url: channel.URI.specIgnoringRef, waits },
+    ...{ headers, body: sentBody(channel), destination: loadInfo.fetchDestination },
+    ...{ savedAs: savedAs(channel), byServiceWorker: PRELOAD_HEADER in headers || (!context && isOfServiceWorker(loadInfo)) },
     ...{ window: context?.browserId ?? 0, frame: context?.parent ? context.id : 0 },
   });
 }
