@@ -25,6 +25,11 @@ def pytest_generate_tests(metafunc):
         metafunc.parametrize("engine", [chosen] if chosen else DRIVEN, indirect=True)
 
 
+def pytest_collection_modifyitems(config, items):
+    if config.getoption("write_table"):
+        items.sort(key=lambda item: item.path.name == "test_table.py")
+
+
 @pytest.fixture
 def engine(request):
     return need(request.param)
