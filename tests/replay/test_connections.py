@@ -284,12 +284,13 @@ def test_a_hasty_replay_waits_after_the_words_that_news_has_followed_and_not_aft
 def test_cues_that_nothing_is_known_of_get_a_share_of_the_time():
     habits, (known, new) = Habits(), (cue_of("ws://a:1/", words) for words in (b"one", b"two"))
     assert known == cue_of("ws://a:1/7f3a", b"one") != cue_of("ws://a:2/", b"one")
-    habits.note_news(known)
+    habits.note_news(known, 0)
     habits.note_wait(known, 60)
     assert habits.is_promising(new)
     habits.note_wait(new, 60)
     assert habits.is_promising(known) and not habits.is_promising(new)
     assert [habits.note_silence(known) or habits.ends_talk(known) for _ in range(3)] == [False, False, True]
+    assert [habits.note_news(known, after_s) or habits.ends_talk(known) for after_s in (0.05, 1)] == [True, False]
 
 
 @pytest.mark.parametrize("in_setup", [False, True], ids=["a failure", "a set-up"])

@@ -39,6 +39,10 @@ class Session(Protocol):
         """So far. The last of its actions tells how the one just yielded went."""
 
     @property
+    def requests(self) -> int:
+        """How many the page has made so far, with those of the load and the set-up."""
+
+    @property
     def lacks(self) -> Collection[Ability]:
         """What its browser can't do. An action that needs it ends the replay."""
 

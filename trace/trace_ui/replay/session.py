@@ -103,6 +103,10 @@ class Session:
         return engines.lacks(self._browser.engine).keys()
 
     @property
+    def requests(self) -> int:
+        return len(self._network.log)
+
+    @property
     def self_contained(self) -> bool:
         return self._network.self_contained
 

@@ -10,6 +10,7 @@ from trace_ui.explore.controls import Control, describe, harmful, list_controls
 from trace_ui.explore.failures import Verdicts
 from trace_ui.explore.naming import slug
 from trace_ui.explore.policies.inputs import Chooser
+from trace_ui.explore.policies.length import Length
 from trace_ui.explore.policies.pauses import aimed_pause, uniform_pause
 from trace_ui.explore.policies.spots import Spot, spots_of
 from trace_ui.explore.reducing.simpler import wait_of
@@ -87,11 +88,12 @@ class Explorer:
         # A session that leaves the page says little about it, but a link or a form may be what closes a popup.
         stays = plan.number == 1 or Random(f"stays {plan.seed}").random() < 0.6
         home, unclosable = session.ask("surroundings") or {}, {recording.samples[0].page.route}
+        length = Length(plan.inputs, session.requests, fixed="max_inputs" in plan.scenario.fuzz.model_fields_set)
         for action in plan.start.actions:
             yield from self._do(session, action)
             if recording.actions[-1].outcome == "missing" and action.kind != "close":
                 break
-        for left in reversed(range(plan.inputs)):
+        while length.take_turn():
             controls = list_controls(session)
             here = session.ask("surroundings") or {}
             # A window or a page that is not the app's, or has nothing to do in it, would use up the session.
@@ -104,23 +106,30 @@ class Explorer:
                 unclosable.add(route)
             # A reload leaves the page as far as its requirements go.
             usable = {"back": here.get("back"), "forward": here.get("forward"), "reload": not stays}
-            chooser.ruled_out = lacking | {kind for kind, possible in usable.items() if not possible}
+            chooser.ruled_out = lacking | {
+                kind for kind, possible in usable.items() if not (possible and length.may_load)
+            }
             self.spared = list(dict.fromkeys(self.spared + harmful(session, controls)))[:_MAX_SPARED]
             first, now = recording.samples[0], recording.samples[-1]
             spots = spots_of(controls, plan.scenario, now, self._discovered)
             # Every other page is a new state, and would draw the search away from the one under test.
             if now.page == first.page or any(now.targets.values()) or not any(first.targets.values()):
-                self.states.setdefault(_state(now, spots, plan.scenario), len(self._actions))
+                if (state := _state(now, spots, plan.scenario)) not in self.states:
+                    length.note_new_state()
+                self.states.setdefault(state, len(self._actions))
             exits = {one.control.id for one in spots if stays and one.control.navigates and not one.names}
             chosen = choose([one for one in spots if one.control.editable or one.control.id not in exits], recording)
             chosen = () if now.focus.id in exits and Press(key="Enter") in chosen else chosen
+            requests = session.requests
             for action in chosen:
                 # The guard would stop the key too, but that ends the session.
                 if not (isinstance(action, Press) and session.ask("refusesKey", _KEYS.get(action.key, action.key))):
                     yield from self._do(session, action)
-            for frames in pause(random, recording) if left and chosen and recording.actions else ():
+            for frames in pause(random, recording) if length.goes_on and chosen and recording.actions else ():
                 if frames:
                     yield from self._do(session, wait_of(frames))
+            if any(action.kind in usable for action in chosen):
+                length.note_load(session.requests - requests)
 
     def _name(self, session: Session, control: Control) -> tuple[str, int] | None:
         """Such as "save-draft-3fa2". The number keeps it apart from other controls and from the scenario's names."""

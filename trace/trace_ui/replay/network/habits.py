@@ -11,6 +11,7 @@ MAX_CUES = 10_000
 _TRUST = 3
 # The real time for waiting after cues that nothing is known of: this much, and then a share of all time.
 _TRIALS_S, _TRIALS_SHARE = 6, 0.1
+_HEELS_S = 0.2
 _CUE_BYTES = 2000
 _WITH_A_DIGIT = re.compile(rb"(?<![\w-])[\w-]*\d[\w-]*")
 
@@ -33,8 +34,10 @@ class Habits:
     def ends_talk(self, cue: int) -> bool:
         return self._trust.get(cue) == 0
 
-    def note_news(self, cue: int) -> None:
-        self._set(cue, _TRUST)
+    def note_news(self, cue: int, after_s: float) -> None:
+        """What comes on the heels of a last word is the answer to a second question."""
+        if after_s > _HEELS_S or not self.ends_talk(cue):
+            self._set(cue, _TRUST)
 
     def note_silence(self, cue: int) -> None:
         self._set(cue, max(self._trust.get(cue, 0) - 1, 0))

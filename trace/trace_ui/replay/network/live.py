@@ -37,7 +37,8 @@ class Source:
     cue: int = 0
     """The last thing on it that news may follow: it opened, the page asked or wrote, or a message changed the page."""
     cue_ms: float = 0
-    silent_at_s: float = math.inf
+    cue_s: float = 0
+    fell_silent: bool = False
     promising: bool = True
 
     def idles(self, now_ms: float) -> bool:
@@ -97,7 +98,7 @@ class LiveServers:
         source.spoken, source.owes_until_ms = True, -math.inf
         if changed_page:
             if not on_time:
-                HABITS.note_news(source.cue)
+                HABITS.note_news(source.cue, time.monotonic() - source.cue_s)
                 self._unheld.append(f"the timing of live messages from {source.place} (--record-har makes it exact)")
             source.in_use_until_ms = now_ms + self._patience_ms
             self._cue(source, now_ms, words)
@@ -121,8 +122,8 @@ class LiveServers:
         """Call before each frame. True if it keeps to real time."""
         began_s = time.monotonic()
         for one in self._sources:
-            if began_s >= one.silent_at_s:
-                one.silent_at_s = math.inf
+            if not one.fell_silent and began_s >= one.cue_s + _SILENCE_S:
+                one.fell_silent = True
                 HABITS.note_silence(one.cue)
         speakers = [one for one in self._sources if one.may_speak(now_ms)]
         hopes = [one for one in speakers if one.promising and now_ms < max(one.cue_ms + _HASTY_MS, one.owes_until_ms)]
@@ -138,6 +139,6 @@ class LiveServers:
         return True
 
     def _cue(self, source: Source, now_ms: float, words: bytes) -> None:
-        source.cue, source.cue_ms = cue_of(source.place, words), now_ms
-        source.promising, source.silent_at_s = HABITS.is_promising(source.cue), time.monotonic() + _SILENCE_S
+        source.cue, source.cue_ms, source.cue_s = cue_of(source.place, words), now_ms, time.monotonic()
+        source.promising, source.fell_silent = HABITS.is_promising(source.cue), False
         self._zero_s = None
