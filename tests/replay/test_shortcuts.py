@@ -165,6 +165,21 @@ def test_frames_that_are_measured_without_a_real_one_are_as_with_one(record, cod
     assert quick.samples == thorough.samples
 
 
+@pytest.mark.parametrize("frames_before", [1, 12])
+def test_a_frame_that_is_captured_only_once_it_proves_damaged_shows_no_later_state(record, frames_before):
+    # The box comes under the pointer, which the browser finds a frame later, and then grows away from it.
+    style = "<style>#box { transition: none } #box:hover { background: red; margin-top: 50px }</style>"
+    code = f"""box.style.border = "solid";
+    for (let frame = 0; frame < {frames_before + 2}; frame++) await new Promise(requestAnimationFrame);
+    document.styleSheets[0].cssRules[1].style.left = '100px'"""
+    scenario = {"actions": [CLICK, {"kind": "move", "x": 120, "y": 120}, wait(400)], **SMALL}
+    quick, thorough = (
+        record(page(code, GLIDES + style), scenario, frames=True, skip_frames=on) for on in (True, False)
+    )
+    assert hashes(quick) == hashes(thorough)
+    assert len(set(quick.pictures[3:])) > 1
+
+
 def test_the_frames_of_a_glide_take_a_few_calls_in_all(record, monkeypatch):
     commands, ask = [], Realms.ask
     monkeypatch.setattr(Realms, "ask", lambda *asked: commands.append(asked[2]) or ask(*asked))

@@ -12,7 +12,7 @@ _LOADING_LIMIT_S = 1
 # A frame that is asked for just as a video is first laid out can leave the page without frames for good.
 _NEW_LAYER_S = 0.1
 _TRIES, _LOADING_TRIES = 100, 4
-# After this many frames that ran and changed no pixel, ask whether a frame changed any before capturing it.
+# The page's code may have drawn. After this many frames in which no pixel changed, ask if any did before capturing.
 _UNCHANGED_FRAMES = 6
 
 
@@ -34,7 +34,7 @@ class FrameSource(ABC):
         self._driver, self._realms = driver, realms
         self._reports: dict[str | None, Json] = {}
         self._last_picture = b""
-        self._unchanged_frames = 0
+        self._unchanged_frames, self._repeated = 0, False
         self._poses: dict[int, bytes] = {}
         """The pictures that the page can tell it shows again: see page/motion/skipping.js."""
         driver.on(Emitted, self._heard)
@@ -54,14 +54,16 @@ class FrameSource(ABC):
             self._reports[top.id] = without_real_frame
             png = self._poses.get(without_real_frame.get("pose", -1))
         repeated = png is not None
-        png = png or self._run(top, picture, likely_changed or self._unchanged_frames < _UNCHANGED_FRAMES)
+        # After a repeat, the browser's idea of what changed starts from another picture than ours.
+        likely_changed |= self._repeated
+        likely_changed |= (top.status.stirred or top.status.wants_frame) and self._unchanged_frames < _UNCHANGED_FRAMES
+        png = png or self._run(top, picture, likely_changed)
         if (report := self._reports.get(top.id)) is None:
             return None
         changed = bool(png) and png != self._last_picture
         if picture:
             self._last_picture = png or self._last_picture
-            # After a repeat, the browser's idea of what changed starts from another picture than ours.
-            self._unchanged_frames = 0 if changed or repeated else self._unchanged_frames + 1
+            self._unchanged_frames, self._repeated = 0 if changed else self._unchanged_frames + 1, repeated
             if "pose" in report:
                 self._poses[report["pose"]] = self._last_picture
         return Frame(report, png if changed else None)
