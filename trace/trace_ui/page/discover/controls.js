@@ -1,8 +1,8 @@
 // What a user could act on now. explore/controls.py explains the fields.
 
 import { scope } from "../clock/natives.js";
-import { aimBox, centreOf, contains, intersect, rounded, Survey, viewportBox } from "../dom/boxes.js";
-import { elementAt, reaches } from "../dom/hits.js";
+import { aimBox, centreOf, contains, intersect, isRendered, rounded, Survey } from "../dom/boxes.js";
+import { reaches } from "../dom/hits.js";
 import { elementsOf, labelled } from "../dom/locate.js";
 import { accessibleName, roleOf } from "../dom/roles.js";
 import { describe, hostOrParent, idOf, lineage, squeeze } from "../dom/tree.js";
@@ -89,16 +89,16 @@ function listControls() {
   const declared = Object.getOwnPropertyNames(config.targets).filter((targetName) => !config.targets[targetName].frames.length);
   const named = [...new Set([...declared, ...labelled().keys()])].map((targetName) => ({
     targetName,
-    elements: elementsOf(targetName).filter((element) => survey.of(element).rendered),
+    elements: elementsOf(targetName).filter(isRendered),
   }));
   /** @param {Element[]} among */
   const namesOf = (among) => named.filter(({ elements }) => elements.some((one) => among.includes(one)));
   const candidates = new Set([...controlsAmong(inSight()), ...named.flatMap(({ elements }) => elements)]);
   return [...candidates].flatMap((element) => {
-    if (!intersect(element.getBoundingClientRect(), viewportBox()) && element.checkVisibility()) return [];
+    if (!intersect(element.getBoundingClientRect(), survey.viewport) && element.checkVisibility()) return [];
     const placement = survey.of(element);
     const { x, y } = centreOf(aimBox(placement));
-    const under = contains(placement.shown, { x, y }) && placement.opacity > 0.01 ? elementAt(x, y) : null;
+    const under = contains(placement.shown, { x, y }) && placement.opacity > 0.01 ? survey.at(x, y) : null;
     const hit = under && reaches(element, under) ? under : null;
     if (element.matches(":disabled") || !hit) return [];
     const line = lineage(hit);

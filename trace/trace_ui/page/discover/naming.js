@@ -1,6 +1,6 @@
 // The ways to name an element in a scenario, from the one that best survives a change of the page.
 
-import { Survey } from "../dom/boxes.js";
+import { isRendered } from "../dom/boxes.js";
 import { search, withAttribute } from "../dom/locate.js";
 import { accessibleName, roleOf } from "../dom/roles.js";
 import { hostOrParent, inAllRoots, lineage, squeeze } from "../dom/tree.js";
@@ -133,10 +133,9 @@ export function wordsOf(element) {
  * @returns {{words: string, ways: Way[]}} The last way is its place in the document, which always works.
  */
 export function naming(element) {
-  const survey = new Survey();
   /** @param {Finder} locator @returns {Way & {alone: boolean}} */
   const wayOf = (locator) => {
-    const alike = search(locator).filter((one) => one === element || survey.of(one).rendered);
+    const alike = search(locator).filter((one) => one === element || isRendered(one));
     return { locator, nth: alike.indexOf(element), alone: alike.length === 1 };
   };
   /** @type {Way[][]} */

@@ -298,6 +298,11 @@ export class Survey {
   }
 }
 
+/** Most elements can tell without being placed. @param {Element} element */
+export function isRendered(element) {
+  return element.checkVisibility({ visibilityProperty: true }) || (getComputedStyle(element).display === "contents" && new Survey().of(element).rendered);
+}
+
 /** @param {Element} scroller */
 export const positionOf = (scroller) => ({ x: scroller.scrollLeft, y: scroller.scrollTop });
 export const pageScroller = () => document.scrollingElement ?? document.documentElement;

@@ -1,7 +1,7 @@
 // Where input should go, and whether it arrived.
 
 import { isTop, listen, native, realDelay } from "../clock/natives.js";
-import { aimBox, centreOf, contains, intersect, overflowClip, pageScroller, positionOf, Survey, viewportBox } from "../dom/boxes.js";
+import { aimBox, centreOf, contains, intersect, isRendered, overflowClip, pageScroller, positionOf, Survey, viewportBox } from "../dom/boxes.js";
 import { focusedElement } from "../dom/focus.js";
 import { elementAt, isHovered, isTabbable, reaches } from "../dom/hits.js";
 import { elementsOf } from "../dom/locate.js";
@@ -65,8 +65,7 @@ export const isDisabled = (hit) => lineage(hit).some((above) => above.matches(":
  * @returns The point to aim at, which is null if no part of it shows, or null if there is no such match.
  */
 export function aim(targetName, nth, host, at) {
-  const survey = new Survey();
-  const element = elementsOf(targetName).filter((one) => survey.of(one).rendered)[nth];
+  const element = elementsOf(targetName).filter(isRendered)[nth];
   Object.assign(aiming, { element: element ?? null, press: null, dragStart: null, touches: [] });
   if (!element) return null;
   if (at) return aimAtPlace(element, at, host);

@@ -1,7 +1,7 @@
 // What a wait asks of the page beyond the frame's sample.
 
 import { clock } from "../clock/clock.js";
-import { aimBox, centreOf, contains, intersect, Survey } from "../dom/boxes.js";
+import { aimBox, centreOf, contains, intersect, isRendered, Survey } from "../dom/boxes.js";
 import { elementAt, reaches } from "../dom/hits.js";
 import { elementsOf } from "../dom/locate.js";
 import { describe, lineage } from "../dom/tree.js";
@@ -13,7 +13,7 @@ const VEIL_PART = 0.9;
 /** What would take a click on the nth rendered match instead. Looking scrolls nothing. @param {string} targetName @param {number} nth */
 function coverOf(targetName, nth) {
   const survey = new Survey();
-  const element = elementsOf(targetName).filter((one) => survey.of(one).rendered)[nth];
+  const element = elementsOf(targetName).filter(isRendered)[nth];
   if (!element) return null;
   const placement = survey.of(element);
   const whole = aimBox(placement);
