@@ -24,6 +24,7 @@ from trace_ui.explore.crawling.results import ExploreResult, FailureEntry, load_
 from trace_ui.explore.saving import moved
 from trace_ui.report.progress import Progress
 from trace_ui.runner.runner import Runner
+from trace_ui.scenario.browsers import ENGINES
 from trace_ui.scenario.load import load_scenario
 
 SECONDS = 20
@@ -117,7 +118,9 @@ class Scorer:
         options, out = self._options, Path(tempfile.mkdtemp(prefix=f"{name}-", dir=self._out))
         budget = {"seconds": options.seconds or (None if options.sessions else seconds), "sessions": options.sessions}
         progress = UntilFound(out, is_right)
-        result = explore(Explore(**job, **budget, seed=options.seed, out=out, runner=self._runner), progress)
+        result = explore(
+            Explore(**job, **budget, seed=options.seed, out=out, runner=self._runner, browser=options.browser), progress
+        )
         if result.stopped == "interrupted" and not progress.found:
             raise KeyboardInterrupt
         return result
@@ -128,7 +131,7 @@ class Scorer:
         for failure in failures:
             verdict, file = "", Path(result.folder, failure.scenario)
             if build and not self._options.unchecked:
-                with self._runner.batch([build]) as batch, plain_browser() as browser:
+                with self._runner.batch([build]) as batch, plain_browser(result.browser) as browser:
                     scenario = moved(load_scenario(file), file.parent, Path())
                     true = confirm(browser, scenario, batch.builds[0].url, failure.kind)
                 verdict, false = "happens: " if true else "FALSE: ", false + (not true)
@@ -152,6 +155,7 @@ def main() -> int:
         "--sessions", type=int, help="In place of seconds, for a score that is the same on any machine."
     )
     parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--browser", choices=ENGINES)
     parser.add_argument("--jobs", type=int)
     parser.add_argument("--only", choices=("bugs", "correct"), help="Either leaves out the whole apps.")
     parser.add_argument("--unchecked", action="store_true", help="Leave out the plain browser.")

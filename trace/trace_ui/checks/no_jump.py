@@ -110,7 +110,9 @@ def _scrolled(before: Match, after: Match) -> bool:
 def _user_moves_view(recording: Recording, frame: int, name: str) -> bool:
     """Whether the frame shows a drag, a resize, or a scroll that is smooth or is not the page's own doing."""
     now, before = recording.samples[frame], recording.samples[frame - 1]
-    scrolled = now.scrolls != before.scrolls
+    # Some engines show a scroll a frame before they send its event.
+    pairs = zip(before.targets.get(name, ()), now.targets.get(name, ()), strict=False)
+    scrolled = now.scrolls != before.scrolls or any(_scrolled(*pair) for pair in pairs)
     recent = inputs_between(recording, max(frame - REACTION_FRAMES, 0), frame)
     if any(recording.actions[index].effect == "moves-view" for index in recent):
         return True

@@ -36,8 +36,6 @@ def rejudge(run_folder: Path, edits: Sequence[Loaded], out: Path) -> Result:
         scenarios = []
         for number, old in enumerate(saved.scenarios, start=1):
             edit = edited.get(old.name)
-            if edit and "browser" not in edit.context.model_fields_set:
-                edit = edit.in_engine(old.browser)
             if edit and edit.diff.fail_on_unclaimed and not old.diff and not old.replay_error:
                 raise refusal(edit, '"failOnUnclaimed" needs the frames of two builds')
             baseline = again(old.baseline, edit) if old.baseline else None

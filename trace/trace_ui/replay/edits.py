@@ -27,6 +27,9 @@ _NEED_REACH = frozenset({"single-interactive", "operable"})
 def with_edits(recording: Recording, edited: Scenario) -> Recording:
     """The recording as a replay of the edited scenario would have made it. Raises TraceError if that is unknown."""
     old = recording.scenario
+    # The run may have had its engine from --browser.
+    if "browser" not in edited.context.model_fields_set:
+        edited = edited.in_engine(old.context.browser)
     if gap := next(_gaps(recording, edited), None):
         raise refusal(edited, gap)
     # What was not edited stays as saved, which is without secrets.

@@ -213,7 +213,11 @@ function nativeName(element, walk) {
 /** The text of ::before or ::after, or the alternative that follows its slash. @param {Element} element @param {string} pseudo */
 function generatedText(element, pseudo) {
   const style = getComputedStyle(element, pseudo);
-  const strings = style.content.match(/(?:^|\/ )((?:"(?:\\.|[^"\\])*" ?)+)$/)?.[1];
+  // Some engines leave attr() in the computed value.
+  const content = style.content.replace(/"(?:\\.|[^"\\])*"|attr\(([\w-]+)\)/g, (whole, attribute) =>
+    attribute ? `"${(element.getAttribute(attribute) ?? "").replace(/["\\]/g, "\\$&")}"` : whole,
+  );
+  const strings = content.match(/(?:^|\/ )((?:"(?:\\.|[^"\\])*" ?)+)$/)?.[1];
   if (!strings || style.display === "none" || (style.visibility === "hidden" && getComputedStyle(element).visibility !== "hidden")) return "";
   const text = strings.replace(/"((?:\\.|[^"\\])*)" ?/g, "$1").replace(/\\(?:[\da-f]+ ?|(.))/g, (_, plain) => plain ?? " ");
   return style.display === "inline" ? text : ` ${text} `;
