@@ -51,7 +51,9 @@ class Connection:
         """The call's result, which is empty if it has not come."""
         answer = self._answers.pop(call) or {}
         if "error" in answer:
-            raise ProtocolError(f"The browser refused a command: {answer['error'].get('message')}.")
+            # WebDriver BiDi has the words beside the error, and the DevTools protocol in it.
+            words = answer["message"] if "message" in answer else answer["error"].get("message")
+            raise ProtocolError(f"The browser refused a command: {words}.")
         result: Json = answer.get("result", {})
         return result
 

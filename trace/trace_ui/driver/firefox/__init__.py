@@ -1,4 +1,4 @@
-"""The user's Firefox. It runs Trace's small application, in `app/`, in place of its own tabs and toolbars."""
+"""The user's Firefox, over WebDriver BiDi. `extension/` adds the `trace:` commands and events that a clock needs."""
 
 TITLE = "Firefox"
 LACKS = {

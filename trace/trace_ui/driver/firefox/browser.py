@@ -1,22 +1,30 @@
 """One headless Firefox, with a fresh profile."""
 
+import json
 import os
 import shutil
 import subprocess
 import sys
 from functools import cached_property
 from importlib import resources
-from itertools import count
-from pathlib import Path
 from typing import Final
 
+from trace_ui.driver.connection import ProtocolError
+from trace_ui.driver.firefox.bidi import WebSocket
 from trace_ui.driver.firefox.locate import SETTING, find_browser
 from trace_ui.driver.process import BrowserProcess
 from trace_ui.driver.protocol import Driver, Setup
-from trace_ui.driver.transport import CallBack
 from trace_ui.errors import BrowserGoneError
 
-_ENVIRONMENT = {"MOZ_CRASHREPORTER_DISABLE": "1", "MOZ_REMOTE_SETTINGS_DEVTOOLS": "1", "MOZ_HEADLESS": "1"}
+_ENVIRONMENT = {"MOZ_CRASHREPORTER_DISABLE": "1", "MOZ_REMOTE_SETTINGS_DEVTOOLS": "1"}
+_FLAGS = ["--headless", "--no-remote", "--remote-debugging-port=0", "--remote-allow-system-access"]
+_PROMPTS = {"default": "accept", "file": "ignore"}
+_EVENTS = ["browsingContext.downloadWillBegin", "browsingContext.downloadEnd"]
+_LOAD_EXTENSION = """(folder) => {
+  Services.io.getProtocolHandler("resource").QueryInterface(Ci.nsIResProtocolHandler)
+    .setSubstitution("trace", Services.io.newURI(folder));
+  return JSON.stringify(ChromeUtils.importESModule("resource://trace/parent/main.mjs").start(window));
+}"""
 
 
 class Browser(BrowserProcess):
@@ -26,32 +34,52 @@ class Browser(BrowserProcess):
 
     def __init__(self, *, headed: bool = False) -> None:
         super().__init__(find_browser(headed=headed), SETTING)
-        self._containers = count(1)
         profile = self.folder / "profile"
         # The sandbox of a page's process lets it read this folder of the profile.
-        application = self._write_application(profile / "chrome")
-        link = CallBack()
+        self._extension = profile / "chrome" / "trace"
+        with resources.as_file(resources.files(__package__) / "extension") as source:
+            shutil.copytree(source, self._extension, copy_function=shutil.copyfile)
+        (self._extension / "user.js").rename(profile / "user.js")
         # Or Firefox would leave files in the user's home and in the system's temporary folder.
         homes = dict.fromkeys(("TMPDIR", "TMP", "MOZ_APP_DATA"), str(self.folder))
-        command = [str(self.path), "--app", str(application), "--headless", "--no-remote", "--profile", str(profile)]
         with (self.folder / "log").open("wb") as log:
-            link.process = subprocess.Popen(
-                command + ["--wait-for-browser"] * (sys.platform == "win32"),
-                env={**os.environ, **_ENVIRONMENT, **homes, **link.environment},
+            process = subprocess.Popen(
+                [
+                    str(self.path),
+                    *_FLAGS,
+                    "--profile",
+                    str(profile),
+                    *["--wait-for-browser"] * (sys.platform == "win32"),
+                ],
+                env={**os.environ, **_ENVIRONMENT, **homes},
                 stdin=subprocess.DEVNULL,
                 stdout=log,
                 stderr=log,
                 start_new_session=True,
             )
-        self._adopt(link)
+        self._adopt(WebSocket(process, profile))
 
     @cached_property
     def version(self) -> str:
         """Reading it connects, so it comes before any other use."""
-        found = self.call("describe")
-        if found["missing"]:
-            raise self.unfit(found["missing"])
-        return f"Firefox/{found['version']}"
+        session = self.call("session.new", capabilities={"alwaysMatch": {"unhandledPromptBehavior": _PROMPTS}})
+        try:
+            self.call("session.subscribe", events=_EVENTS)
+            [chrome, *_] = self.call("browsingContext.getTree", **{"moz:scope": "chrome"})["contexts"]
+            loaded = self.call(
+                "script.callFunction",
+                functionDeclaration=_LOAD_EXTENSION,
+                arguments=[{"type": "string", "value": f"{self._extension.as_uri()}/"}],
+                target={"context": chrome["context"]},
+                awaitPromise=False,
+            )
+        except ProtocolError as error:
+            raise self.unfit([f"access to its own window ({error})"]) from error
+        if "exceptionDetails" in loaded:
+            raise self.unfit([f"an interface ({loaded['exceptionDetails']['text']})"])
+        if missing := json.loads(loaded["result"]["value"]):
+            raise self.unfit(missing)
+        return f"Firefox/{session['capabilities']['browserVersion']}"
 
     def open(self, setup: Setup) -> Driver:
         # Imported here, so that a browser can start before the rest of Trace has loaded.
@@ -60,7 +88,7 @@ class Browser(BrowserProcess):
         _ = self.version
         driver = FirefoxDriver(self, setup)
         try:
-            driver.begin(next(self._containers))
+            driver.begin()
         except BaseException:
             driver.close()
             raise
@@ -71,10 +99,3 @@ class Browser(BrowserProcess):
             f"Trace can't control this Firefox ({self.path}), which lacks {', '.join(missing)}. "
             f"Set {SETTING} to Firefox 153 ESR."
         )
-
-    def _write_application(self, folder: Path) -> Path:
-        with resources.as_file(resources.files(__package__) / "app") as source:
-            shutil.copytree(source, folder, copy_function=shutil.copyfile)
-        (defaults := folder / "defaults/preferences").mkdir(parents=True)
-        (folder / "preferences.js").rename(defaults / "trace.js")
-        return folder / "application.ini"

@@ -36,29 +36,37 @@ class Navigations:
         self._open: dict[Frame, Navigation] = {}
         self._with_page: set[int] = set()
         """The windows that have shown a page."""
-        driver.hear("navigationBegan", self._began)
-        driver.hear("navigated", self._committed)
-        driver.hear("navigationStopped", self._stopped)
+        driver.hear("trace:navigationBegan", self._began)
+        driver.hear("trace:navigated", self._committed)
+        driver.hear("trace:navigationStopped", self._stopped)
 
     def load(self, window: FirefoxWindow, url: str) -> None:
         navigation = self._open[window.number, 0] = Navigation()
-        self._driver.call("navigate", window=window.number, url=url)
+        self._navigate(window, url)
         await_first_answer(self._driver, url, lambda: navigation.over)
         check_load(url, navigation.request, navigation.error)
 
     def go(self, window: FirefoxWindow, where: str | int) -> str | None:
         driver, frame = self._driver, (window.number, 0)
         navigation = self._open[frame] = Navigation()
+        if isinstance(where, str):
+            call = self._navigate(window, where)
+        elif where:
+            call = driver.connection.send(
+                "browsingContext.traverseHistory", {"context": window.context, "delta": where}
+            )
+        else:
+            call = driver.connection.send("browsingContext.reload", {"context": window.context, "wait": "none"})
+
+        def begun() -> object:
+            return navigation.over or navigation.request or len(self._open) > 1
+
         try:
-            if isinstance(where, str):
-                driver.call("navigate", window=window.number, url=where)
-            elif driver.call("traverse", window=window.number, steps=where):
-                del self._open[frame]
-                return no_such_step(where)
+            driver.result(call, begun)
         except ProtocolError:
-            del self._open[frame]
-            return "it is no address"
-        if not driver.until(lambda: navigation.over or navigation.request or len(self._open) > 1, driver.patience_s):
+            self._open.pop(frame, None)
+            return "it is no address that can be loaded" if isinstance(where, str) else no_such_step(where)
+        if not driver.until(begun, driver.patience_s):
             raise BrowserGoneError(f"The browser did not begin to navigate in {driver.patience_s:g} s.")
         if isinstance(where, str):
             await_answers(driver, lambda: navigation.over)
@@ -91,6 +99,10 @@ class Navigations:
         for frame in [frame for frame, one in self._open.items() if one.request is request]:
             self._end(frame, error)
 
+    def _navigate(self, window: FirefoxWindow, url: str) -> int:
+        params = {"context": window.context, "url": url, "wait": "none"}
+        return self._driver.connection.send("browsingContext.navigate", params)
+
     def _end(self, frame: Frame, error: str | None = None) -> None:
         if navigation := self._open.pop(frame, None):
             navigation.over, navigation.error = True, error
@@ -122,8 +134,9 @@ class Navigations:
         if answered and request and request.response and request.response.status == 200 and not error:
             driver.saved.announced += 1
             driver.network.hand_over(request)
-            if not frame[1] and frame[0] not in self._with_page and frame[0] != driver.windows[0].number:
+            window = driver.window_of(frame[0])
+            if window and not frame[1] and frame[0] not in self._with_page and window is not driver.windows[0]:
                 # It was opened for a download, and a browser closes such a window. It is under way until it has gone.
-                driver.connection.post("closeWindow", {"window": frame[0]})
+                driver.connection.post("browsingContext.close", {"context": window.context})
                 return
         self._end(frame, error or "it is a download, or has no content")

@@ -40,13 +40,13 @@ class Network:
         self._open: dict[str, _Request] = {}
         self._opened: dict[str, Json | None] = {}
         """In the order in which the page made them, with what the main process has said. None overtakes another."""
-        driver.hear("requestOpened", lambda params: self._opened.setdefault(params["id"]))
-        driver.hear("request", self._arrived)
-        driver.hear("response", self._responded)
-        driver.hear("requestEnded", self._ended)
-        driver.hear("requestDropped", self._dropped)
-        driver.hear("imageInAddress", self._image_in_address)
-        driver.hear("requestTaken", self._taken)
+        driver.hear("trace:requestOpened", lambda params: self._opened.setdefault(params["id"]))
+        driver.hear("trace:request", self._arrived)
+        driver.hear("trace:response", self._responded)
+        driver.hear("trace:requestEnded", self._ended)
+        driver.hear("trace:requestDropped", self._dropped)
+        driver.hear("trace:imageInAddress", self._image_in_address)
+        driver.hear("trace:requestTaken", self._taken)
 
     def await_opened(self) -> None:
         """Wait until each request that the page has made has been told of."""
@@ -71,14 +71,14 @@ class Network:
             # An aborted navigation leaves the page as it is, where a failed one would show an error page.
             aborted = answer.source == "blocked" and request.kind == "Document"
             params = {"failure": "NS_BINDING_ABORTED" if aborted else "NS_ERROR_CONNECTION_REFUSED"}
-        self._driver.connection.post("release", {"id": request.id, **params})
+        self._driver.connection.post("trace:release", {"id": request.id, **params})
 
     def keep_bodies(self) -> None:
-        self._driver.connection.post("keepBodies", {})
+        self._driver.connection.post("trace:keepBodies", {})
 
     def body(self, request: Request) -> bytes:
         assert isinstance(request, _Request)
-        return request.answer or b64decode(self._driver.call("body", id=request.id)["body"])
+        return request.answer or b64decode(self._driver.call("trace:body", id=request.id)["body"])
 
     def hand_over(self, request: Request) -> None:
         """It has become a download, and is no longer the page's."""

@@ -21,23 +21,23 @@ class Realms:
         self._windows: dict[str, FirefoxWindow | None] = {}
         """Of each realm. None for a worker."""
         self._scripts = Scripts("")
-        driver.hear("realmBegan", self._began)
-        driver.hear("realmEnded", lambda params: self._end(params["realm"]))
-        driver.hear("birthAsked", self._answer_birth)
-        driver.hear("emitted", self._emitted)
-        driver.hear("thrown", lambda params: driver.tell(Thrown(params["key"], params["text"])))
-        driver.hear("logged", lambda params: driver.tell(Logged(params["text"])))
+        driver.hear("trace:realmBegan", self._began)
+        driver.hear("trace:realmEnded", lambda params: self._end(params["realm"]))
+        driver.hear("trace:birthAsked", self._answer_birth)
+        driver.hear("trace:emitted", self._emitted)
+        driver.hear("trace:thrown", lambda params: driver.tell(Thrown(params["key"], params["text"])))
+        driver.hear("trace:logged", lambda params: driver.tell(Logged(params["text"])))
 
     def install(self, scripts: Scripts) -> None:
         if scripts.worker:
             self._scripts = scripts
-        self._driver.connection.post("install", {"source": scripts.document})
+        self._driver.connection.post("trace:install", {"source": scripts.document})
 
     def call(self, realm: str | None, method: str, /, **params: object) -> Json:
         """To the process of that realm. The result is empty if the realm ends first."""
         if realm not in self._windows:
             return {}
-        call = self._driver.connection.send(method, params, realm)
+        call = self._driver.connection.send(f"trace:{method}", params, realm)
         result = self._driver.result(call, lambda: realm not in self._windows)
         self._driver.network.await_opened()
         return result
@@ -50,7 +50,7 @@ class Realms:
 
     def run_in(self, realm: str, expression: str) -> None:
         """Without waiting."""
-        self._driver.connection.post("evaluate", {"expression": expression}, realm)
+        self._driver.connection.post("trace:evaluate", {"expression": expression}, realm)
 
     def inside(self, realm: str, iframe_expression: str) -> str | None:
         return self.call(realm, "inside", expression=iframe_expression).get("realm")
@@ -85,4 +85,4 @@ class Realms:
     def _answer_birth(self, params: Json) -> None:
         scripts = self._scripts
         text = json.dumps(scripts.birth()) if params["kind"] == "document" else scripts.worker and scripts.worker()
-        self._driver.connection.post("birth", {"text": text})
+        self._driver.connection.post("trace:birth", {"text": text})

@@ -17,10 +17,12 @@ if TYPE_CHECKING:
 class FirefoxWindow:
     def __init__(self, driver: FirefoxDriver, number: int) -> None:
         self.number = number
+        self.context = ""
+        """What BiDi calls it. Only Firefox's main process knows that."""
         self.top: str | None = None
         self._driver = driver
         self._chooser: Chooser | None = None
-        driver.hear("chooserOpened", self._chooser_opened)
+        driver.hear("trace:chooserOpened", self._chooser_opened)
 
     def load(self, url: str) -> None:
         self._driver.navigations.load(self, url)
@@ -29,11 +31,11 @@ class FirefoxWindow:
         return self._driver.navigations.go(self, where)
 
     def resize(self, width: int, height: int) -> None:
-        self._driver.call("resize", window=self.number, width=width, height=height)
+        self._driver.call("trace:resize", window=self.number, width=width, height=height)
 
     def send(self, event: Input, real_frame: Callable[[], None]) -> None:
         if len(self._driver.windows) > 1:
-            self._driver.call("focus", window=self.number)
+            self._driver.call("trace:focus", window=self.number)
         match event:
             case Mouse():
                 self._call("mouse", **vars(event))
@@ -68,11 +70,11 @@ class FirefoxWindow:
 
     def screenshot(self) -> bytes:
         top = self.top
-        call = self._driver.connection.send("picture", {"window": self.number})
+        call = self._driver.connection.send("trace:picture", {"window": self.number})
         return b64decode(self._driver.result(call, lambda: self.top != top).get("png", ""))
 
     def close(self) -> None:
-        self._driver.call("closeWindow", window=self.number)
+        self._driver.call("browsingContext.close", context=self.context)
 
     def _call(self, method: str, /, **params: object) -> Json:
         return self._driver.realms.call(self.top, method, **params)

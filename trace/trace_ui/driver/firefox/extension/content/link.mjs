@@ -5,7 +5,7 @@ export const currentReplay = () => Services.cpmm.sharedData.get("trace") ?? { id
 const container = Number(Services.appinfo.remoteType.match(/userContextId=(\d+)/)?.[1]);
 
 export function send(message) {
-  Services.cpmm.sendAsyncMessage("trace:tell", [container || currentReplay().id, JSON.stringify(message)]);
+  Services.cpmm.sendAsyncMessage("trace:tell", [container || currentReplay().id, message]);
 }
 
 export function tell(method, params) {

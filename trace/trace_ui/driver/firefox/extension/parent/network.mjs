@@ -1,4 +1,5 @@
 // Every HTTP request passes through this process. The replay's wait for Trace, and all others are refused.
+// BiDi's intercept can't tell when the page made a request or has had its end, or that a service worker will take it.
 
 import { observe, requestId } from "../xpcom.mjs";
 import { keepBody, keptBody, sentBody } from "./bodies.mjs";

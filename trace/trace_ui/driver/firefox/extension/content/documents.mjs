@@ -1,4 +1,5 @@
 // Documents: getting scripts into them first, calling them, and running their frames.
+// BiDi can't freeze a timeline, or let a preload script ask for the time before the page runs.
 
 import { addDebuggerToGlobal } from "resource://gre/modules/jsdebugger.sys.mjs";
 import { missingFrom, observe } from "../xpcom.mjs";
@@ -23,7 +24,7 @@ export const realmOf = (window) => String(window.windowGlobalChild.innerWindowId
 /** What the source gives, as the page's own value. */
 export function run({ global }, source) {
   const completion = global.executeInGlobal(source, { url: "trace", hideFromDebugger: true });
-  const plain = (value) => (value instanceof Debugger.Object ? value.unsafeDereference() : value);
+  const plain = (value) => (Object(value) === value ? value.unsafeDereference() : value);
   if (completion && "throw" in completion) throw plain(completion.throw);
   return plain(completion?.return);
 }

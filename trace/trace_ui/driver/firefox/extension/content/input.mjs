@@ -1,4 +1,5 @@
 // Trusted input. It enters where the events of real devices do, and has been handled when the call returns.
+// BiDi's actions wait for real frames, count clicks by the real clock, and carry no drag.
 
 import { observe } from "../xpcom.mjs";
 import { realmOf, run } from "./documents.mjs";

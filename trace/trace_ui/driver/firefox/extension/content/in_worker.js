@@ -13,7 +13,7 @@ const callOut = worker.executeInGlobal(CALL_OUT).return;
 runner.onDebuggerStatement = (frame) => {
   if (frame.callee !== callOut) return;
   const [kind, id, text] = frame.arguments;
-  if (id) send({ id, result: { [kind]: typeof text === "string" ? text : null } });
+  if (id) send({ type: "success", id, result: { [kind]: typeof text === "string" ? text : null } });
   else send({ method: kind, params: { realm, key: `${realm}-${++count}`, text } });
 };
 
@@ -43,6 +43,6 @@ addEventListener("message", ({ data }) => {
     return send({ ready: true });
   }
   const completion = worker.executeInGlobal(expression);
-  if ("throw" in completion) send({ id, result: { thrown: describe(completion.throw) } });
+  if ("throw" in completion) send({ type: "success", id, result: { thrown: describe(completion.throw) } });
   else settle.call(undefined, id, completion.return);
 });

@@ -1,4 +1,5 @@
 // Uncaught exceptions, unhandled rejections and calls of console.error, of documents and workers.
+// BiDi's log takes back no rejection that is handled later, and has nothing of shared or service workers.
 
 import { implementing, observe } from "../xpcom.mjs";
 import { currentReplay, isOurs, realms, tell } from "./link.mjs";

@@ -26,9 +26,9 @@ export function requestId(channel) {
 /** The message that answers a call, once `run` has settled. */
 export async function answer(id, run) {
   try {
-    return { id, result: (await run()) ?? {} };
+    return { type: "success", id, result: (await run()) ?? {} };
   } catch (error) {
-    return { id, error: { message: String(error) } };
+    return { type: "error", id, error: "unknown error", message: String(error) };
   }
 }
 

@@ -1,4 +1,5 @@
 // Workers: each waits at its start until the clock is in, by way of Firefox's debugger for workers.
+// BiDi's preload scripts run in no worker.
 
 import { implementing } from "../xpcom.mjs";
 import { askBirth, begin, currentReplay, end, isOurs, send } from "./link.mjs";
@@ -25,7 +26,7 @@ function onRegister(worker) {
       },
     }),
   );
-  worker.initialize("chrome://trace/content/content/in_worker.js");
+  worker.initialize("resource://trace/content/in_worker.js");
   worker.postMessage(JSON.stringify({ realm: id, source }));
 }
 

@@ -1,3 +1,0 @@
-// Runs as each of Firefox's processes starts.
-
-if (Services.appinfo.remoteType?.startsWith("web")) ChromeUtils.importESModule("chrome://trace/content/content/main.mjs");
