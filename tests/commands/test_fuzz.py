@@ -7,6 +7,7 @@ import pytest
 import trace_ui
 from tests.cli.process import one_message, trace
 from tests.commands.searching import PAGE, SCENARIO, findings, read, write_site
+from trace_ui.replay.session import Session
 
 FITS = SCENARIO["requirements"][0]
 PANEL = (
@@ -236,3 +237,10 @@ def test_what_the_script_owes_after_a_blocked_write_is_not_held_against_a_script
     owed = {"kind": "eventually", "expression": "window.ok === 1"}
     result = fuzz(server, page, {"actions": [{"kind": "click", "target": "go"}], "requirements": [owed]}, sessions=1)
     assert (result.failures, [one.why for one in result.set_aside]) == ((), ["blocked"])
+
+
+def test_a_session_leaves_the_time_to_confirm_and_film_what_it_shows(server, monkeypatch):
+    monkeypatch.setattr(Session, "cost_s", property(lambda session: 100 * len(session.recording.actions)))
+    changes = {"requirements": [{"kind": "no-errors"}], "fuzz": {"kinds": ["click"]}}
+    short, whole = (fuzz(server, "<button>Hi</button>", changes, sessions=1, seconds=s) for s in (2000, None))
+    assert 0 < short.actions <= 5 and whole.actions >= 20

@@ -178,3 +178,23 @@ def test_no_form_is_tried_twice_and_none_that_the_page_cannot_load_with():
     for first in MOVES[0], MOVES[3]:
         triage.consider(plan.scenario, plan, Explored(path=Path((first,)), verdicts=verdicts))
     assert tried == [False, True]
+
+
+def test_a_sighting_is_confirmed_ahead_of_the_sessions_that_have_not_begun():
+    [first, *_] = sorted(example.session for example in examples(campaign_of()[0]).values())
+    waiting, replay, ahead = [], Runner(), []
+
+    def start(plan):
+        if plan.number <= first or ahead:
+            return finished(explore(plan))
+        waiting.append(Future())
+        return waiting[-1]
+
+    def attempt(scenario, failure):
+        ahead.append(sum(not one.cancelled() for one in waiting))
+        return replay(scenario, failure)
+
+    campaign = Campaign([planner()], start, attempt)
+    campaign.run(range(1, 101))
+    assert waiting and not any(ahead)
+    assert examples(campaign) == examples(campaign_of()[0])

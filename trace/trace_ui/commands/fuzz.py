@@ -4,7 +4,7 @@ import math
 import time
 from collections.abc import Iterable
 from dataclasses import KW_ONLY, dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -39,8 +39,8 @@ from trace_ui.scenario.model import Scenario
 DEFAULT_SESSIONS = 200
 # Once a failure is found, the search leaves this share of the time for reducing.
 _REDUCING_SHARE = 0.25
-# What confirming a reduced failure and filming it take, in replays without pixels.
-_FINISHING_REPLAYS = 4
+# What confirming a reduced failure and filming it take: in replays of the scenario, and in trials of the failure.
+_FINISHING_REPLAYS, _FINISHING_TRIALS = 4, 2
 
 
 @dataclass(frozen=True)
@@ -132,7 +132,7 @@ class _Hunt:
                     aimed=job.aimed,
                 )
             )
-        self._campaign = Campaign(planners, self._search.explore, self._attempt)
+        self._campaign = Campaign(planners, partial(self._search.explore, deadline=self._deadline), self._attempt)
 
     def search(self) -> None:
         job, progress, began_s = self._job, self._progress, time.monotonic()
@@ -165,13 +165,19 @@ class _Hunt:
     def reduce(self) -> None:
         job = self._job
         self._progress.step("Reducing the failures")
-        deadline = Deadline(self._deadline.left_s - self._finishing_s())
-        reduce_each([bug for _, bug, _ in self._found()], self._batch.count, deadline, job.max_candidates)
+        deadline, bugs = Deadline(self._deadline.left_s, self._finishing_s), [bug for _, bug, _ in self._found()]
+        if deadline.left_s > 0:
+            reduce_each(bugs, self._batch.count, deadline, job.max_candidates)
+            return
+        for bug in bugs:
+            # It has failed in its session, and again in a fresh replay.
+            bug.stop, bug.confirmed = "time", True
+            bug.check_refusals()
 
     def report(self, draft: Path) -> None:
         self._progress.step("Writing the report")
         scenarios = [bug.replayable(name) for _, bug, name in self._found()]
-        frames = self._job.frames and self._job.out is not None
+        frames = self._job.frames and self._job.out is not None and self._deadline.left_s > self._finishing_s() / 4
         if filmed := list(film_failures(self._search, scenarios, draft, self._out, frames=frames)):
             write_run(filmed, draft)
 
@@ -252,11 +258,16 @@ class _Hunt:
         )
 
     def _finishing_s(self) -> float:
-        return len(self.confirmed()) * self._replay_s * _FINISHING_REPLAYS
+        found = ((self._bugs.get(group.first.failure) or group.example) for group in self.confirmed())
+        least_s = self._replay_s * _FINISHING_REPLAYS
+        return sum(max(one.trial.seconds * _FINISHING_TRIALS, least_s) for one in found if one)
 
     def _kept_back_s(self) -> float:
-        reduces = bool(self._job.max_candidates and self.confirmed())
-        return self._finishing_s() + reduces * _REDUCING_SHARE * (self._job.seconds or 0)
+        share_s = _REDUCING_SHARE * (self._job.seconds or 0)
+        if self._job.max_candidates and self.confirmed():
+            return self._finishing_s() + share_s
+        # The last session may yet show something.
+        return self._finishing_s() + min(self._replay_s * _FINISHING_REPLAYS, share_s)
 
     def _found(self) -> list[tuple[Group, Bug, str]]:
         groups = self.confirmed()

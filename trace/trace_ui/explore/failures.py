@@ -93,6 +93,8 @@ class Trial(Struct, frozen=True):
     candidate: Verdicts
     baseline: Verdicts | None = None
     """None if there is no baseline, or if the candidate did not show the failure that was asked about."""
+    seconds: float = 0
+    """How long its replays took."""
 
     def shows(self, failure: Failure) -> bool:
         return self.candidate.performed and self.candidate.showing(failure) is not None

@@ -43,6 +43,10 @@ class Session(Protocol):
         """How many the page has made so far, with those of the load and the set-up."""
 
     @property
+    def cost_s(self) -> float:
+        """About how much real time it would take to replay all of it so far, at full patience."""
+
+    @property
     def lacks(self) -> Collection[Ability]:
         """What its browser can't do. An action that needs it ends the replay."""
 

@@ -2,6 +2,7 @@
 
 import contextlib
 import platform
+import time
 from collections.abc import Callable, Collection, Generator, Iterator
 from dataclasses import asdict
 from typing import Any, Self, TypeVar, cast
@@ -64,6 +65,7 @@ class Session:
     def __init__(
         self, browser: Browser, scenario: Scenario, url: str, options: Options, guard: Guard | None = None
     ) -> None:
+        self._began_s = time.monotonic()
         self._guard = guard
         self._may_rename = bool(guard and guard.wary)
         self.guard_was_hit = False
@@ -105,6 +107,10 @@ class Session:
     @property
     def requests(self) -> int:
         return len(self._network.log)
+
+    @property
+    def cost_s(self) -> float:
+        return time.monotonic() - self._began_s + self._network.live.spared_s
 
     @property
     def self_contained(self) -> bool:

@@ -1,6 +1,7 @@
 """The replays that fuzzing and reducing ask for. Each is judged beside its browser, and only verdicts come back."""
 
 import dataclasses
+import time
 from concurrent.futures import Future
 from dataclasses import dataclass
 from functools import partial
@@ -9,6 +10,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from trace_ui.errors import TraceError
+from trace_ui.explore.deadline import Deadline
 from trace_ui.explore.failures import Failure, Trial, Verdicts, portable_url, verdicts_of
 from trace_ui.explore.policies.fuzzer import Explored, Explorer, Plan
 from trace_ui.explore.reducing.simpler import merged
@@ -23,6 +25,7 @@ from trace_ui.scenario.actions import Action
 from trace_ui.scenario.model import Scenario
 
 _MAX_FETCHED = 50
+_REPLAYS_OF_A_FINDING = 4
 GUARD_HIT = "It reached a control that is excluded, or that may do harm."
 
 
@@ -76,9 +79,13 @@ class Search:
     def attempt(self, scenario: Scenario, failure: Failure) -> Future[Trial]:
         return self.batch.submit(self._attempt, scenario, failure)
 
-    def explore(self, plan: Plan) -> Future[Explored]:
-        replay = self.replay(plan.scenario, explorer=Explorer(plan))
-        return self.batch.submit(self.batch.conclude, replay, partial(_explored, self.own_gaps))
+    def explore(self, plan: Plan, deadline: Deadline | None = None) -> Future[Explored]:
+        """The session ends early enough for what it shows to be confirmed and filmed by the `deadline`."""
+        return self.batch.submit(self._explore, plan, deadline or Deadline())
+
+    def _explore(self, plan: Plan, deadline: Deadline) -> Explored:
+        explorer = Explorer(plan, deadline.left_s / _REPLAYS_OF_A_FINDING)
+        return self.batch.conclude(self.replay(plan.scenario, explorer=explorer), partial(_explored, self.own_gaps))
 
     def _probe(self, scenario: Scenario) -> tuple[Trial, Masks]:
         sides = []
@@ -89,13 +96,15 @@ class Search:
                 raise TraceError(
                     f"{started.build.label} could not be replayed. {error} {started.suspicion() or ''}".strip()
                 )
-        return Trial(*(verdicts for verdicts, _ in sides)), Masks(scenario, sides[0][1] or scenario)
+        (candidate, saved), *baseline = sides
+        return Trial(candidate, baseline[0][0] if baseline else None), Masks(scenario, saved or scenario)
 
     def _attempt(self, scenario: Scenario, failure: Failure) -> Trial:
-        trial = Trial(self._judged(scenario, -1, failure)[0])
-        if self.batch.builds[1:] and trial.shows(failure):
-            return Trial(trial.candidate, self._judged(scenario, 0)[0])
-        return trial
+        began_s, baseline = time.monotonic(), None
+        candidate = self._judged(scenario, -1, failure)[0]
+        if self.batch.builds[1:] and Trial(candidate).shows(failure):
+            baseline = self._judged(scenario, 0)[0]
+        return Trial(candidate, baseline, time.monotonic() - began_s)
 
     def _judged(
         self, scenario: Scenario, side: int, sought: Failure | None = None, *, in_haste: bool = False

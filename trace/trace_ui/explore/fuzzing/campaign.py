@@ -98,8 +98,12 @@ class Campaign:
             self._drop_waiting_sessions()
 
     def _attempt_in_time(self, scenario: Scenario, failure: Failure) -> Future[Trial]:
-        """What was seen is always tried again, but not behind sessions that would come too late to count."""
+        """What was seen is always tried again, and ahead of the sessions that have not begun."""
+        waiting = [place for place, (_, session) in enumerate(self._running) if session.cancel()]
         future = self._attempt(scenario, failure)
+        for place in waiting if self._deadline.left_s > 0 else ():
+            plan = self._running[place][0]
+            self._running[place] = plan, self._explore(plan)
         try:
             self._deadline.trial(future)
         except OutOfTimeError:
@@ -128,6 +132,8 @@ class Campaign:
 
     def _take_next(self, deadline: Deadline) -> None:
         plan, future = self._running[0]
+        if future.cancelled():
+            raise OutOfTimeError
         try:
             explored = deadline.result(future)
         except BrowserGoneError as error:
@@ -149,4 +155,4 @@ class Campaign:
             scenario = scenario_of(plan, explored)
             tidy = scenario.model_copy(update={"actions": merged(scenario.actions)})
             self.mishaps.append(Mishap(plan.number, verdicts.error, tidy))
-        self.triage.consider(self._planner(plan.number).scenario, plan, explored)
+        self.triage.consider(self._planner(plan.number).scenario, plan, explored, self._deadline)

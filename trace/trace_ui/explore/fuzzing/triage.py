@@ -46,14 +46,16 @@ class Triage:
         self._loads_unanswered = True
         """Until a replay proves otherwise, the page is taken to load although its own writes get no answer."""
 
-    def consider(self, base: Scenario, plan: Plan, explored: Explored) -> None:
+    def consider(self, base: Scenario, plan: Plan, explored: Explored, deadline: Deadline | None = None) -> None:
+        """After the `deadline`, only what has never been tried is."""
         for sighting in explored.verdicts.sightings:
             failure = sighting.failure
             if not _counts(failure, plan) or (failure not in self.groups and len(self.groups) >= MAX_GROUPS):
                 continue
             group = self.groups.setdefault(failure, Group(sighting))
             group.sessions += 1
-            if group.settled or (group.blocked_tries if sighting.after_block else group.clean_tries) >= MAX_EXAMPLES:
+            tries = group.blocked_tries if sighting.after_block else group.clean_tries
+            if group.settled or tries >= (1 if deadline and deadline.left_s <= 0 else MAX_EXAMPLES):
                 continue
             group.blocked_tries += sighting.after_block
             group.clean_tries += not sighting.after_block

@@ -1,5 +1,6 @@
 """One generated session: look at the page, act, pause, and again."""
 
+import math
 import zlib
 from functools import partial
 from random import Random
@@ -24,6 +25,8 @@ from trace_ui.scenario.targets import Locator
 # For each session. A table of a thousand rows has as many Delete buttons.
 _MAX_SPARED = 20
 _CLOSING_CHANCE = 0.15
+# However short the time, so that the load is not for nothing.
+_LEAST_S = 3
 _KEYS = {"Space": " ", "Shift+Tab": "Tab"}
 
 
@@ -66,8 +69,10 @@ class Explored(Struct, frozen=True, kw_only=True):
 class Explorer:
     """The fuzzer's policy. `path` can be read at any time, such as after the page has hung."""
 
-    def __init__(self, plan: Plan) -> None:
+    def __init__(self, plan: Plan, most_s: float = math.inf) -> None:
+        """It generates nothing more once `Session.cost_s` has reached `most_s`."""
         self.plan = plan
+        self._most_s = most_s
         self.states: dict[int, int] = {}
         self.spared: list[str] = []
         self._actions: list[Action] = []
@@ -93,7 +98,8 @@ class Explorer:
             yield from self._do(session, action)
             if recording.actions[-1].outcome == "missing" and action.kind != "close":
                 break
-        while length.take_turn():
+        most_s = max(self._most_s, session.cost_s + _LEAST_S)
+        while length.take_turn() and session.cost_s < most_s:
             controls = list_controls(session)
             here = session.ask("surroundings") or {}
             # A window or a page that is not the app's, or has nothing to do in it, would use up the session.

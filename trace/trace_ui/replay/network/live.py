@@ -11,6 +11,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from trace_ui.driver.protocol import Driver
+from trace_ui.recording.model import FRAME_MS
 from trace_ui.replay.network.habits import HABITS, cue_of
 
 # How long a connection that has said nothing yet may be about to.
@@ -60,6 +61,8 @@ class LiveServers:
         self.hasty = hasty
         self.hurried = False
         """It did not wait where a patient replay would have."""
+        self.spared_s = 0.0
+        """At most how much real time that has saved."""
         self.requests = 0
         """How many the page has made."""
         self.any_yet = False
@@ -129,6 +132,7 @@ class LiveServers:
         hopes = [one for one in speakers if one.promising and now_ms < max(one.cue_ms + _HASTY_MS, one.owes_until_ms)]
         if not ((hopes if self.hasty else speakers) or self.is_awaited()):
             self.hurried |= bool(speakers)
+            self.spared_s += bool(speakers) * FRAME_MS / 1000
             self._zero_s = None
             return False
         # The time that the page's own work has taken is the server's too.
