@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from functools import cache, partial
 from pathlib import Path
@@ -13,6 +14,7 @@ from corpus.benchmarks.speed.meter import FailedError, Usage, measure
 from corpus.benchmarks.speed.subject import ROOT, Subject
 from trace_ui.builds.manifest import load_manifest
 from trace_ui.builds.resolve import from_manifest
+from trace_ui.builds.server import serve
 from trace_ui.builds.start import start_build
 from trace_ui.driver.chromium.locate import find_browser
 
@@ -116,11 +118,13 @@ def _kept_baseline(trace: Subject, count: int) -> Cost:
     return Cost(second.cpu_s / alone.cpu_s, second)
 
 
-def _later_load(trace: Subject, modules: int) -> Cost:
+def _later_load(trace: Subject, modules: int, *, as_folder: bool = False) -> Cost:
+    """Given a URL, Trace knows as little of the files as it does of a development server's."""
     site = inputs.module_site(trace.folder, modules)
-    once, twice = (
-        trace.run(inputs.menu_scenarios(trace.folder, loads), site, frames=False, jobs=1) for loads in (1, 2)
-    )
+    with nullcontext(site) if as_folder else serve(site) as build:
+        once, twice = (
+            trace.run(inputs.menu_scenarios(trace.folder, loads), build, frames=False, jobs=1) for loads in (1, 2)
+        )
     return Cost(twice.cpu_s - once.cpu_s, twice)
 
 
@@ -182,11 +186,19 @@ GOALS = (
         50,
         limit=lambda _: 1.1,
     ),
-    Row("modules", "A later load of {} modules", "CPU s", _later_load, 2000, 200, gain=3),
+    Row("modules", "A later load of {} modules from a server", "CPU s", _later_load, 2000, 200, gain=3),
 )
 """The quick run takes these."""
 
 OTHERS = (
+    Row(
+        "modules-folder",
+        "A later load of {} modules from a folder",
+        "CPU s",
+        partial(_later_load, as_folder=True),
+        2000,
+        200,
+    ),
     Row(
         "fuzz-cards",
         "`fuzz` on {} elements with shadow roots",
