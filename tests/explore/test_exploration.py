@@ -68,6 +68,26 @@ def test_carousels_choices_fields_buttons_and_closing_by_key(app, runner):
     ]
 
 
+def test_popups_that_lose_track_of_a_click_outside_or_of_the_focus(tmp_path, runner):
+    (tmp_path / "index.html").write_text("""<!doctype html><style>p { position: absolute; background: #ddd }</style>
+      <button id="more" onclick="card.hidden = !(on = !on)">More</button><p id="card" hidden>Card</p>
+      <div><button id="info" style="margin-left: 300px">Info</button></div>
+      <p id="tip" role="tooltip" style="left: 300px; margin: 0" hidden>Tip</p>
+      <script>let on = false; const bad = location.search;
+        onclick = ({ target }) => { if (target !== more) { card.hidden = true; on = bad ? on : false } };
+        info.onmouseenter = info.onfocus = () => void (tip.hidden = false);
+        info.onmouseleave = () => void (tip.hidden = true);
+        info.onblur = () => void (tip.hidden ||= !bad);
+      </script>""")
+    options = {"candidate": tmp_path, "sessions": 15, "frames": False, "runner": runner, "viewport": "480x400"}
+    good, bad = (trace_ui.explore(**options, path=path) for path in ("", "?bad"))
+    assert good.failures == ()
+    assert sorted((one.kind, one.steps[0]) for one in bad.failures) == [
+        ("latest-request-wins", 'click "More"'),
+        ("latest-request-wins", 'focus "Info"'),
+    ]
+
+
 def test_a_confirmation_that_outlasts_the_time_is_listed_and_holds_nothing_up(app, runner):
     class Clock(Deadline):
         left_s = 1000.0

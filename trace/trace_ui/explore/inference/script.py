@@ -131,6 +131,13 @@ class PopupScript(Script):
         if self.popup.trigger.expanded and self.popup.use == "click":
             self.open()
 
+    def outside(self) -> Entry:
+        """A click where the page has no control."""
+        (x, y), anchor = self.popup.away, self.popup.anchor
+        scrolled_px = anchor.scroll_y if anchor and not self.around.scroller else 0
+        page = self.names.name(Way({"css": "html"}), "page")
+        return {"kind": "click", "target": page, "at": {"x": x, "y": round(y + scrolled_px)}, **_MAY_MISS}
+
     def item(self) -> str:
         """The name of what can be chosen in the panel."""
         self.names.declared.setdefault(self.panel, self.popup.way.written)

@@ -56,13 +56,22 @@ def _writers(popup: Popup) -> tuple[Writer, ...]:
     if not popup.closers:
         return _come_back_to_the_field, _choose, _scroll, _turn
     if popup.panel.around.in_field:
-        return _come_back_to_the_field, _choose, _interrupt, _scroll, _narrow, _turn, _open_the_neighbour
+        return (
+            _come_back_to_the_field,
+            _choose,
+            _interrupt,
+            _scroll,
+            _narrow,
+            _turn,
+            _open_the_neighbour,
+            _click_outside,
+        )
     if popup.use == "hover":
-        return _sweep, _cut_the_corner, _interrupt, _scroll
+        return _sweep, _cut_the_corner, _interrupt, _scroll, _focus_and_leave
     if popup.kind == "section":
         return _interrupt, _open_the_neighbour
-    keys = _use_keys, _move_about
-    return _choose, _interrupt, *keys, _narrow, _scroll, _turn, _press_again, _open_the_neighbour
+    first = _choose, _interrupt, _use_keys, _narrow, _scroll, _turn, _press_again, _open_the_neighbour
+    return *first, _click_outside, _move_about, _choose_by_key
 
 
 def _open(script: PopupScript) -> None:
@@ -102,6 +111,35 @@ def _choose(script: PopupScript) -> str | None:
             script.do(**ESCAPE, then_ms=script.rest_ms + 300)
     _open(script)
     return "Choose an item, dismiss what that opens, and open it again."
+
+
+def _choose_by_key(script: PopupScript) -> str | None:
+    if script.popup.kind != "menu" or not script.around.choices:
+        return None
+    script.keep_only(*_AFTER_A_CHOICE, "focus-valid")
+    script.do("focus", HAND_MS, **script.trigger, mayMiss=True)
+    for key, pause_ms in (("Enter", script.rest_ms), ("ArrowDown", 300), ("Enter", LINGER_MS)):
+        script.do("press", pause_ms, key=key)
+    return "Choose an item by keyboard."
+
+
+def _click_outside(script: PopupScript) -> str:
+    # Whether that closes it is its own affair, but it must know afterwards whether it is open.
+    script.keep_only("latest-request-wins", "stays-closed", "state-announced", "page-recovers", "no-errors")
+    for _ in range(2):
+        script.open(may_miss=True)
+        script.do(**script.outside(), then_ms=script.rest_ms + 600)
+    return "Click on the page outside it, and open it again."
+
+
+def _focus_and_leave(script: PopupScript) -> str | None:
+    if script.popup.kind != "tooltip":
+        return None
+    script.rules = [{"key": script.panel, "on": {"kind": "click"}, "state": CLOSED}]
+    script.keep_only("latest-request-wins", "no-errors")
+    script.do("focus", LINGER_MS, **script.trigger, mayMiss=True)
+    script.do(**script.outside(), then_ms=LINGER_MS)
+    return "Give its control the focus, and take that away with a click elsewhere."
 
 
 def _narrow(script: PopupScript) -> str:
@@ -262,7 +300,9 @@ def _point_at_the_edge(script: PopupScript) -> str:
     rect = script.popup.open.rect
     script.keep_only("no-flicker", "no-errors")
     script.require("comes-to-rest", target=script.panel, withinMs=1500)
-    script.open(max(tens(script.popup.opening.end_ms), 400))
+    # A stack spreads out under the pointer, as a single one does not.
+    for _ in range(3):
+        script.open(max(tens(script.popup.opening.end_ms), 400), may_miss=True)
     script.do("move", 2000, x=round(rect.centre[0]), y=int(rect.bottom) - 2)
     return "Rest the pointer on its edge, from where it may slip away and come back."
 

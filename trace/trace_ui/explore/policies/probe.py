@@ -158,7 +158,8 @@ class Probe(Hand):
         if popup.anchor is None and popup.kind not in ("dialog", "drawer", "toast"):
             # The trigger has closed what it was in, and this lay behind.
             return None
-        close = None
+        spot, close = leaving(self.session), None
+        popup.away = spot.x, spot.y
         for closer, action in self._ways_to_close(popup):
             if (yield from self._closes(popup, closer, action)):
                 if not self._look_at_both(popup.way)[1]:
