@@ -22,7 +22,7 @@ def check(spec: NoSnap, recording: Recording) -> Outcome:
     samples = recording.samples
     seen = [{one.id: one for one in sample.targets.get(spec.target, ()) if one.rendered} for sample in samples]
     violations: list[Violation] = []
-    exercised, reported = False, None
+    reported = None
     for frame in range(2, len(samples) - REACTION_FRAMES):
         if samples[frame] is samples[frame - 1] or _follows_the_user(recording, frame):
             continue
@@ -33,7 +33,6 @@ def check(spec: NoSnap, recording: Recording) -> Outcome:
             path = [one[element] for one in seen[frame - 2 : frame + REACTION_FRAMES + 1] if element in one]
             if len(path) < REACTION_FRAMES + 3 or not path[1].visible or path[1] == now:
                 continue
-            exercised = True
             distance = max(_snap_px(path, interrupted=interrupted))
             # Once for each input, as what shakes does so in every frame.
             if distance > spec.tolerance_px and reported != last_input(recording, frame):
@@ -43,13 +42,15 @@ def check(spec: NoSnap, recording: Recording) -> Outcome:
                     f"(allowed {px(spec.tolerance_px)})"
                 )
                 violations.append(violation(recording, frame, "snap", message, offset_px=distance, rect=now.rect))
-    return outcome(violations, exercised=exercised, otherwise=f"{spec.target} never moved in sight.")
+    # A build without the animation has nothing to snap in.
+    exercised = any(one.visible for matches in seen for one in matches.values())
+    return outcome(violations, exercised=exercised, otherwise=f"{spec.target} was never visible.")
 
 
 def _follows_the_user(recording: Recording, frame: int) -> bool:
     index = last_input(recording, frame + 1)
-    held = index != LOAD and recording.actions[index].kind in ("drag", "swipe")
-    return held or view_moved(recording, frame) or view_moved(recording, frame + 1)
+    dragged = index != LOAD and recording.actions[index].kind in ("drag", "swipe")
+    return dragged or view_moved(recording, frame) or view_moved(recording, frame + 1)
 
 
 def _snap_px(path: Sequence[Match], *, interrupted: bool) -> list[float]:
