@@ -17,6 +17,9 @@ from trace_ui.driver.protocol import Driver, Setup
 from trace_ui.errors import BrowserGoneError
 
 _ENVIRONMENT = {"MOZ_CRASHREPORTER_DISABLE": "1", "MOZ_REMOTE_SETTINGS_DEVTOOLS": "1"}
+# Mesa then draws WebGL with no display.
+_ENVIRONMENT |= {"MOZ_WEBGL_FORCE_EGL": "1", "EGL_PLATFORM": "surfaceless", "LIBGL_ALWAYS_SOFTWARE": "1"}
+_HOMES = ("TMPDIR", "TMP", "MOZ_APP_DATA", "MOZ_LOCAL_APP_DATA", "XDG_CONFIG_HOME")
 _FLAGS = ["--headless", "--no-remote", "--remote-debugging-port=0", "--remote-allow-system-access"]
 _PROMPTS = {"default": "accept", "file": "ignore"}
 _EVENTS = ["browsingContext.downloadWillBegin", "browsingContext.downloadEnd"]
@@ -41,7 +44,8 @@ class Browser(BrowserProcess):
             shutil.copytree(source, self._extension, copy_function=shutil.copyfile)
         (self._extension / "user.js").rename(profile / "user.js")
         # Or Firefox would leave files in the user's home and in the system's temporary folder.
-        homes = dict.fromkeys(("TMPDIR", "TMP", "MOZ_APP_DATA"), str(self.folder))
+        homes = dict.fromkeys(_HOMES, str(home := self.folder / "home"))
+        home.mkdir()
         with (self.folder / "log").open("wb") as log:
             process = subprocess.Popen(
                 [

@@ -8,7 +8,7 @@ from http.client import responses
 from typing import TYPE_CHECKING, Literal
 from urllib.parse import unquote_to_bytes
 
-from trace_ui.driver.events import HeadersSeen, RequestEnded, RequestMade, RequestPaused
+from trace_ui.driver.events import Emitted, HeadersSeen, RequestEnded, RequestMade, RequestPaused
 from trace_ui.driver.loading import START_LIMIT_S
 from trace_ui.driver.protocol import Json
 from trace_ui.driver.requests import Answer, Pause, Request, Response, header
@@ -113,6 +113,9 @@ class Network:
             self._opened[params["id"]] = params
             self._tell_opened()
         else:
+            if params["kind"] == "Fetch" and not params["byServiceWorker"]:
+                # Firefox's main process makes it, and the page's does not say when it has the answer.
+                self._driver.tell(Emitted(None, {"unheld": "the frame in which a keepalive fetch is answered"}))
             self._begin(params, {"main"})
 
     def _tell_opened(self) -> None:

@@ -25,6 +25,7 @@ class Realms:
         driver.hear("trace:realmEnded", lambda params: self._end(params["realm"]))
         driver.hear("trace:birthAsked", self._answer_birth)
         driver.hear("trace:emitted", self._emitted)
+        driver.hear("trace:unheld", lambda params: driver.tell(Emitted(None, {"unheld": params["source"]})))
         driver.hear("trace:thrown", lambda params: driver.tell(Thrown(params["key"], params["text"])))
         driver.hear("trace:logged", lambda params: driver.tell(Logged(params["text"])))
 

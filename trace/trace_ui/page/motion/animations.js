@@ -141,7 +141,7 @@ function controlTimeline() {
       onTime(animation, read()) ? read() + lead() - (clock.now - (playing.get(animation) ?? clock.now)) : read(),
     set: (animation, time, write) => {
       if (!onTime(animation, time)) return write(time);
-      write((time instanceof CSSNumericValue ? time.to("ms").value : time) - lead());
+      write((typeof time.to === "function" ? time.to("ms").value : time) - lead());
       playing.set(animation, clock.now);
     },
   });

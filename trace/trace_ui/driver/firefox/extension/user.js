@@ -138,3 +138,5 @@ user_pref("ui.themedScrollbarThumbHover", "#808080");
 user_pref("ui.themedScrollbarThumbActive", "#606060");
 user_pref("gfx.color_management.mode", 0);
 user_pref("gfx.webrender.software", true);
+// WebGL in software. Without it, a page with a map or a 3D view does not start.
+user_pref("webgl.force-enabled", true);

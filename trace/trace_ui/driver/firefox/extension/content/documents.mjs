@@ -34,6 +34,13 @@ function runFrame({ window }) {
   window.windowUtils.advanceTimeAndRefresh(0);
 }
 
+/** What Firefox does not let Trace control, or can't do without a screen. */
+function nameEscapes({ type, originalTarget: element }) {
+  const image = element.localName === "img" && element.currentSrc.startsWith("blob:") && element.getRequest(Ci.nsIImageLoadingContent.CURRENT_REQUEST)?.image;
+  if (type !== "load") tell("unheld", { source: "WebGL, which this Firefox has no graphics driver for" });
+  else if (image?.animated) tell("unheld", { source: "an animated image in a blob" });
+}
+
 function adopt(window) {
   const context = window.browsingContext;
   if (!isOurs(context.originAttributes)) return;
@@ -46,6 +53,7 @@ function adopt(window) {
   if (!context.parent && replay.frozen) runFrame(realm);
   if (!replay.scrollBars) window.windowUtils.loadSheetUsingURIString(NO_SCROLL_BARS, Ci.nsIDOMWindowUtils.AGENT_SHEET);
   if (!replay.scripts.length) return;
+  for (const type of ["load", "webglcontextcreationerror"]) window.document.addEventListener(type, nameEscapes, { capture: true, mozSystemGroup: true });
   Cu.exportFunction((text) => tell("emitted", { realm: id, text }), window, { defineAs: "__traceEmit" });
   Cu.exportFunction(() => askBirth("document"), window, { defineAs: "__traceBirth" });
   run(realm, PRELUDE);

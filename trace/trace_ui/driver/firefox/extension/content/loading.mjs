@@ -60,11 +60,21 @@ observe("data-channel-opened", (channel) => {
   if (isOurs(loadInfo.originAttributes) && loadInfo.fetchDestination === "image") tell("imageInAddress", { url: URI.spec });
 });
 
+const isFont = ({ loadInfo }) => loadInfo.externalContentPolicyType === POLICY.TYPE_FONT;
+
+/** More fonts are loading than wait for the network. */
+function isCheckingFont(arrived) {
+  const { loadingDocument } = arrived.loadInfo;
+  const others = [...open.values()].filter((one) => one !== arrived && isFont(one) && one.loadInfo.loadingDocument === loadingDocument);
+  return [...(loadingDocument?.fonts ?? [])].filter(({ status }) => status === "loading").length > others.length;
+}
+
 async function stopped(channel) {
   const id = channel instanceof Ci.nsIHttpChannel && requestId(channel);
   if (!open.has(id)) return;
-  const image = channel.loadInfo.loadingContext;
-  if (!channel.status && image?.localName === "img") await poll(() => image.complete, DECODE_LIMIT_MS);
+  const node = channel.loadInfo.loadingContext;
+  if (!channel.status && node?.localName === "img") await poll(() => node.complete, DECODE_LIMIT_MS);
+  if (isFont(channel)) await poll(() => !isCheckingFont(channel), DECODE_LIMIT_MS);
   open.delete(id);
   tell("requestTaken", { id });
 }

@@ -23,6 +23,8 @@ export const replayCommands = {
     }
     // BiDi's time zone reaches no service worker or shared one. Their process starts later.
     Services.env.set("TZ", timezone);
+    // The compositor would reuse shadows and glyphs that an earlier replay drew at nearly the same size.
+    Services.obs.notifyObservers(null, "memory-pressure", "low-memory-ongoing");
     Services.clipboard.emptyClipboard(Ci.nsIClipboard.kGlobalClipboard);
     share({ ...settings, id: UserContextManager.getInternalIdById(userContext), scripts: [], keepsBodies: false });
   },
