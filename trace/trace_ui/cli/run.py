@@ -1,3 +1,4 @@
+import gc
 from pathlib import Path
 from typing import Annotated
 
@@ -48,6 +49,8 @@ def command(
         from trace_ui.commands.run import Run, run
         from trace_ui.report.terminal import Terminal
 
+        # What is loaded stays, and looking through it would be most of the collection before the report.
+        gc.freeze()
         job = Run(
             scenarios,
             baseline=baseline,
