@@ -26,6 +26,10 @@ class Build:
     """A button is a little darker for one frame."""
     title: str = "Draft saved"
     dark: bool = False
+    lost_px: int | None = None
+    """The button is hovered from 1540 ms. Until that paint, the video shows the card this far short of its goal."""
+    swapped: tuple[int, int] | None = None
+    """Two frames that the recorder got in each other's place."""
 
 
 @cache
@@ -43,10 +47,14 @@ def draw(build: Build, time_ms: float, size: tuple[int, int]) -> Picture:
     width, height = size
     picture = _backdrop(width, height).copy()
     button = 205 if build.pressed and 360 <= time_ms % CYCLE_MS < 400 else 228
+    hovered = build.lost_px is not None and time_ms % CYCLE_MS >= 1540
+    button = 190 if hovered else button
     cv2.rectangle(picture, (20, height // 3 + 10), (130, height // 3 + 50), (button,) * 3, -1)
     cv2.putText(picture, "Save", (50, height // 3 + 36), cv2.FONT_HERSHEY_SIMPLEX, 0.6, (0, 0, 0), 1, cv2.LINE_AA)
     out = eased(400 + build.delay_ms) - eased(1750)
     left, top = round(width - out * 300), height - 130 + build.lower_px
+    if build.lost_px and not hovered:
+        left = max(left, width - 300 + build.lost_px)
     flashing = build.flash_at_ms is not None and 0 <= time_ms % CYCLE_MS - build.flash_at_ms < 75
     cv2.rectangle(picture, (left, top), (left + 260, top + 90), (120, 84, 42) if flashing else (200, 140, 70), -1)
     ink = (153,) * 3 if flashing else (255,) * 3
@@ -78,7 +86,8 @@ def film(
         stream.codec_context.thread_count = 1
         total, last = round((seconds + lead_ms / 1000) * fps), None
         for number in range(total):
-            picture = draw(build, max(number * 1000 / fps + phase_ms - lead_ms, 0), size)
+            shown = sum(build.swapped) - number if build.swapped and number in build.swapped else number
+            picture = draw(build, max(shown * 1000 / fps + phase_ms - lead_ms, 0), size)
             if changes_only and number < total - 1 and last is not None and np.array_equal(picture, last):
                 continue
             frame, last = av.VideoFrame.from_ndarray(picture, format="bgr24"), picture

@@ -1,10 +1,12 @@
+from pathlib import Path
+
 import cv2
 import numpy as np
 import pytest
 from PIL import Image, ImageDraw
 
 from corpus.benchmarks.diff_maps import outcome
-from corpus.benchmarks.diff_pairs import page, shifted_pair, town, warped_pair
+from corpus.benchmarks.diff_pairs import WORDS, Pair, displaced, page, shifted_pair, smooth_field, town, warped_pair
 from trace_ui.diff.pixels.arrays import Box
 from trace_ui.diff.pixels.explain import explain
 
@@ -130,6 +132,39 @@ def test_a_removed_street_is_found_on_a_warped_map(scene, seed):
 @pytest.mark.parametrize("seed", [1011, 1015])
 def test_a_word_replaced_by_one_of_its_length_is_found_on_a_warped_page(seed):
     assert outcome(warped_pair("page", seed), 34) == (True, 0)
+
+
+@pytest.mark.parametrize("seed", [1010, 1058, 1061])
+def test_a_gap_that_scaling_leaves_in_a_hairline_is_no_change(seed):
+    assert outcome(warped_pair("page", seed), 34) == (True, 0)
+
+
+def test_a_hairline_that_is_gone_altogether_is_found_on_a_warped_page():
+    rng = np.random.default_rng(1010)
+    plain = page(rng)[0]
+    ruled = cv2.line(plain.copy(), (350, 360), (600, 360), (128, 128, 128))
+    after = displaced(plain, smooth_field(rng, 30), cv2.INTER_NEAREST)
+    assert outcome(Pair(ruled, after, plain), 34)[0]
+
+
+def small_print(left=0):
+    """Light lines of text, close together on a dark ground, as a lossy codec leaves them."""
+    image = Image.new("RGB", (420, 200), (30, 30, 30))
+    rng, pen = np.random.default_rng(0), ImageDraw.Draw(image)
+    for row in range(10):
+        pen.text((20 + left * (row == 5), 8 + 18 * row), " ".join(rng.choice(WORDS, 6)), (190,) * 3, font_size=13)
+    return cv2.imdecode(cv2.imencode(".jpg", np.array(image), [cv2.IMWRITE_JPEG_QUALITY, 85])[1], cv2.IMREAD_COLOR)
+
+
+def test_another_small_word_in_a_video_is_no_move():
+    before, after = np.vsplit(cv2.imread(str(Path(__file__).with_name("replaced_word.png"))), 2)
+    assert [each.label for each in explain(before, after, 10)] == ["changed"]
+
+
+def test_a_line_that_moves_amid_small_print_does_not_take_its_neighbours_along():
+    (moved,) = explain(small_print(), small_print(left=-4), 10)
+    assert (moved.label, moved.dx, moved.dy) == ("moved", -4, 0)
+    assert moved.box.height < 2 * 18
 
 
 def test_any_two_different_pictures_give_a_finding_inside_the_picture():

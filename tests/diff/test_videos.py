@@ -1,10 +1,13 @@
 from functools import cache
 
+import numpy as np
 import pytest
 
-from corpus.benchmarks.diff_films import Build, film
+from corpus.benchmarks.diff_films import Build, draw, film
 from trace_ui.diff.media import video
 from trace_ui.diff.media.compare_videos import Log, diff_videos, pooled_noise
+from trace_ui.diff.media.lost_frames import caught_up
+from trace_ui.diff.media.recorder_noise import same_shot
 from trace_ui.diff.media.video import open_videos
 from trace_ui.diff.pixels.arrays import Box
 from trace_ui.errors import TraceError
@@ -129,3 +132,38 @@ def test_a_session_that_repeats_itself_does_not_slip_by_a_repeat(tmp_path):
     ]
     findings = diff_videos(*open_videos(paths), tmp_path).findings
     assert [(each.label, each.dy) for each in findings] == [("moved", 8)] * 16
+
+
+@pytest.mark.parametrize("lost_px", [(0, 2), (7, 0)])
+def test_the_lost_end_of_a_motion_is_a_note(shoot, tmp_path, lost_px):
+    diff = diff_videos(*open_videos([shoot(lost_px=px) for px in lost_px]), tmp_path)
+    assert diff.findings == ()
+    assert "a recorder loses a frame" in diff.notes[0]
+
+
+def test_a_change_is_still_seen_in_a_motion_whose_end_was_lost(shoot, tmp_path):
+    diff = diff_videos(*open_videos([shoot(lost_px=0), shoot(lost_px=7, title="Draft saves")]), tmp_path)
+    assert [(each.label, each.from_ms < 1000) for each in diff.findings] == [("changed", True)]
+
+
+def test_both_videos_may_lose_the_end_of_a_motion():
+    goal, old, new = (draw(Build(lost_px=px), 1000, SIZE) for px in (0, 3, 12))
+    mended = caught_up((old, new), (goal, goal), np.ones(SIZE[::-1], np.bool_), 10)
+    assert np.array_equal(*mended)
+
+
+def test_what_goes_away_at_the_next_paint_is_no_lost_frame():
+    plain, marked = (draw(Build(title=title), 1000, SIZE) for title in ("Draft", "Draft saved"))
+    assert caught_up((plain, marked), (plain, plain), np.ones(SIZE[::-1], np.bool_), 10) is None
+
+
+@pytest.mark.parametrize("frames", [(12, 13), (13, 15), (47, 48)])
+def test_swapped_frames_of_a_motion_give_nothing(shoot, found, frames):
+    assert found(shoot(swapped=frames)) == ()
+
+
+def test_a_codec_s_colour_in_one_tile_is_the_same_shot_but_a_mark_or_a_tint_is_not():
+    thumb = np.full((20, 20, 3), 30, np.uint8)
+    speck, mark, tint = thumb.copy(), thumb.copy(), thumb.copy()
+    speck[5, 5, 0] = mark[5, 5] = tint[5:10, 5:10, 0] = 38
+    assert [same_shot(thumb, other) for other in (speck, mark, tint)] == [True, False, False]

@@ -10,7 +10,7 @@ import numpy as np
 
 from trace_ui.diff import words
 from trace_ui.diff.findings import finding
-from trace_ui.diff.media import recorder_noise
+from trace_ui.diff.media import lost_frames, recorder_noise
 from trace_ui.diff.media.video import Video
 from trace_ui.diff.model import Alignment, Diff
 from trace_ui.diff.pixels.arrays import Box, Mask, Picture, clusters, keeping_to
@@ -30,7 +30,6 @@ from trace_ui.scenario.changes import Change
 _BAND_MS = 3000
 _LOGGED_BAND_MS = 1500
 _MAX_BAND_MS = 30_000
-_SHARPENING_LEVELS = 12
 _MIN_LOST_MS = 70
 _MIN_STRETCH = 1.25
 # A recorder's clock starts a little after the log's.
@@ -75,11 +74,15 @@ class _Comparison:
         self.old, self.new = (
             recorder_noise.with_stalls(recorder_noise.without(timeline, self.endless)) for timeline in (old, new)
         )
+        self.path = align(self.old, self.new, *self._band(self.old, self.new))
+        if sides := lost_frames.rests_among_stalls(self.old, self.new, self.path):
+            self.old, self.new = sides
+            self.path = align(self.old, self.new, *self._band(self.old, self.new))
         self.stalls_ms = [
             float(timeline.lengths_ms[shot]) for timeline in (self.old, self.new) for shot in timeline.stalls
         ]
         self.presses: list[Sighting] = []
-        self.path = align(self.old, self.new, *self._band(self.old, self.new))
+        self.stale_ms: set[float] = set()
         self.judge = Judge(
             self.old,
             self.new,
@@ -89,6 +92,7 @@ class _Comparison:
             level=_STRAY_LEVELS,
             alike=_STRAY_LEVELS,
             min_mass=noise.mass,
+            in_order=False,
         )
 
     def _band(self, old: Timeline, new: Timeline) -> tuple[np.ndarray, float]:
@@ -109,6 +113,13 @@ class _Comparison:
             stray = pixels_of(tiles & ~self.endless, tile, *self.videos[0].size)
             if stray.any() and (flash := tint(before, after, stray, self.noise.levels)):
                 return olds[-1], news[-1], [flash]
+        found = self._differences(before, after, tiles)
+        if found and tiles is None and (mended := self._caught_up(olds[-1], news[-1], found)):
+            found = self._differences(*mended, None)
+        return olds[-1], news[-1], found
+
+    def _differences(self, before: Picture, after: Picture, tiles: Mask | None) -> list[Difference]:
+        tile = self.videos[0].tile
         if tiles is not None or self.endless.any():
             judged = ~self.endless if tiles is None else tiles & ~self.endless
             after = keeping_to(pixels_of(judged, tile, *self.videos[0].size), before, after)
@@ -116,7 +127,21 @@ class _Comparison:
         found = explain(before, after, self.noise.levels)
         if tiles is None:
             found += faint_tones(before, after, self.noise.levels, found)
-        return olds[-1], news[-1], found
+        return found
+
+    def _caught_up(self, old: int, new: int, found: list[Difference]) -> tuple[Picture, Picture] | None:
+        """Two pictures at rest, with the end of a motion put back where a recorder lost it. None if it lost none."""
+        sides = [(timeline, timeline.shot_at(frame)) for timeline, frame in ((self.old, old), (self.new, new))]
+        if any(shot + 1 == len(timeline) for timeline, shot in sides):
+            return None
+        tiles = np.logical_and(*(lost_frames.just_moved(*side) for side in sides))
+        moved = pixels_of(tiles, self.videos[0].tile, *self.videos[0].size)
+        if not any(moved[each.box.at].any() for each in found):
+            return None
+        nexts = self.pictures(*(timeline.frames(shot + 1)[-1] for timeline, shot in sides))
+        if mended := lost_frames.caught_up(self.pictures(old, new), nexts, moved, self.noise.levels):
+            self.stale_ms.add(float(self.new.starts_ms[sides[1][1]]))
+        return mended
 
     def sightings(self) -> list[Sighting]:
         found = self.judge.at_rest()
@@ -146,7 +171,7 @@ class _Comparison:
 
     def _is_untimed(self, passage: Passage) -> bool:
         """A caret blinks, and a codec sharpens a still picture, by clocks of their own."""
-        if self.judge.strength(passage.steps) <= _SHARPENING_LEVELS:
+        if self.judge.strength(passage.steps) <= recorder_noise.SHARPENING_LEVELS:
             return True
         way, tile = self.judge.swept(passage.steps), self.videos[0].tile
         return way.width <= 2 * tile and way.height <= 6 * tile
@@ -258,6 +283,11 @@ def diff_videos(
         f" is slightly {each.difference.label} for a moment at {each.from_ms / 1000:.2f} s, as a pressed button is."
         " It was left out."
         for each in comparison.presses
+    ]
+    notes += [
+        f"At {time_ms / 1000:.1f} s a motion stops short in one video, and is completed by the next paint, as when a"
+        " recorder loses a frame. It was left out."
+        for time_ms in sorted(comparison.stale_ms)
     ]
     if after.own_size != after.size:
         notes.append("The candidate was scaled from {} x {} px to {} x {}.".format(*after.own_size, *after.size))

@@ -6,11 +6,12 @@ from itertools import pairwise
 import cv2
 import numpy as np
 
-from trace_ui.diff.pixels.arrays import Box, Mask, Picture, clusters, differing_box, distance, grow
+from trace_ui.diff.pixels.arrays import Box, Mask, Picture, clusters, differing_box, distance, grey, grow
 from trace_ui.diff.pixels.pair import differing, soften
 from trace_ui.diff.time.timeline import Timeline
 
 _SAME_LEVELS = 4
+SHARPENING_LEVELS = 12
 _LETTERBOX_GREY = 128
 _BRIEF_BLANK_MS = 300
 _MAX_LEAD_IN_MS = 1500
@@ -21,6 +22,15 @@ _MAX_BLINK_MS = 700
 _MIN_WINDOWS = 5
 _ENDLESS_SHARE = 0.8
 _MAX_ENDLESS_AREA = 0.03
+
+
+def same_shot(one: Picture, other: Picture) -> bool:
+    """Whether two thumbnails differ only as a codec refines a picture. It is least sure of the colour of one tile."""
+    levels = cv2.norm(one, other, cv2.NORM_INF)
+    if not _SAME_LEVELS < levels <= SHARPENING_LEVELS:
+        return levels <= _SAME_LEVELS
+    views = (grey(one), grey(other)), (cv2.blur(one, (3, 3)), cv2.blur(other, (3, 3)))
+    return all(cv2.norm(first, second, cv2.NORM_INF) <= _SAME_LEVELS for first, second in views)
 
 
 def after_loading(before: Timeline, after: Timeline) -> tuple[Timeline, Timeline]:
@@ -91,7 +101,7 @@ def without(timeline: Timeline, tiles: Mask) -> Timeline:
     thumbs[:, tiles] = 128
     kept = [0]
     for shot in range(1, len(timeline)):
-        if cv2.norm(thumbs[shot], thumbs[kept[-1]], cv2.NORM_INF) > _SAME_LEVELS:
+        if not same_shot(thumbs[shot], thumbs[kept[-1]]):
             kept.append(shot)
     bounds = np.array([*kept, len(timeline)])
     return Timeline(timeline.firsts[bounds], timeline.starts_ms[bounds], thumbs[bounds[1:] - 1], timeline.hold_ms)

@@ -12,13 +12,12 @@ from av import VideoFrame
 from av.video.reformatter import VideoReformatter
 
 from trace_ui.diff.media.read_video import video_frames
+from trace_ui.diff.media.recorder_noise import same_shot
 from trace_ui.diff.pixels.arrays import Box, Picture, blanked
 from trace_ui.diff.time.timeline import Timeline, thumbnail, tile_px
 from trace_ui.errors import TraceError
 
 HOLD_MS = 190
-# A tile that changes by less is the codec refining the same picture.
-_NEW_SHOT_LEVELS = 4
 _KEPT_BYTES = 256 * 2**20
 _MOVING_SHARE = 0.25
 
@@ -43,7 +42,7 @@ class Video:
             if stop.is_set():
                 return
             thumb = self._thumbnail(frame)
-            if last is None or cv2.norm(thumb, first_thumb, cv2.NORM_INF) > _NEW_SHOT_LEVELS:
+            if last is None or not same_shot(thumb, first_thumb):
                 self._keep(number - 1, last, time_ms)
                 self._firsts.append(number)
                 self._thumbs.append(thumb)

@@ -21,14 +21,13 @@ from trace_ui.diff.pixels.arrays import (
     shrink,
     union,
 )
-from trace_ui.diff.pixels.moves import Move, Shift, find_moves, mismatch, outline_move
+from trace_ui.diff.pixels.moves import TEXT_LINE_PX, Move, Shift, find_moves, mismatch, outline_move
 from trace_ui.diff.pixels.pair import ROUNDING_LEVELS, Difference, Pair, differing, soften
 from trace_ui.diff.pixels.patch_labels import GAP_PX, label_patches, placed, refit
 from trace_ui.diff.pixels.resizes import find_resizes
 
 # Room around the differing pixels, for the rest of a box of which only one edge changed.
 _MARGIN_PX = 48
-_TEXT_LINE_PX = 26
 _CUT_LEVELS = 16
 _RIM_PX = 6
 _SHADOW_PX = 16
@@ -255,7 +254,7 @@ def _inside(pair: Pair, move: Move, floats: bool) -> list[Difference]:
     old, new = old | free[source.at], new | free[box.at]
     mask |= wrong & old & new & grow(mask, 2)
     core, rim_px = np.zeros_like(mask), _SHADOW_PX if floats else _RIM_PX
-    core[Box.of(mask).grown(-rim_px if min(box.width, box.height) > _TEXT_LINE_PX else 0).at] = True
+    core[Box.of(mask).grown(-rim_px if min(box.width, box.height) > TEXT_LINE_PX else 0).at] = True
     still = pair.edges_after & shrink(~pair.differs, 1)
     stayed = (still[box.at] | still[source.at]) & wrong
     stark = distance(before, after) > contrast(after) // 3
@@ -275,7 +274,7 @@ def _tidied(found: list[Difference]) -> list[Difference]:
     scraps = [
         each
         for each in found
-        if each.label == "moved" and each.box.height <= _TEXT_LINE_PX * (2 if each.dx and each.dy else 1)
+        if each.label == "moved" and each.box.height <= TEXT_LINE_PX * (2 if each.dx and each.dy else 1)
     ]
     edits = [each for each in found if each.label in ("changed", "added", "removed")]
     kept = [each for each in found if each not in scraps and each not in edits]

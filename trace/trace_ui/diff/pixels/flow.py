@@ -5,13 +5,16 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from trace_ui.diff.pixels.arrays import Mask, Picture, Plane, grey
+from trace_ui.diff.pixels.arrays import Mask, Picture, Plane, clusters, contrast, count, grey, grow
 
 MIN_SIDE_PX = 96
 _STIFFNESS_PX = 24
 # Shrinking factor, window in shrunk pixels, and steps. Wide windows keep the field from closing up over a removed line.
 _COARSE_STAGES = ((8, 4.0, 8), (4, 6.0, 10))
 _FINE_STAGES = ((4, 6.0, 5), (2, 9.0, 8), (1, 14.0, 2))
+_HAIRLINE_LEVELS = 12
+_HAIRLINE_PX = 9
+_MIN_KEPT_SHARE = 0.25
 
 
 class WarpedPair(NamedTuple):
@@ -30,8 +33,36 @@ def warp_together(before: Picture, after: Picture) -> WarpedPair:
     small, other_small = _shrunk(one, _COARSE_STAGES[-1][0]), _shrunk(other, _COARSE_STAGES[-1][0])
     first, second = (_blur(np.abs(_sample(small, b) - _sample(other_small, f)), 8) for b, f in map(_maps, guesses))
     flow = _refined(one, other, np.where((first <= second)[..., None], *guesses), _FINE_STAGES)
+    return _met(before, after, flow)
+
+
+def _met(before: Picture, after: Picture, flow: Plane) -> WarpedPair:
     back, forth = _maps(flow)
-    return WarpedPair(_sample(before, back), _sample(after, forth), flow, _inside(back, 2) & _inside(forth, 2))
+    old, new = _sample(before, back), _sample(after, forth)
+    skipped = _skipped(before, back, new, flow) | _skipped(after, forth, old, -flow)
+    return WarpedPair(old, new, flow, _inside(back, 2) & _inside(forth, 2) & ~skipped)
+
+
+def _skipped(picture: Picture, places: Plane, other: Picture, flow: Plane) -> Mask:
+    """The gaps that the other picture has in this one's hairlines, where the warp squeezes them.
+
+    Scaling down by nearest neighbour leaves out rows and columns. A line that is gone altogether has no gap.
+    """
+    plane, plain = grey(picture), contrast(other, 2) <= _HAIRLINE_LEVELS
+    gaps = np.zeros(plane.shape, np.bool_)
+    for axis, across, along in ((0, (2, 1), (1, _HAIRLINE_PX)), (1, (1, 2), (_HAIRLINE_PX, 1))):
+        thin = cv2.max(*(_ridges(each, np.ones(across, np.uint8)) for each in (plane, ~plane)))
+        straight = cv2.morphologyEx(thin, cv2.MORPH_OPEN, np.ones(along, np.uint8))
+        squeezed = np.gradient(flow[..., 1 - axis], axis=axis) < 0
+        for box, line in clusters(_sample(straight, places) > _HAIRLINE_LEVELS, 2):
+            if count(line & ~plain[box.at]) >= _MIN_KEPT_SHARE * count(line):
+                gaps[box.at] |= line & plain[box.at] & squeezed[box.at]
+    return grow(gaps, 4)
+
+
+def _ridges(plane: Plane, pair: Plane) -> Plane:
+    """By how much each pixel is lighter than both of its neighbours in one direction."""
+    return cv2.subtract(plane, cv2.dilate(cv2.erode(plane, pair, anchor=(0, 0)), pair))
 
 
 def _refined(one: Plane, other: Plane, flow: Plane, stages: tuple[tuple[int, float, int], ...]) -> Plane:

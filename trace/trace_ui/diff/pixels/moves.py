@@ -26,6 +26,7 @@ from trace_ui.diff.pixels.pair import ROUNDING_LEVELS, Pair, differing
 
 Shift = tuple[int, int]
 
+TEXT_LINE_PX = 26
 _MAX_ROUNDS = 24
 _MAX_LOCAL_SEARCHES = 12
 _PEAKS = 8
@@ -36,6 +37,7 @@ _GAP_PX = 20
 _WAKE_PX = 96
 _OUTLINE_MISFIT = 0.6
 _OUTLINE_LEFT = 0.3
+_LINE_MISFIT = 0.5
 
 
 class Move(NamedTuple):
@@ -188,6 +190,9 @@ def _apply(pair: Pair, dx: int, dy: int) -> list[Move]:
     vacated = shifted(pair.open_before, dx, dy)
     # Whatever already arrived by another shift is not this one's.
     detail &= pair.open_after | ~pair.differs
+    if pair.noise:
+        # Softened text fits any shift here and there, which would tie the lines that stayed to the one that moved.
+        detail &= grow(pair.differs, 2) | ~grow(pair.edges_after & ~pair.differs & ~grow(fits, 1), 3)
     ink, left_near = pair.ink_after, grow(vacated, 2)
     boxes = []
     for box, own in clusters(detail, _GAP_PX):
@@ -205,6 +210,8 @@ def _apply(pair: Pair, dx: int, dy: int) -> list[Move]:
         if not _mostly_fits(box, ink, fits, amount):
             continue
         box = _trimmed(box, own, evidence)
+        if pair.noise and box.height <= TEXT_LINE_PX and _is_other_word(pair, Move(box, dx, dy)):
+            continue
         # Staying put must fit clearly worse, or a changed corner would pass for a box that slid along its own side.
         edges = pair.edges_after[box.at]
         stays = shrink(~differing(pair.before[box.at], pair.after[box.at], pair.noise, ROUNDING_LEVELS), 1)
@@ -219,6 +226,13 @@ def _apply(pair: Pair, dx: int, dy: int) -> list[Move]:
         pair.open_before[box.shifted(-dx, -dy).at] &= ~fits[box.at]
         _close_unseen(pair, move)
     return moves
+
+
+def _is_other_word(pair: Pair, move: Move) -> bool:
+    """Small words look much alike once softened. Undoing a true move removes most of the difference."""
+    after = pair.after[move.box.at]
+    undone, left = (cv2.norm(pair.before[box.at], after, cv2.NORM_L2) for box in (move.source, move.box))
+    return undone > _LINE_MISFIT * left
 
 
 def _close_unseen(pair: Pair, move: Move) -> None:

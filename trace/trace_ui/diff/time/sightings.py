@@ -62,6 +62,8 @@ class Judge:
     """The least that counts as straying."""
     pins: Sequence[tuple[int, int]] = ()
     """Pairs of the path that are known to be at rest together."""
+    in_order: bool = True
+    """A recorder in real time may swap the frames of a motion."""
 
     def __post_init__(self) -> None:
         before, after, path = self.before, self.after, self.path
@@ -186,6 +188,9 @@ class Judge:
                 plain = not (worst.tiles & self._shared_way(passage)).any()
             # The two frames are not of one instant, so what is left beside the main difference means nothing.
             main = max(differences, key=lambda each: each.box.area, default=None)
+            # Stripes that scroll by make a place darker and lighter in turn.
+            if main and worst.dips and main.label == "moved":
+                continue
             if main and ((plain and news) or (main.gain and min(main.box.width, main.box.height) >= 3 * self.tile)):
                 found.append(Sighting(main, start, end, old, new, instant=len(run) > 1))
         return found
@@ -217,7 +222,7 @@ class Judge:
             mine = self._partners[side][shot]
             if own.holds[shot] and other.holds[mine.start : mine.stop].any():
                 continue
-            around = surroundings(own, other, shot, self._partners[side], self._partners[1 - side])
+            around = surroundings(own, other, shot, self._partners[side], self._partners[1 - side], self.in_order)
             found.append(stray(own.thumbs[shot], around, self.level) or dip(own, shot, around, self.level))
         return max(filter(None, found), key=lambda each: each.mass, default=None)
 

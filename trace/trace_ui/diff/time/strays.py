@@ -41,16 +41,23 @@ class Stray(NamedTuple):
     """The part of that where the other side has no motion."""
     from_rest: bool
     """It has one picture to answer to, as the other side is at rest."""
+    dips: bool = False
+    """It is suspect only as a tint."""
 
 
-def surroundings(own: Timeline, other: Timeline, shot: int, pairs: list[range], back: list[range]) -> Picture:
+def surroundings(
+    own: Timeline, other: Timeline, shot: int, pairs: list[range], back: list[range], in_order: bool
+) -> Picture:
     """The other side's thumbnails that this shot may lie between.
 
     Once this side has reached a picture, the one before it is no excuse any more: going back to it is a flicker.
+    Unless frames are known to be `in_order`, that goes only for a picture at rest.
     """
     first, last = pairs[shot][0], pairs[shot][-1]
 
     def shows(shots: range, picture: int) -> bool:
+        if not (in_order or other.holds[picture]):
+            return False
         near = shots[-8:] if shots.stop <= shot else shots[:8]
         return any(cv2.norm(own.thumbs[each], other.thumbs[picture], cv2.NORM_INF) <= _STILL_LEVELS for each in near)
 
@@ -110,7 +117,7 @@ def dip(own: Timeline, shot: int, around: Picture, level: float) -> Stray | None
         # Something that only passes leaves the picture as bright as it was.
         turned = min(sign * (int(now.sum()) - int(each.sum())) for each in (earlier, later))
         if count(tiles) >= _MIN_DIP_TILES and turned > mass / 3:
-            return Stray(tiles, mass, 0, from_rest=False)
+            return Stray(tiles, mass, 0, from_rest=False, dips=True)
     return None
 
 
