@@ -12,7 +12,7 @@ from trace_ui.explore.failures import Verdicts
 from trace_ui.explore.naming import slug
 from trace_ui.explore.policies.inputs import Chooser
 from trace_ui.explore.policies.length import Length
-from trace_ui.explore.policies.pauses import aimed_pause, uniform_pause
+from trace_ui.explore.policies.pauses import pause_frames
 from trace_ui.explore.policies.spots import Spot, spots_of
 from trace_ui.explore.reducing.simpler import wait_of
 from trace_ui.explore.session import Playing, Session
@@ -89,7 +89,6 @@ class Explorer:
         chooser = Chooser(plan.scenario, random, plan.hints, plan.words, partial(self._name, session))
         lacking = {kind for kind, ability in OF_KIND.items() if ability in session.lacks}
         choose = chooser.aimed if plan.aimed else chooser.uniform
-        pause = aimed_pause(random.choice((0.05, 0.15, 0.4))) if plan.aimed else uniform_pause
         # A session that leaves the page says little about it, but a link or a form may be what closes a popup.
         stays = plan.number == 1 or Random(f"stays {plan.seed}").random() < 0.6
         home, unclosable = session.ask("surroundings") or {}, {recording.samples[0].page.route}
@@ -131,9 +130,9 @@ class Explorer:
                 # The guard would stop the key too, but that ends the session.
                 if not (isinstance(action, Press) and session.ask("refusesKey", _KEYS.get(action.key, action.key))):
                     yield from self._do(session, action)
-            for frames in pause(random, recording) if length.goes_on and chosen and recording.actions else ():
-                if frames:
-                    yield from self._do(session, wait_of(frames))
+            pauses = length.goes_on and chosen and recording.actions
+            if pauses and (frames := pause_frames(random, recording, aimed=plan.aimed)):
+                yield from self._do(session, wait_of(frames))
             if any(action.kind in usable for action in chosen):
                 length.note_load(session.requests - requests)
 
