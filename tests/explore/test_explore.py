@@ -17,6 +17,8 @@ def control(name, *, named=False, rect=BOX, **fields):
 class Page:
     """Every input starts an animation and a timer."""
 
+    lacks, requests, cost_s = (), 0, 0.0
+
     def __init__(self, given, controls):
         self.recording = Recording(scenario=given, capture=None, samples=[Sample(960, 600, {})], actions=[])
         self.controls = controls
