@@ -21,6 +21,7 @@ class FirefoxWindow:
         """What BiDi calls it. Only Firefox's main process knows that."""
         self.top: str | None = None
         self._driver = driver
+        self._in_view_transition = False
         self._chooser: Chooser | None = None
         driver.hear("trace:chooserOpened", self._chooser_opened)
 
@@ -65,12 +66,14 @@ class FirefoxWindow:
         return self._chooser_for(found) if found else None
 
     def run_frame(self, *, display: bool, picture: bool) -> Drawn:
-        self._call("runFrame")
+        self._in_view_transition = self._call("runFrame").get("inViewTransition", False)
         return Drawn(damaged=True, png=self.screenshot() if picture else None)
 
     def screenshot(self) -> bytes:
         top = self.top
-        call = self._driver.connection.send("trace:picture", {"window": self.number})
+        call = self._driver.connection.send(
+            "trace:picture", {"window": self.number, "composited": self._in_view_transition}
+        )
         return b64decode(self._driver.result(call, lambda: self.top != top).get("png", ""))
 
     def close(self) -> None:

@@ -90,5 +90,9 @@ export const documentCommands = {
     return window ? { realm: realmOf(window) } : {};
   },
 
-  runFrame,
+  runFrame(realm) {
+    runFrame(realm);
+    const documents = realm.window.browsingContext?.getAllBrowsingContextsInSubtree().map(({ window }) => window?.document);
+    return { inViewTransition: Boolean(documents?.some((one) => one?.activeViewTransition)) };
+  },
 };

@@ -56,6 +56,7 @@ export function start(window) {
     "nsIReplacedHttpResponse nsITraceableChannel nsIWorkerDebuggerManager nsITextInputProcessor": Ci,
     "prefersColorSchemeOverride setScreenAreaOverride": BrowsingContext.prototype,
     "activateBrowserForPrintPreview getPanel": window.gBrowser,
+    drawSnapshot: WindowGlobalParent.prototype,
     drawWindow: window.CanvasRenderingContext2D.prototype,
     setResponseOverride: Services.io
       .newChannel("http://localhost/", null, null, null, Services.scriptSecurityManager.getSystemPrincipal(), null, 8, 1)

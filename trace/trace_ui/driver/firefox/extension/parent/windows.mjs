@@ -1,5 +1,5 @@
 // The page's windows, each a tab that is shown at the corner of the one real window and is never switched to.
-// BiDi's setViewport waits for frames, which a frozen page does not run. Its screenshot is not the compositor's, and
+// BiDi's setViewport waits for frames, which a frozen page does not run. Its screenshot shows no view transition, and
 // takes several times as long. Its navigation events come after the answers to calls that began later.
 
 import { NavigableManager } from "chrome://remote/content/shared/NavigableManager.sys.mjs";
@@ -95,16 +95,22 @@ export const windowCommands = {
     resize(browserOf(window), width, height);
   },
 
-  /** As the compositor has it, with its scroll bars, backdrop filters and view transitions. */
-  picture({ window }) {
+  /** Only the compositor draws a view transition. Its pixels vary by a shade with what it drew before, so it draws nothing else. */
+  async picture({ window, composited }) {
     const browser = browserOf(window);
-    for (const { browser: one } of windows.values()) panelOf(one).style.zIndex = one === browser ? 2000 : 1000;
     const [{ width, height }, scale] = [browser.getBoundingClientRect(), chrome.devicePixelRatio];
     const canvas = chrome.document.createElementNS("http://www.w3.org/1999/xhtml", "canvas");
     Object.assign(canvas, { width: Math.round(width * scale), height: Math.round(height * scale) });
     const pen = canvas.getContext("2d", { alpha: false, willReadFrequently: true });
-    pen.scale(scale, scale);
-    pen.drawWindow(chrome, 0, 0, width, height, "white", pen.DRAWWINDOW_DRAW_VIEW | pen.DRAWWINDOW_DRAW_CARET | pen.DRAWWINDOW_USE_WIDGET_LAYERS);
+    if (composited) {
+      for (const { browser: one } of windows.values()) panelOf(one).style.zIndex = one === browser ? 2000 : 1000;
+      pen.scale(scale, scale);
+      pen.drawWindow(chrome, 0, 0, width, height, "white", pen.DRAWWINDOW_DRAW_VIEW | pen.DRAWWINDOW_DRAW_CARET | pen.DRAWWINDOW_USE_WIDGET_LAYERS);
+    } else {
+      const bitmap = await browser.browsingContext.currentWindowGlobal.drawSnapshot(null, scale, "white");
+      pen.drawImage(bitmap, 0, 0);
+      bitmap.close();
+    }
     return { png: canvas.toDataURL("image/png", PNG_OPTIONS).split(",")[1] };
   },
 };
