@@ -30,6 +30,8 @@ _EXACT = """
     --disable-site-isolation-trials
     --blink-settings=primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4
 """
+# Most pages are gone again before optimised code has paid for its making. A hot loop still gets there at once.
+_LATE_OPTIMISING = "--invocation-count-for-maglev=5000 --invocation-count-for-turbofan=30000"
 _FEATURES_OFF = (
     # Every iframe lives in the page's process, where one real frame paints them all.
     "IsolateOrigins site-per-process IsolateSandboxedIframes OriginKeyedProcessesByDefault "
@@ -116,7 +118,7 @@ class Browser(BrowserProcess):
             flags += ["--enable-begin-frame-control", "--run-all-compositor-stages-before-draw"]
             flags += ["--in-process-gpu", "--enable-features=NetworkServiceInProcess2"]
             # So a context's next window opens in the process that it has, which keeps what it has compiled.
-            flags += ["--renderer-process-limit=1", "--js-flags=--no-flush-bytecode"]
+            flags += ["--renderer-process-limit=1", f"--js-flags=--no-flush-bytecode {_LATE_OPTIMISING}"]
         elif self.headed:
             flags.remove("--headless")
         else:
