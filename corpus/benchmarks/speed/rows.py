@@ -151,9 +151,9 @@ _fuzz_table = partial(_fuzz_page, inputs.table)
 
 GOALS = (
     _app_row("django-admin", 5, gain=3),
-    _app_row("streamlit", 5, gain=3),
-    _app_row("vite-mantine-msw", 6, gain=3),
-    _app_row("jupyterlab", 2, gain=10),
+    _app_row("streamlit", 6, gain=3),
+    _app_row("vite-mantine-msw", 5, gain=3),
+    _app_row("jupyterlab", 4, gain=10),
     Row("fuzz-small", "`fuzz` on a small page, {} sessions, two jobs", "ms an input", _fuzz_small, 30, 300, gain=2),
     Row(
         "fuzz-large",
