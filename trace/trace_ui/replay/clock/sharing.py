@@ -1,5 +1,7 @@
 """Service workers, shared workers, broadcasts and locks: what lets one realm reach another through the browser."""
 
+from collections.abc import Iterable
+
 from trace_ui.driver.events import Emitted
 from trace_ui.driver.protocol import Driver
 from trace_ui.replay.clock.realms import Realms
@@ -29,19 +31,20 @@ class Sharing:
             for realm in self._realms.all:
                 self._realms.ask(realm, "keepUp", now_ms)
 
-    def catch_up(self) -> bool:
+    def catch_up(self, tries: Iterable[int]) -> bool:
         """Wait until all realms have heard what the others did. True if there was anything."""
         if not self.in_use:
             return False
         realms, happened = self._realms, False
-        while True:
+        for _ in tries:
             news = self._driver.await_fetch_events() | self._news | (self._changes != realms.changes)
             if not news:
-                return happened
+                break
             self._news, self._changes, happened = False, realms.changes, True
             for realm in sorted(realms.all, key=lambda realm: realm.id not in self._service_workers):
                 realms.mail += realms.ask(realm, "catchUp", bool(self._service_workers)) or 0
             self._activate()
+        return happened
 
     def _activate(self) -> None:
         """Wait for each installed worker to take over, unless its predecessor is still needed."""

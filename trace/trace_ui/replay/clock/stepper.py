@@ -211,7 +211,7 @@ class Stepper:
         return not mail and not any(status.interrupted for status in self.statuses)
 
     def _admit(self, cause: int) -> bool:
-        return self._sharing.catch_up() | self._network.admit(
+        return self._sharing.catch_up(self._tries()) | self._network.admit(
             self.now_ms,
             cause,
             frame_end_ms,
