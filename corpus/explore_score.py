@@ -50,7 +50,7 @@ class Trial(NamedTuple):
 
 
 def trials(part: str) -> Iterator[Trial]:
-    """Each build once, as its first case has it."""
+    """Each build once, as its first case has it. One with a bug is not correct, whatever another case asks of it."""
     folder = CORPUS / part
     buggy: dict[str, Case] = {}
     correct: dict[str, str] = {}
@@ -62,7 +62,7 @@ def trials(part: str) -> Iterator[Trial]:
         if case.baseline and not case.shared:
             correct.setdefault(case.baseline, f"{case.name} (baseline)")
     yield from (Trial(part, case.name, find_build(folder, named), case) for named, case in buggy.items())
-    yield from (Trial(part, name, find_build(folder, named)) for named, name in correct.items())
+    yield from (Trial(part, name, find_build(folder, named)) for named, name in correct.items() if named not in buggy)
 
 
 class UntilFound(Progress):

@@ -175,3 +175,18 @@ def test_what_counts_as_a_snap(judged, first, second, options, offsets):
     outcome = judged(page(script), snap, 200, click(), 130, click("other"), 400)
     assert outcome.status != "not-exercised"
     assert [violation.offset_px for violation in outcome.violations] == offsets
+
+
+@pytest.mark.parametrize(
+    ("answer", "status"),
+    [("panel.hidden = text === 'a'", "held"), ("panel.hidden = true; setTimeout(show, 90, true)", "broken")],
+)
+def test_a_list_may_go_with_one_answer_and_come_back_with_the_next(judged, answer, status):
+    script = f"field.oninput = () => {{ show(true); const text = field.value; setTimeout(() => {{ {answer} }}, 400) }}"
+    keys = [{"kind": "type", "target": "field", "text": text} for text in "ab"]
+    html = page(
+        script.replace("show(true);", "if (field.value === 'a') show(true);"),
+        html="<input id=field data-trace-id=field>",
+    )
+    steps = keys[0], 100 if status == "held" else 250, keys[1], 900
+    assert judged(html, {"kind": "no-flicker", "target": "panel"}, *steps).status == status

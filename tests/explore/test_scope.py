@@ -68,6 +68,14 @@ def test_a_menu_need_not_hear_escape_once_the_user_has_taken_the_focus_away(tmp_
     assert result.passed, result
 
 
+def test_a_popup_that_hands_over_to_another_does_not_flicker(tmp_path):
+    step = "const { owner } = menu; close(); setTimeout(() => menu || toggle(owner), 60)"
+    onward = f'menu.innerHTML = `<button style="width: 90px">Next</button>`; menu.onclick = () => {{ {step} }};'
+    page = MENUS.replace("EXTRA", "").replace('menu.append("Items");', onward)
+    result = fuzz(tmp_path, page, SCENARIO | {"requirements": [{"kind": "no-flicker", "target": "menu"}]})
+    assert result.passed, result
+
+
 def test_a_tooltip_is_not_blamed_for_its_neighbour(tmp_path):
     page = """<!doctype html><button id="a">Bold</button><button style="margin-left: 300px">Italic</button>
       <div id="tip" hidden style="position: absolute; top: 34px; pointer-events: none">Tip</div>

@@ -4,7 +4,7 @@ from itertools import pairwise
 
 from trace_ui.checks.findings import at, lasting, longer_than, outcome, violation
 from trace_ui.checks.outcome import Outcome, Violation
-from trace_ui.recording.model import ActionRecord, Match, Recording
+from trace_ui.recording.model import ActionRecord, Match, Recording, frames_in
 from trace_ui.recording.motion import REACTION_FRAMES, RUN_THROUGH_MS, inputs_between, resting, stretches
 from trace_ui.recording.rest import LOAD, last_input
 from trace_ui.recording.states import View, views
@@ -40,6 +40,7 @@ def check(spec: NoFlicker, recording: Recording) -> Outcome:
         if not (longer_than(stop - start, spec.max_ms) or stop in asked_for)
         and not (start in asked_for and stop not in returns and _is_feedback(recording, range(start, stop)))
         and not _echoes_typing(recording, range(start, stop))
+        and not _awaits_next_answer(recording, seen, range(start, stop))
         and not _changes_page(recording, seen, range(start, stop))
     }
     violations: list[Violation] = []
@@ -119,6 +120,24 @@ def _is_feedback(recording: Recording, frames: range) -> bool:
     """Whether it answers an input at once, as a spinner does. Nobody designs that to last only a frame or two."""
     loading = any(wait.kind == "request" for wait in recording.samples[frames.start].pending)
     return _follows_input(recording, frames.start) and (loading or len(frames) > GLITCH_FRAMES)
+
+
+def _awaits_next_answer(recording: Recording, seen: list[View], frames: range) -> bool:
+    """Whether it left with the answer to one key, and is brought back by that to a later key, already on its way."""
+    pending = recording.samples[max(frames.start - REACTION_FRAMES, 0)].pending
+    typed = (one for one in pending if one.action > 0 and recording.actions[one.action].keystrokes)
+    dues = (
+        frames_in(one.due_ms) for one in typed if any(other.keystrokes for other in recording.actions[: one.action])
+    )
+    left = frames.start
+    while left > 1 and _opacity(seen[left - 2]) > _opacity(seen[left - 1]) > 0:
+        left -= 1
+    soonest = max(left + 1, frames.stop - REACTION_FRAMES)
+    return not seen[frames.start].visible and any(soonest <= due <= frames.stop for due in dues)
+
+
+def _opacity(view: View) -> float:
+    return max((match.opacity for match in view.visible.values()), default=0)
 
 
 def _changes_page(recording: Recording, seen: list[View], frames: range) -> bool:

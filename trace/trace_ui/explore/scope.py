@@ -108,6 +108,7 @@ class Scope:
                 yield from foreign
                 # The focus may be in any of a stack.
                 yield from () if isinstance(requirement, FocusTrapped) else self._stacks(popup)
+                yield from self._successors(popup)
 
     def _stacks(self, popup: str) -> Iterator[range]:
         """From when something in the popup opened another by the same name, as a submenu or a second dialog is."""
@@ -120,6 +121,22 @@ class Scope:
             by_trigger = action.target in self._triggers or (not action.target and _has_focus(before, self._triggers))
             if not by_trigger and recording.actions[index].element not in _ids(before, self._triggers):
                 yield range(frames.start, self._back_frame(frames.start, popup))
+
+    def _successors(self, popup: str) -> Iterator[range]:
+        """From a press in the popup that puts another by the same name in its place, as a wizard's Next does."""
+        recording, known = self._recording, set[int]()
+        for frames, sample in runs(recording):
+            now, index = set(_visible(sample, popup)), last_input(recording, frames.start)
+            if known and now and now.isdisjoint(known) and index != LOAD:
+                action, record = recording.scenario.actions[index], recording.actions[index]
+                before = recording.samples[record.frame]
+                pressed = record.point and any(
+                    contains(one.rect, record.point) for one in _visible(before, popup).values()
+                )
+                keyed = action.kind == "press" and action.key in ("Enter", "Space") and _has_focus(before, {popup})
+                if action.effect == "commands" and action.target not in self._triggers and (pressed or keyed):
+                    yield range(record.frame + 1, self._back_frame(frames.start, popup))
+            known = now or known
 
     def _leaving_frame(self, requirement: Requirement) -> float:
         """A route that keeps the targets, as a tab's or a dialog's own address does, is still their page."""
