@@ -88,6 +88,15 @@ def test_popups_that_lose_track_of_a_click_outside_or_of_the_focus(tmp_path, run
     ]
 
 
+def test_a_bug_inside_a_popup(tmp_path, runner):
+    (tmp_path / "index.html").write_text("""<!doctype html><button onclick="box.showModal()">Edit</button>
+      <dialog id="box"><button aria-haspopup="menu" onclick="list.hidden = !list.hidden">Size</button>
+      <div id="list" role="menu" hidden style="position: fixed; width: 120vw; background: #ddd">Large</div></dialog>""")
+    result = trace_ui.explore(candidate=tmp_path, sessions=14, frames=False, runner=runner, viewport="480x400")
+    found = [(one.kind, one.steps) for one in result.failures]
+    assert ("geometry-fits", ('start in "Edit"', 'click "Size"')) in found
+
+
 def test_a_confirmation_that_outlasts_the_time_is_listed_and_holds_nothing_up(app, runner):
     class Clock(Deadline):
         left_s = 1000.0

@@ -237,7 +237,7 @@ class Exploration:
         except ReplayError as error:
             verdicts = Verdicts(error=str(error))
         # Without the rules that refuse its writes, what only follows from a refusal is not confirmed.
-        own = hunt.planner.scenario.model_copy(update={"actions": hunt.scenario.actions})
+        own = hunt.unruled.model_copy(update={"actions": hunt.scenario.actions})
         self._weigh(hunt, _scripted(own, 0), Explored(path=Path(own.actions), verdicts=verdicts))
 
     def _judged(self, hunt: Hunt, plan: Plan, future: Future[Explored] | Future[Verdicts]) -> None:

@@ -48,9 +48,13 @@ class Hunt:
         return deque(map(self._placed, sessions(self.subject.component, self.subject.page)))
 
     @cached_property
+    def unruled(self) -> Scenario:
+        """The draft with no rule in place of the blocking, so that what follows a blocked request is known for that."""
+        return self._placed(draft(self.subject.component, self.subject.page, (), self.subject.suspect).scenario)
+
+    @cached_property
     def planner(self) -> Planner:
-        # With no rule in place of the blocking, what follows a blocked request is known for that.
-        base = self._placed(draft(self.subject.component, self.subject.page, (), self.subject.suspect).scenario)
+        base = self.unruled
         if self.subject.page.blank.setup:
             kept = tuple(one for one in base.requirements if one.kind in _OWED_WHATEVER_CLOSES)
             base = base.model_copy(update={"requirements": kept})
