@@ -20,7 +20,7 @@ PRINTING = """<!doctype html>
 <button onclick="if (window.other?.closed) throw Error('again'); window.other = window.open()">Print</button>"""
 
 
-def errors_in_sessions(browser, folder, page, kinds, sessions):
+def errors_in_sessions(browser, folder, page, kinds, sessions, enough=None):
     scenario = Scenario.model_validate({"actions": [], "requirements": ERRORS, "fuzz": {"kinds": kinds}})
     errors = set()
     with serve(write_site(folder, page) / "site") as url:
@@ -31,12 +31,15 @@ def errors_in_sessions(browser, folder, page, kinds, sessions):
                 recording = session.finish()
             assert {action.outcome for action in recording.actions} == {"done"} and not session.guard_was_hit
             errors |= {error.message.removeprefix("Error: ") for error in recording.errors}
+            if errors == enough:
+                break
     return errors
 
 
 def test_each_kind_is_generated_where_it_can_be_done_and_a_harmful_select_is_spared(browser, tmp_path):
-    errors = errors_in_sessions(browser, tmp_path, BUGS, ["click", "select", "back", "forward", "reload"], 6)
-    assert errors == {"menu", "large", "back", "forward", "reloaded"}
+    kinds, errors = ["click", "select", "back", "forward", "reload"], {"menu", "large", "back", "forward", "reloaded"}
+    # A reload comes once in some hundred inputs.
+    assert errors_in_sessions(browser, tmp_path, BUGS, kinds, 60, enough=errors) == errors
 
 
 def test_a_session_leaves_a_blank_window(browser, tmp_path):
