@@ -10,6 +10,7 @@ import pytest
 from trace_ui.builds.resolve import resolve_build
 from trace_ui.commands.init_files import blank_scenario
 from trace_ui.errors import TraceError
+from trace_ui.explore.crawling.hunt import Hunt
 from trace_ui.explore.crawling.links import path_in_build, template_of
 from trace_ui.explore.crawling.site import HARMFUL, ONLY_OFFLINE, SIGN_IN, Site
 from trace_ui.explore.inference.components import Page
@@ -195,6 +196,12 @@ def test_it_goes_into_popups_and_tabs_and_tries_a_phone(crawl):
         "Advanced": ("section", 'in "Two"'),
         "Links": ("popover", "at a phone's width"),
     }
+    hunt = Hunt(found["Recent"], 1, [])
+    anchored = [
+        one for one in (hunt.scenario, *hunt.scripts) if "geometry-anchored" in {r.kind for r in one.requirements}
+    ]
+    assert hunt.scenario in anchored
+    assert "resize" not in {action.kind for one in anchored for action in one.actions}
 
 
 def test_targets_leave_out_generated_classes_paths_and_values(crawl):

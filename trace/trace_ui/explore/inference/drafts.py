@@ -109,6 +109,8 @@ def _popup(script: PopupScript) -> str:
         script.notes.append("Neither Escape, its trigger nor a close button closed it, so it is only opened.")
     script.open(1000)
     script.do("checkpoint", name="Open")
+    if script.is_submenu:
+        return "Bring up the menu."
     script.shrink()
     return f"Bring up the {popup.kind}, and resize the window under it."
 
@@ -133,7 +135,8 @@ def _opening_and_closing(script: PopupScript) -> str:
             # After a key that let the focus out, the next may bring it back.
             script.do("press", 700, key=key)
     script.close()
-    script.shrink()
+    if not script.is_submenu:
+        script.shrink()
     for way in list(script.closers)[1:] or script.closers:
         script.open()
         script.close(way=way)

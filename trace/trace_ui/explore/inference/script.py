@@ -114,7 +114,14 @@ class PopupScript(Script):
         ways = [*popup.closers, *owed] if is_menu_button and popup.closers else popup.closers
         self.closers = {closer: self._closing_action(closer) for closer in ways}
         self.follows_another = bool(page.blank.setup)
+        self.is_submenu = self.follows_another and popup.kind == "menu"
         self.rest_ms = rest_ms(popup.opening, popup.closing)
+
+    def do(self, kind: str, then_ms: float = 0, **fields: Any) -> None:
+        super().do(kind, then_ms, **fields)
+        if kind == "resize" and self.is_submenu:
+            # The menu around it may now hang out of the window, and a submenu then stays beside that, not its item.
+            self.waive("geometry-anchored")
 
     def open(self, then_ms: float | None = None, *, may_miss: bool = False) -> None:
         self.do(**self.use | (_MAY_MISS if may_miss else {}), then_ms=then_ms or self.rest_ms)
