@@ -248,14 +248,14 @@ def test_a_video_s_card_shows_who_moves_first_whenever_the_recording_began(tmp_p
     compare(Compare(before, after, tmp_path / "compared"))
 
     def slid_in(card, side):
-        return [round(float((moment[side][..., 2] < 100).mean()), 1) for moment in card.moments]
+        return [float((moment[side][..., 2] < 100).mean()) for moment in card.moments]
 
     (_, enters), (_, leaves) = carded(tmp_path / "compared")
     (old_in, new_in), (old_out, new_out) = ([slid_in(card, side) for side in (1, 2)] for card in (enters, leaves))
     rest = old_in[-1]
-    assert (old_in[0], new_in[3], new_in[-1]) == (0, 0, rest)
+    assert (old_in[0], new_in[3], new_in[-1]) == pytest.approx((0, 0, rest), abs=0.01)
     assert old_in[3] > rest / 2
-    assert (old_out[3], new_out[0], old_out[-1]) == (rest, rest, 0)
+    assert (old_out[3], new_out[0], old_out[-1]) == pytest.approx((rest, rest, 0), abs=0.01)
     assert new_out[3] < rest / 2
 
 
