@@ -31,6 +31,9 @@ def check(spec: NoSnap, recording: Recording) -> Outcome:
             continue
         for element, now in seen[frame].items():
             path = [one[element] for one in seen[frame - 2 : frame + REACTION_FRAMES + 1] if element in one]
+            if path[2:] == [now] and now.visible and not interrupted:
+                # It is gone in the next frame, which counts as being back on its way.
+                path += [path[1]] * REACTION_FRAMES
             if len(path) < REACTION_FRAMES + 3 or not path[1].visible or path[1] == now:
                 continue
             distance = max(_snap_px(path, interrupted=interrupted))
