@@ -79,6 +79,11 @@ def test_a_button_may_send_the_focus_elsewhere(judged):
             ["came-back"],
         ),
         ("show = (on) => setTimeout(() => (panel.hidden = !on), 200)", [ESCAPE, 100, click()], []),
+        (
+            "show = (on) => setTimeout(() => (panel.hidden = !on), on ? 40 : 0)",
+            [{"kind": "dblclick", "target": "trigger"}],
+            [],
+        ),
     ],
 )
 def test_what_has_left_comes_back_only_when_asked(judged, script, steps, expected):

@@ -90,7 +90,7 @@ def _asked_for(spec: NoFlicker, recording: Recording, edges: list[int]) -> set[i
                 # Moving on a trigger again may call back what Escape dismissed.
                 moves += max(_crossings(recording, record), record.kind == "hover")
             else:
-                commands += 2 if record.kind == "dblclick" else 1
+                commands += recording.scenario.actions[index].presses
         if commands or moves or _during_input(recording, edge):
             asked_for.add(edge)
         commands, moves, since = max(commands - 1, 0), max(moves - 1, 0), edge

@@ -25,7 +25,8 @@ def check(spec: StaysClosed, recording: Recording) -> Outcome:
         began = recording.actions[inputs[0]].frame if inputs else -1
         if began >= first.start:
             # One input sent it away, and none asked for it again. A button inside may lead to its successor.
-            unasked = len(inputs) == 1 and began < first.stop and is_plain_use(recording, inputs[0], spec.target, ())
+            presses = sum(recording.scenario.actions[index].presses for index in inputs)
+            unasked = presses == 1 and began < first.stop and is_plain_use(recording, inputs[0], spec.target, ())
             unasked = unasked and not turns_to_twin(recording, inputs[0])
         else:
             same = seen[first[-1]].visible.keys() & seen[second.start].visible.keys()

@@ -27,6 +27,8 @@ class BaseAction(Model):
     """What it cannot be done without."""
     fuzz_weight: ClassVar[float] = 0
     """How often the fuzzer does it, relative to the others. With 0, never."""
+    presses: ClassVar[int] = 1
+    """How many inputs a page may take it for."""
 
     @property
     def takes_ms(self) -> float:

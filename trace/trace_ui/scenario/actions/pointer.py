@@ -92,6 +92,7 @@ class DoubleClick(Gesture, Pressed):
     effect: ClassVar[Effect] = "commands"
     device = "mouse"
     fuzz_weight = 0.4
+    presses = 2
 
     def words(self) -> str:
         return f"{self._verb('double-click')} {self.aim}"
