@@ -6,12 +6,14 @@ from pathlib import Path
 from runpy import run_path
 
 from trace_ui.driver import engines
+from trace_ui.driver.webkit import locate as webkit
 from trace_ui.errors import TraceError
 from trace_ui.scenario.browsers import chosen_engines
 
 PACKAGES = {
     "firefox": ("firefox-esr",),
-    "webkit": ("gir1.2-webkit2-4.1", "python3-gi", "python3-gi-cairo", "xvfb"),
+    # With what it only recommends: drawing without a graphics card, video, and a font.
+    "webkit": (*webkit.PACKAGES, "libgl1-mesa-dri", "libegl-mesa0", "gstreamer1.0-gl", "fonts-dejavu-core"),
 }
 
 apt_install = run_path(str(Path(__file__).with_name("get_browser.py")))["apt_install"]

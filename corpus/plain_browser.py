@@ -19,6 +19,7 @@ from msgspec.json import decode
 from playwright.sync_api import Browser, Error, Page, Route, ViewportSize, sync_playwright
 
 from corpus.plain_firefox import plain_firefox
+from corpus.plain_webkit import plain_webkit
 from corpus.sites import CORPUS, ESBUILD
 from trace_ui.builds.resolve import resolve_build
 from trace_ui.builds.urls import join
@@ -42,9 +43,9 @@ _BIRTH = {"now": 0, "seed": 0, "cause": -1}
 
 @contextmanager
 def plain_browser(engine: Engine = DEFAULT_ENGINE) -> Iterator[Browser]:
-    if engine == "firefox":
-        with plain_firefox() as firefox:
-            yield firefox
+    if other := {"firefox": plain_firefox, "webkit": plain_webkit}.get(engine):
+        with other() as browser:
+            yield browser
         return
     with sync_playwright() as playwright:
         yield playwright[engine].launch(ignore_default_args=["--hide-scrollbars"])

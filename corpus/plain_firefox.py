@@ -9,6 +9,7 @@ import subprocess
 import tempfile
 import threading
 import time
+from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
@@ -103,56 +104,15 @@ class Firefox:
                     threading.Thread(target=handler, args=[said["params"]], daemon=True).start()
 
 
-class _Page:
+class WebDriverPage(ABC):
     """Its own mouse and keyboard too."""
 
-    def __init__(self, browser: Firefox, context: dict[str, str], viewport: dict[str, int]) -> None:
-        self._call, self._handlers = browser.call, browser.handlers
-        self._id = self._call("browsingContext.create", type="tab", **context)["context"]
-        self._place = (0.0, 0.0)
-        self.mouse = self.keyboard = self
-        self.set_viewport_size(viewport)
-
-    def set_viewport_size(self, viewport: dict[str, int]) -> None:
-        self._call("browsingContext.setViewport", context=self._id, viewport=viewport)
-
-    def add_init_script(self, source: str) -> None:
-        self._call("script.addPreloadScript", functionDeclaration=f"() => {{{source}}}", contexts=[self._id])
-
-    def on(self, _pageerror: str, hear: Callable[[Any], None]) -> None:
-        def logged(entry: Any) -> None:
-            if entry["type"] == "javascript" and entry["level"] == "error":
-                name, _, message = entry["text"].partition(": ")
-                hear(SimpleNamespace(name=name, message=message))
-
-        self._handlers["log.entryAdded"] = logged
-
-    def route(self, _everything: str, answer: Callable[[Any], None]) -> None:
-        def paused(event: Any) -> None:
-            def act(method: str, **params: object) -> None:
-                self._call(f"network.{method}", request=event["request"]["request"], **params)
-
-            def fulfill(status: int, headers: dict[str, str], body: str) -> None:
-                listed = [{"name": name, "value": _string(value)} for name, value in headers.items()]
-                act("provideResponse", statusCode=status, headers=listed, body=_string(body))
-
-            if event["isBlocked"]:
-                ways = {"abort": lambda: act("failRequest"), "continue_": lambda: act("continueRequest")}
-                answer(SimpleNamespace(request=SimpleNamespace(**event["request"]), fulfill=fulfill, **ways))
-
-        self._handlers["network.beforeRequestSent"] = paused
-        self._call("network.addIntercept", phases=["beforeRequestSent"], contexts=[self._id])
-
-    def goto(self, url: str) -> None:
-        self._call("browsingContext.navigate", context=self._id, url=url, wait="complete")
+    mouse = keyboard = property(lambda self: self)
+    _place = (0.0, 0.0)
 
     def evaluate(self, source: str, arg: object = None) -> Any:
         value = f"((it) => typeof it == 'function' ? it({json.dumps(arg)}) : it)(({source}))"
-        expression = f"JSON.stringify({value} ?? null)"
-        said = self._call("script.evaluate", expression=expression, target={"context": self._id}, awaitPromise=False)
-        if said["type"] == "exception":
-            raise Error(said["exceptionDetails"]["text"])
-        return json.loads(said["result"]["value"])
+        return json.loads(self._json_of(f"JSON.stringify({value} ?? null)"))
 
     def wait_for_timeout(self, ms: float) -> None:
         time.sleep(ms / 1000)
@@ -196,7 +156,61 @@ class _Page:
             self.wait_for_timeout(delay)
 
     def _perform(self, device: str, *actions: dict[str, Any]) -> None:
-        source = {"type": device, "id": device, "actions": actions}
+        self._send({"type": device, "id": device, "actions": actions})
+
+    @abstractmethod
+    def _json_of(self, expression: str) -> str: ...
+
+    @abstractmethod
+    def _send(self, source: dict[str, Any]) -> None: ...
+
+
+class _Page(WebDriverPage):
+    def __init__(self, browser: Firefox, context: dict[str, str], viewport: dict[str, int]) -> None:
+        self._call, self._handlers = browser.call, browser.handlers
+        self._id = self._call("browsingContext.create", type="tab", **context)["context"]
+        self.set_viewport_size(viewport)
+
+    def set_viewport_size(self, viewport: dict[str, int]) -> None:
+        self._call("browsingContext.setViewport", context=self._id, viewport=viewport)
+
+    def add_init_script(self, source: str) -> None:
+        self._call("script.addPreloadScript", functionDeclaration=f"() => {{{source}}}", contexts=[self._id])
+
+    def on(self, _pageerror: str, hear: Callable[[Any], None]) -> None:
+        def logged(entry: Any) -> None:
+            if entry["type"] == "javascript" and entry["level"] == "error":
+                name, _, message = entry["text"].partition(": ")
+                hear(SimpleNamespace(name=name, message=message))
+
+        self._handlers["log.entryAdded"] = logged
+
+    def route(self, _everything: str, answer: Callable[[Any], None]) -> None:
+        def paused(event: Any) -> None:
+            def act(method: str, **params: object) -> None:
+                self._call(f"network.{method}", request=event["request"]["request"], **params)
+
+            def fulfill(status: int, headers: dict[str, str], body: str) -> None:
+                listed = [{"name": name, "value": _string(value)} for name, value in headers.items()]
+                act("provideResponse", statusCode=status, headers=listed, body=_string(body))
+
+            if event["isBlocked"]:
+                ways = {"abort": lambda: act("failRequest"), "continue_": lambda: act("continueRequest")}
+                answer(SimpleNamespace(request=SimpleNamespace(**event["request"]), fulfill=fulfill, **ways))
+
+        self._handlers["network.beforeRequestSent"] = paused
+        self._call("network.addIntercept", phases=["beforeRequestSent"], contexts=[self._id])
+
+    def goto(self, url: str) -> None:
+        self._call("browsingContext.navigate", context=self._id, url=url, wait="complete")
+
+    def _json_of(self, expression: str) -> str:
+        said = self._call("script.evaluate", expression=expression, target={"context": self._id}, awaitPromise=False)
+        if said["type"] == "exception":
+            raise Error(said["exceptionDetails"]["text"])
+        return said["result"]["value"]
+
+    def _send(self, source: dict[str, Any]) -> None:
         self._call("input.performActions", context=self._id, actions=[source])
 
 

@@ -44,7 +44,8 @@ def test_the_clock_may_not_import_the_dom():
 def test_only_the_driver_names_a_protocol_method():
     method = re.compile(r'"[A-Z][A-Za-z]+\.(?!json|har\b|md\b)[a-z]{3,}[A-Za-z]*"')
     naming = {path.parent for path in PACKAGE.rglob("*.py") if method.search(path.read_text("utf-8"))}
-    assert {folder.parent for folder in naming} == {PACKAGE / "driver"}
+    assert {folder.relative_to(PACKAGE).parts[:1] for folder in naming} == {("driver",)}
+    assert PACKAGE / "driver" not in naming
 
 
 def test_only_the_runner_starts_a_browser():

@@ -6,6 +6,7 @@ from functools import cache
 import pytest
 
 from tests.conformance import table
+from tests.conformance.table import NotRun
 from tests.installed import DRIVEN, need
 from tests.replay.pages import notes, page
 from trace_ui.driver import engines
@@ -13,10 +14,6 @@ from trace_ui.errors import UnableError
 
 _FEATURES = [row.feature for row in table.ROWS.values() if row.feature]
 _present = {}
-
-
-class NotRun(Exception):
-    """With the word for the table."""
 
 
 def pytest_generate_tests(metafunc):

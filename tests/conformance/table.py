@@ -11,6 +11,10 @@ PAGE = Path(__file__).parents[2] / "docs" / "browsers.md"
 _MARKER = "<!-- conformance -->\n"
 
 
+class NotRun(Exception):
+    """With the word for the table."""
+
+
 class Row(NamedTuple):
     title: str
     ability: str | None = None
@@ -35,6 +39,7 @@ ROWS = {
     "images": Row("Animated images", named="animated"),
     "audio": Row("Web Audio", named="web audio", feature="window.AudioContext"),
     "input": Row("Mouse, wheel and keys"),
+    "resting": Row("Hover on what moves under a resting pointer"),
     "touch": Row("`tap` and `swipe`", "touch"),
     "drop": Row("HTML drag and drop", "drag-and-drop"),
     "paste": Row("`paste`", "paste"),
@@ -42,6 +47,9 @@ ROWS = {
     "resize": Row("`resize`"),
     "network": Row("Timed, scripted and recorded answers"),
     "safety": Row("Blocked writes, and secrets kept out"),
+    "headers": Row("`headers` other than `Authorization`", "headers"),
+    "redirects": Row("Scripted and recorded redirects", "scripted-redirects"),
+    "blocking": Row("Synchronous `XMLHttpRequest`", "blocking-requests"),
     "workers": Row("Workers", named="worker"),
     "service": Row("Service workers", "service-workers", "service worker", "navigator.serviceWorker"),
     "shared": Row("Shared workers", "shared-workers", "shared worker", "window.SharedWorker"),

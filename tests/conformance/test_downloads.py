@@ -11,19 +11,28 @@ BLOB = """Object.assign(document.createElement("a"), {href: URL.createObjectURL(
 setTimeout(() => note("still here"), 50)"""
 
 
+def attached(handler):
+    name = handler.path.partition("?")[2]
+    handler.answer("x" * 100_000, Content_Disposition=f"attachment; filename={name}.csv")
+
+
+@row("popups")
+def test_a_window_that_opens_for_a_download_closes_again(record):
+    with server({"/": page("note('still here')", LINKS), "/attached": attached}) as (url, _):
+        recording = record(url, {"actions": [{"kind": "click", "target": "away"}, CLICK]})
+    assert (recording.undone, recording.unheld, notes(recording)) == (None, [], ["still here"])
+    assert list(remarks(None, build_result("app", recording))) == ['app downloaded "window.csv" (100000 bytes).']
+
+
 @row("downloads")
 def test_every_sort_of_download_completes_and_is_noted(record, browser):
-    def attached(handler):
-        name = handler.path.partition("?")[2]
-        handler.answer("x" * 100_000, Content_Disposition=f"attachment; filename={name}.csv")
-
     routes = {"/": page(BLOB, LINKS), "/slow.json": "[1]", "/attached": attached}
-    clicks = [{"kind": "click", "target": name} for name in ("attached", "away", "gone")]
+    clicks = [{"kind": "click", "target": name} for name in ("attached", "gone")]
     with server(routes, {"/slow.json": 0.5}) as (url, _):
         recording = record(url, {"actions": [*clicks, CLICK, {"kind": "click", "target": "link"}]})
     assert (recording.undone, recording.unheld, notes(recording)) == (None, [], ["still here"])
     assert list(remarks(None, build_result("app", recording))) == [
         'app downloaded "blob.txt" (5 bytes), "gone.txt" (unfinished), "header.csv" (100000 bytes), '
-        '"link.json" (3 bytes), "window.csv" (100000 bytes).'
+        '"link.json" (3 bytes).'
     ]
     assert not list(browser.folder.glob("downloads*/*"))

@@ -76,7 +76,7 @@ def test_paste_is_real_and_its_secret_stays_in_its_replay(record, monkeypatch, t
     ]
     assert recording.actions[0].keystrokes[-1].value == "abcde"
     assert not any(secret in repr(recording) for secret in ("hunter2", "from-the-env"))
-    later = record(site, by_id(do("focus", "text"), {"kind": "press", "key": "Control+v"}))
+    later = record(site, by_id(do("focus", "text"), *({"kind": "press", "key": key} for key in ("End", "Control+v"))))
     assert later.actions[-1].keystrokes[-1].value == "ab"
 
 

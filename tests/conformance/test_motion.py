@@ -5,7 +5,7 @@ import av
 import pytest
 from PIL import Image
 
-from tests.conformance.table import row
+from tests.conformance.table import NotRun, row
 from tests.replay.pages import CLICK, FRAME, clicked, hashes, match, notes, page, picture, times, wait
 
 BOX = "position:absolute;left:0;top:100px;width:50px;height:50px;background:#f00"
@@ -102,18 +102,28 @@ def test_a_view_transition_runs_on_the_clock(record):
 )
 def test_smooth_scrolling_glides_and_ends_once(record, code):
     body = "<div style='height:900px'></div><div id=far data-trace-id=far style='height:2000px'></div>"
-    recording = record(page(f"onscrollend = () => log('end'); {code}", body), clicked(700))
+    code = f"note('onscrollend' in window); onscrollend = () => log('end'); {code}"
+    recording = record(page(code, body), clicked(700))
     assert [match(recording, "far", frame).rect.y for frame in (1, 16, 31)] == [900, 450, 0]
-    assert notes(recording) == [["end", 516.67]]
+    assert notes(recording) in ([True, ["end", 516.67]], [False])
 
 
 @row("input")
+def test_what_is_left_under_a_resting_pointer_is_hovered_on_the_clock(record):
+    code = "box.onpointerenter = () => log('enter'); setTimeout(() => lid.remove(), 100)"
+    actions = [CLICK, {"kind": "move", "x": 20, "y": 120}, wait(200)]
+    assert times(record(page(code, f"{box()}<div id=lid style='{BOX}'></div>"), {"actions": actions})) == {"enter": 100}
+
+
+@row("resting")
 @pytest.mark.parametrize("key", ["left", "translate"])
 def test_content_that_moves_under_a_resting_pointer_is_hovered(record, key):
     code = f"""box.onpointerenter = () => log('enter'); box.onpointerleave = () => log('leave');
     box.animate({{{key}: ['0px', '400px']}}, {{duration: 400, fill: 'both'}})"""
     actions = [CLICK, {"kind": "move", "x": 240, "y": 120}, wait(500)]
     recording = record(page(code, box()), {"actions": actions})
+    if not notes(recording):
+        raise NotRun("absent")
     # The box covers the pointer in frames 13 to 15.
     assert times(recording) == {"enter": 216.67, "leave": 266.67}
     assert [match(recording, "box", frame).hovered for frame in (12, 13, 15, 16)] == [False, True, True, False]
@@ -190,7 +200,8 @@ BUSY = page(
     new ResizeObserver(() => log('resized')).observe(document.body)""",
     box("transition:left 400ms") + "<style>#box:hover{opacity:.5}</style><canvas id=paper></canvas><input id=field>",
 )
-BUSY_ACTIONS = [CLICK, {"kind": "move", "x": 420, "y": 120}, wait(500), {"kind": "resize", "width": 700, "height": 500}]
+BUSY_ACTIONS = [CLICK, {"kind": "move", "x": 420, "y": 120}, wait(500), {"kind": "move", "x": 421, "y": 120}]
+BUSY_ACTIONS += [{"kind": "resize", "width": 700, "height": 500}]
 
 
 def test_skipping_idle_frames_loses_nothing(record):

@@ -68,7 +68,8 @@ def test_an_aborted_request_and_an_xhr_timeout_follow_the_clock(record):
     code = """fetch('/never', {signal: AbortSignal.timeout(80)}).catch((error) => log(error.name));
     const x = new XMLHttpRequest(); x.open('GET', '/never'); x.timeout = 120; x.ontimeout = () => log('timeout'); x.send()"""
     recording = record(page(code), clicked(200, network=[{"url": "**/never", "delayMs": 9000, "body": ""}]))
-    assert times(recording) == {"TimeoutError": 80, "timeout": 120}
+    # WebKit's fetch does not pass on the signal's reason.
+    assert times(recording) in ({name: 80, "timeout": 120} for name in ("TimeoutError", "AbortError"))
     assert len(recording.samples) < 30
 
 
@@ -105,6 +106,22 @@ def test_a_har_replays_successive_answers_in_order_without_the_server(record, tm
     assert notes(replayed) == ["1", "2", "3", "3", "failed"]
     assert {exchange.source for exchange in replayed.exchanges} == {"har"}
     assert len(json.loads((tmp_path / "api.har").read_bytes())["log"]["entries"]) == 3
+
+
+@row("redirects")
+def test_a_scripted_redirect_is_followed(record):
+    network = [{"url": "/old", "status": 302, "headers": {"Location": "/new"}}, {"url": "/new", "body": "moved"}]
+    assert notes(record(page("note(await (await fetch('/old')).text())"), clicked(100, network=network))) == ["moved"]
+
+
+@row("blocking")
+def test_a_blocking_request_does_not_get_past_the_block(record):
+    code = "const x = new XMLHttpRequest(); x.open('POST', '/item', false); try { x.send() } catch { note('blocked') }"
+    with server({"/": page(code), "/item": "gone"}) as (url, seen):
+        try:
+            assert notes(record(url, clicked(100), block_writes=True)) == ["blocked"]
+        finally:
+            assert {method for method, _, _ in seen} == {"GET"}
 
 
 @row("safety")

@@ -64,14 +64,20 @@ def test_a_signed_in_session_works_and_leaves_no_secret_behind(record, tmp_path,
     assert recording.scenario.actions[0].text.env == "TRACE_PASSWORD"
 
 
-@row("safety")
-def test_headers_stay_on_the_builds_origin(record):
+@pytest.mark.parametrize(
+    "name", [pytest.param("Authorization", marks=row("safety")), pytest.param("X-Api-Key", marks=row("headers"))]
+)
+def test_headers_stay_on_the_builds_origin(record, name):
+    def away(handler):
+        handler.answer("", 302, Location=f"{other}b.png")
+
     with (
-        server({"/a.png": ""}) as (other, seen_there),
-        server({"/": page(body=f"<img src={other}a.png>")}) as (url, seen),
+        server({"/a.png": "", "/b.png": ""}) as (other, seen_there),
+        server({"/": page(body=f"<img src={other}a.png><img src=away>"), "/away": away}) as (url, seen),
     ):
-        record(url, {"headers": {"X-Api-Key": "abcdef"}})
-    assert ["abcdef" in requests[0][2].values() for requests in (seen, seen_there)] == [True, False]
+        record(url, {"headers": {name: "abcdef"}})
+    assert "abcdef" in seen[0][2].values()
+    assert ["abcdef" in headers.values() for _, _, headers in seen_there] == [False, False]
 
 
 @row("safety")

@@ -86,9 +86,11 @@ def _init(trace: Subject, elements: int) -> Cost:
     return _cpu(trace.call("init", inputs.site(trace.folder, inputs.table(elements))))
 
 
-def _board(trace: Subject, seconds: int, *, frames: bool = True) -> Cost:
+def _board(trace: Subject, seconds: int, *, frames: bool = True, browser: str | None = None) -> Cost:
     """A run of under a second is too short to be timed once, so that is the median of five."""
     scenario, options = inputs.board_scenario(trace.folder, seconds), {} if frames else {"frames": False}
+    # The release has only Chromium, and is timed in that.
+    options |= {"browser": browser} if browser and trace.checkout == ROOT else {}
     usages = [trace.run(scenario, _BOARD, **options) for _ in range(1 if frames or seconds > _BOARD_S else 5)]
     usage = sorted(usages, key=lambda one: one.wall_s)[len(usages) // 2]
     return Cost(usage.wall_s, usage)
@@ -174,6 +176,18 @@ GOALS = (
         _BOARD_S,
         100,
         limit=lambda _: playwright_loop_s() / 35,
+    ),
+    *(
+        Row(
+            f"run-{browser}",
+            f"`run --no-frames --browser {browser}`, {{}} s",
+            "s",
+            partial(_board, frames=False, browser=browser),
+            _BOARD_S,
+            100,
+            limit=lambda trace, times=times: times * _board(trace, _BOARD_S, frames=False).figure,
+        )
+        for browser, times in (("firefox", 3), ("webkit", 4))
     ),
     Row("spinner", "{} s with a spinner", "CPU s", partial(_long, inputs.SPINNER), 60, 6, gain=5),
     Row("many", "{} short scenarios", "CPU s", _many, 50, 5, gain=3),

@@ -34,14 +34,17 @@ class Dispatcher:
         for listener in self._listeners[type(event)]:
             listener(event)
 
-    def result(self, call: int, unless: Callable[[], object]) -> Json:
-        """Wait for a call's result. It is empty if `unless` comes true first."""
+    def await_page(self, answered: Callable[[], object]) -> None:
         # The page itself may wait for real work for half the patience before it runs its next task.
-        if not self.until(lambda: self.connection.answered(call) or unless(), self.patience_s * 1.5):
+        if not self.until(answered, self.patience_s * 1.5):
             raise BrowserGoneError(
                 f"The page did not respond for {self.patience_s * 1.5:g} s. It is probably stuck in a loop; "
                 f"if it is only slow, set {TIMEOUT_SETTING} to more seconds."
             )
+
+    def result(self, call: int, unless: Callable[[], object]) -> Json:
+        """Wait for a call's result. It is empty if `unless` comes true first."""
+        self.await_page(lambda: self.connection.answered(call) or unless())
         try:
             return self.connection.take(call)
         except ProtocolError:

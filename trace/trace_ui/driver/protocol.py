@@ -4,6 +4,9 @@ A realm is a document or a worker, known by an id of the driver's choosing. Ahea
 driver puts two functions into each: `__traceEmit(json)`, which raises `Emitted`, and, if a document can ask before its
 first script, `__traceBirth()`, which returns the answer of `Scripts.birth`. A browser that reads the real clock
 to interrupt a transition on the document's timeline also gets `__traceTimeline()`: a second frozen one to move it to.
+Where the timeline can't be frozen, `__traceTimeline` is null, and the page script stops each animation instead.
+A browser that looks under a resting pointer on a real timer gets `__tracePointAgain()`, which repeats the last move.
+One that has `navigation` only for Trace gives it as `__traceNavigation`.
 
 A service worker emits `{took: id, method, url}` for each request that it will answer, and `{answered: id}` when it can.
 It keeps the answer until the driver dispatches `__traceRelease` in it, with `{id, urgent, streams}` as its detail:

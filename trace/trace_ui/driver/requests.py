@@ -74,6 +74,10 @@ class Answer:
     body: bytes = b""
 
 
+BLANK = Answer("script", 200, [("Content-Type", "text/html")])
+REDIRECTS = (301, 302, 303, 307, 308)
+
+
 class Cookie(Struct, rename="camel"):
     name: str
     value: str
@@ -84,6 +88,11 @@ class Cookie(Struct, rename="camel"):
     http_only: bool = False
     secure: bool = False
     same_site: str = "Lax"
+
+
+def rank_of(kind: str) -> int:
+    """For a browser that does not state its own priorities."""
+    return {"Document": 0, "Stylesheet": 0, "Font": 0, "Script": 1}.get(kind, 3)
 
 
 def header(headers: dict[str, str], name: str) -> str | None:

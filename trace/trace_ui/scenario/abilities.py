@@ -16,6 +16,9 @@ Ability = Literal[
     "locale",
     "timezone",
     "hidden-scroll-bars",
+    # Of a scenario.
+    "headers",
+    "scripted-redirects",
     # Of actions.
     "touch",
     "upload",
@@ -26,6 +29,7 @@ Ability = Literal[
     "popups",
     "service-workers",
     "shared-workers",
+    "blocking-requests",
     # Of `trace record`.
     "window",
 ]
@@ -55,6 +59,8 @@ def needs_of(scenario: Scenario) -> Iterator[Need]:
         field = Context.model_fields[name]
         if getattr(scenario.context, name) != field.default:
             yield f"context.{field.alias or name}", ability
+    if any(name.lower() != "authorization" for name in scenario.headers):
+        yield "The scenario", "headers"
     for place, actions in (("setup", scenario.setup), ("actions", scenario.actions)):
         for index, action in enumerate(actions):
             yield from needs_of_action(action, f"{place}[{index}] ({action.kind})")

@@ -7,7 +7,7 @@ from typing import Final
 
 from trace_ui.driver.chromium.context import BrowserContext
 from trace_ui.driver.chromium.locate import SETTING, find_browser, is_headless_shell
-from trace_ui.driver.chromium.transport import Pipes
+from trace_ui.driver.pipes import Pipes
 from trace_ui.driver.process import BrowserProcess
 from trace_ui.driver.protocol import Driver, Setup
 from trace_ui.errors import BrowserGoneError, TraceError
@@ -105,7 +105,7 @@ class Browser(BrowserProcess):
         profile = self.folder / "profile"
         command = [str(self.path), *self._flags(), f"--user-data-dir={profile}", *["--no-sandbox"] * (not sandbox)]
         with (self.folder / "log").open("wb") as log:
-            self._adopt(Pipes(command, log, threaded=self._threaded))
+            self._adopt(Pipes([*command, "--remote-debugging-pipe"], log, threaded=self._threaded))
 
     def _flags(self) -> list[str]:
         flags = [*_QUIET.split(), *_EXACT.split(), f"--disable-features={','.join(_FEATURES_OFF.split())}"]

@@ -11,16 +11,12 @@ from urllib.parse import unquote_to_bytes
 from trace_ui.driver.events import Emitted, HeadersSeen, RequestEnded, RequestMade, RequestPaused
 from trace_ui.driver.loading import START_LIMIT_S
 from trace_ui.driver.protocol import Json
-from trace_ui.driver.requests import Answer, Pause, Request, Response, header
+from trace_ui.driver.requests import BLANK, REDIRECTS, Answer, Pause, Request, Response, header, rank_of
 
 if TYPE_CHECKING:
     from trace_ui.driver.firefox.driver import FirefoxDriver
 
-_RANKS = {"Document": 0, "Stylesheet": 0, "Font": 0, "Script": 1}
-_LAST_RANK = 3
-_REDIRECTS = (301, 302, 303, 307, 308)
 _WORKER_SCRIPTS = ("worker", "sharedworker", "serviceworker")
-_BLANK = Answer("script", 200, [("Content-Type", "text/html")])
 
 
 @dataclass(eq=False, kw_only=True)
@@ -133,7 +129,7 @@ class Network:
             **{name: params[name] for name in ("id", "method", "url", "headers", "body")},
             kind=kind,
             saved_as=saved_as,
-            rank=_RANKS.get(kind, _LAST_RANK),
+            rank=rank_of(kind),
             maker=maker,
             top_level=kind == "Document" and not params["frame"],
             awaited_by=awaited_by,
@@ -157,7 +153,7 @@ class Network:
         if params["waits"]:
             request.pause = request.latest
             if driver.aside:
-                self.release(request, _BLANK, {})
+                self.release(request, BLANK, {})
             driver.tell(RequestPaused(request))
 
     def _responded(self, params: Json) -> None:
@@ -173,7 +169,7 @@ class Network:
             self._driver.tell(RequestPaused(request))
 
     def _note_response(self, request: Request, status: int, text: str, headers: dict[str, str]) -> None:
-        if not (status in _REDIRECTS and header(headers, "location")):
+        if not (status in REDIRECTS and header(headers, "location")):
             media_type = (header(headers, "content-type") or "").partition(";")[0].strip().lower()
             request.response = Response(status, text, headers, media_type)
 

@@ -1,7 +1,7 @@
 // Navigation, which the browser process carries out.
 
 import { beginWork, clock } from "./clock.js";
-import { emit, listen, native, scope, wrapAfter } from "./natives.js";
+import { emit, listen, native, wrapAfter } from "./natives.js";
 
 // How long a step through the history may take before Trace takes it that there was nowhere to go.
 const HISTORY_STEP_MS = 300;
@@ -15,8 +15,8 @@ export function controlHistory() {
       native.setTimeout(done, HISTORY_STEP_MS);
     });
   }
-  if (scope.navigation) {
-    listen(scope.navigation, "navigate", (event) => {
+  if (native.navigation) {
+    listen(native.navigation, "navigate", (event) => {
       if (event.destination.sameDocument) return;
       clock.interrupted = true;
       emit({ now: clock.now });

@@ -5,13 +5,48 @@ export const scope = globalThis;
 export const inWindow = typeof document !== "undefined";
 export const isTop = inWindow && window === window.top;
 
+/** For a browser with no scheduler: real tasks, the most urgent first, by a way that the page can't hear. */
+function ownPostTask() {
+  /** @type {Record<string, (() => void)[]>} */
+  const queues = { "user-blocking": [], "user-visible": [], background: [] };
+  const inOrder = Object.values(queues);
+  const [RealPromise, { port1, port2 }] = [Promise, inWindow ? /** @type {Loose} */ ({}) : new MessageChannel()];
+  // A port's message goes by way of another process, and a toggle event does not.
+  const details = inWindow ? document.createElementNS("http://www.w3.org/1999/xhtml", "details") : null;
+  const knock = details ? details.toggleAttribute.bind(details, "open") : port2.postMessage.bind(port2, 0);
+  let waiting = 0;
+  (details ?? port1)[details ? "ontoggle" : "onmessage"] = () => {
+    const run = inOrder.find((queue) => queue.length)?.shift();
+    if (run && --waiting) knock();
+    run?.();
+  };
+  /** @param {string} priority @param {() => void} run */
+  const enqueue = (priority, run) => {
+    queues[priority].push(run);
+    if (!waiting++) knock();
+  };
+  /** @param {() => unknown} callback */
+  return (callback, { priority = "user-visible" } = {}) =>
+    new RealPromise((resolve, reject) => {
+      // What the browser has queued, and what that queues in turn, goes first.
+      if (priority === "background") enqueue(priority, () => {});
+      enqueue(priority, () => {
+        try {
+          resolve(callback());
+        } catch (error) {
+          reject(error);
+        }
+      });
+    });
+}
+
 export const native = {
   now: performance.now.bind(performance),
   dateNow: Date.now,
   setTimeout: scope.setTimeout.bind(scope),
   clearTimeout: scope.clearTimeout.bind(scope),
   requestFrame: scope.requestAnimationFrame?.bind(scope),
-  postTask: scope.scheduler.postTask.bind(scope.scheduler),
+  postTask: scope.scheduler?.postTask.bind(scope.scheduler) ?? ownPostTask(),
   reportError: scope.reportError.bind(scope),
   structuredClone: scope.structuredClone.bind(scope),
   stringify: JSON.stringify,
@@ -21,10 +56,11 @@ export const native = {
   binding: scope.__traceEmit,
   askBirth: scope.__traceBirth,
   spareTimeline: scope.__traceTimeline,
+  navigation: scope.navigation ?? scope.__traceNavigation,
+  pointAgain: scope.__tracePointAgain,
+  timelineRuns: scope.__traceTimeline === null,
 };
-delete scope.__traceEmit;
-delete scope.__traceBirth;
-delete scope.__traceTimeline;
+for (const name of ["Emit", "Birth", "Timeline", "Navigation", "PointAgain"]) delete scope[`__trace${name}`];
 
 /** Tell the driver something without waiting for its next call. @param {object} message */
 export function emit(message) {

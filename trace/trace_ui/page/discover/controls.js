@@ -1,6 +1,6 @@
 // What a user could act on now. explore/controls.py explains the fields.
 
-import { scope } from "../clock/natives.js";
+import { native } from "../clock/natives.js";
 import { aimBox, centreOf, contains, intersect, isRendered, rounded, Survey } from "../dom/boxes.js";
 import { reaches } from "../dom/hits.js";
 import { elementsOf, labelled } from "../dom/locate.js";
@@ -203,7 +203,7 @@ export const controlCommands = {
   describeControl,
   renamedTargets,
   /** The history that a page can see ends where its origin does. */
-  surroundings: () => ({ origin: location.origin, opened: Boolean(window.opener), back: scope.navigation?.canGoBack, forward: scope.navigation?.canGoForward }),
+  surroundings: () => ({ origin: location.origin, opened: Boolean(window.opener), back: native.navigation?.canGoBack, forward: native.navigation?.canGoForward }),
   /** Let input aim at a locator by this name. It is not enumerable, so no frame samples it. @param {string} targetName @param {Finder} locator */
   nameTarget(targetName, locator) {
     if (!Object.keys(config.targets).includes(targetName)) Object.defineProperty(config.targets, targetName, { value: { frames: [], ...locator }, configurable: true });

@@ -8,11 +8,11 @@ import { frameCallbacks } from "../clock/scheduler.js";
 import { Survey } from "../dom/boxes.js";
 import { isAboutToLoseFocus } from "../dom/focus.js";
 import { inAllRoots, treeVersion, watchRoots } from "../dom/tree.js";
-import { findAnimations, isFresh, playing, smilRoots, stepAnimations, stepSmil } from "../motion/animations.js";
+import { catchAnimations, findAnimations, isFresh, playing, smilRoots, stepAnimations, stepSmil } from "../motion/animations.js";
 import { fullScreen } from "../motion/full_screen.js";
-import { refreshHover } from "../motion/hover.js";
+import { pointAgainIfDue, refreshHover } from "../motion/hover.js";
 import { animatedImageUses, stepAnimatedImages } from "../motion/images.js";
-import { stepDelayedObservers } from "../motion/intersections.js";
+import { reportIntersections, stepDelayedObservers } from "../motion/intersections.js";
 import { isPlaying, mediaElements, players, stepMedia } from "../motion/media.js";
 import { dispatchEarlyEvents, earlyEvents, earlyResizes, setPainting } from "../motion/observers.js";
 import { glides, stepGlides } from "../motion/scrolling.js";
@@ -65,6 +65,9 @@ async function stepDocument(now) {
   if (moving || config.freeFrames || !frameCallbacks.waiting.size) {
     document.documentElement?.getBoundingClientRect();
     refreshHover();
+    catchAnimations();
+    const pointing = pointAgainIfDue();
+    if (pointing) await pointing.then(catchAnimations);
     // The browser has just posted a task to take the focus away, which would race with the frame.
     if (isAboutToLoseFocus()) await nativeTasksDone();
   }
@@ -138,6 +141,7 @@ async function reportFrame(now, real) {
     const fresh = sample === frame.lastSample ? null : (frame.lastSample = sample);
     // What the frame left for the browser to do, such as telling intersection observers, belongs to its status.
     if (real) await nativeTasksDone();
+    reportIntersections();
     noteFrameEnd();
     const status = realmCommands.conclude();
     clock.interrupted = needsRealFrames();
@@ -149,7 +153,7 @@ async function reportFrame(now, real) {
 
 export const frameCommands = {
   /** @param {number} now */
-  conclude: (now) => (surveyMotion(now), realmCommands.conclude()),
+  conclude: (now) => (surveyMotion(now), reportIntersections(), realmCommands.conclude()),
   frameBegun: () => frame.awaited?.begun ?? true,
   /** A document that is not allowed to render yet gets no real frame. */
   endFrame,

@@ -1,7 +1,7 @@
 // Measures the targets in one frame. The fields are those of recording/model.py.
 
 import { clock } from "../clock/clock.js";
-import { emit, listen, scope } from "../clock/natives.js";
+import { emit, listen, native } from "../clock/natives.js";
 import { centreOf, hundredths, intersect, ownSpace, rounded, Survey, windowBarsPx } from "../dom/boxes.js";
 import { controlAround, pageContent } from "../dom/content.js";
 import { focusedElement, focusState, isInert, topModal } from "../dom/focus.js";
@@ -209,8 +209,8 @@ export function sampleTop() {
 watchRoots((root) => listen(root, "submit", () => formsSent++));
 listen(window, "popstate", () => fragmentVisits++);
 // Not every engine sends popstate for a link to the fragment that the address has already.
-if (scope.navigation) {
-  listen(scope.navigation, "navigate", ({ sourceElement, destination }) => {
+if (native.navigation) {
+  listen(native.navigation, "navigate", ({ sourceElement, destination }) => {
     if (sourceElement && destination.sameDocument && destination.url === location.href) fragmentVisits++;
   });
 }

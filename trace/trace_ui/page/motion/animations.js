@@ -40,6 +40,7 @@ function stageOf(animation) {
   return localTime < delay ? "before" : localTime >= delay + activeDuration ? "after" : currentIteration;
 }
 
+const inMs = (/** @type {Loose} */ time) => (typeof time.to === "function" ? time.to("ms").value : time);
 const microseconds = (/** @type {number} */ ms) => Math.round(ms * 1000);
 
 /** @param {number} now */
@@ -60,15 +61,19 @@ export function stepAnimations(now) {
   }
 }
 
+function listAnimations() {
+  const listed = allRoots().flatMap((root) => (root === document ? realAnimations.inDocument : realAnimations.inShadowRoot).call(root));
+  if (native.timelineRuns && config.virtualTime) listed.forEach(slowDown);
+  return listed;
+}
+
 /**
  * After a frame, list what is running. An animation begun since the frame before has just shown its starting value, as
  * it would in a browser, and is stepped from here on. Listing recalculates styles, so it must not happen any earlier.
  * @param {number} now
  */
 export function findAnimations(now) {
-  const listed = allRoots().flatMap((root) =>
-    (root === document ? realAnimations.inDocument : realAnimations.inShadowRoot).call(root),
-  );
+  const listed = listAnimations();
   for (const animation of new Set([...playing.keys(), ...justStarted, ...listed])) {
     if (!runsOnTime(animation)) playing.delete(animation);
     else if (!playing.has(animation)) playing.set(animation, now);
@@ -141,10 +146,74 @@ function controlTimeline() {
       onTime(animation, read()) ? read() + lead() - (clock.now - (playing.get(animation) ?? clock.now)) : read(),
     set: (animation, time, write) => {
       if (!onTime(animation, time)) return write(time);
-      write((typeof time.to === "function" ? time.to("ms").value : time) - lead());
+      write(inMs(time) - lead());
       playing.set(animation, clock.now);
     },
   });
+}
+
+// At this share of its rate, an animation takes days for a microsecond. Unlike a rate of 0, it keeps its direction.
+const CRAWL = 2 ** -40;
+const realRate = wrapProperty(Animation.prototype, "playbackRate", {});
+/** @type {WeakSet<Animation>} */
+const slowed = new WeakSet();
+
+/** Stop a new animation on a timeline that runs, and take back what it has run. @param {Animation} animation */
+function slowDown(animation) {
+  if (slowed.has(animation) || !(animation.timeline instanceof DocumentTimeline)) return;
+  slowed.add(animation);
+  realRate.set(animation, realRate.get(animation) * CRAWL);
+  if (realAnimations.currentTime.get(animation) > 0) realAnimations.currentTime.set(animation, 0);
+}
+
+/** Stop those that the styles have begun by now, before a real frame can move them. */
+export function catchAnimations() {
+  if (native.timelineRuns) listAnimations();
+}
+
+/** For a browser whose timeline can't be frozen. The page sees the rates and times that it would on a frozen one. */
+function controlRunningTimeline() {
+  const animations = Animation.prototype;
+  const scale = (/** @type {Animation} */ animation) => (slowDown(animation), slowed.has(animation) ? CRAWL : 1);
+  const sinceOrigin = (/** @type {Animation} */ animation) => (playing.get(animation) ?? clock.now) - clock.origin;
+  wrapProperty(AnimationTimeline.prototype, "currentTime", {
+    get: (timeline, read) => (timeline instanceof DocumentTimeline ? clock.now - clock.origin : read()),
+  });
+  wrapProperty(animations, "playbackRate", {
+    get: (animation, read) => 1 / scale(animation) * read(),
+    set: (animation, rate, write) => write(rate * scale(animation)),
+  });
+  // The browser would apply a new rate in some later real frame.
+  wrap(animations, "updatePlaybackRate", (_, animation, [rate]) => realRate.set(animation, rate * scale(animation)));
+  wrap(animations, "reverse", (original, animation) => {
+    const rate = (slowDown(animation), realRate.get(animation));
+    original.call(animation);
+    realRate.set(animation, -rate);
+  });
+  wrapProperty(animations, "startTime", {
+    get: (animation, read) =>
+      read() === null || scale(animation) === 1 ? read() : sinceOrigin(animation) - realAnimations.currentTime.get(animation) / (animation.playbackRate || Infinity),
+    set: (animation, time, write) => {
+      if (time == null || scale(animation) === 1) return write(time);
+      write(0);
+      realAnimations.currentTime.set(animation, (clock.now - clock.origin - inMs(time)) * animation.playbackRate);
+      playing.set(animation, clock.now);
+    },
+  });
+  wrapProperty(animations, "currentTime", { set: (animation, time, write) => (slowDown(animation), write(time)) });
+  for (const key of ["play", "pause", "finish"]) wrap(animations, key, (original, animation) => (slowDown(animation), original.call(animation)));
+  const { animate } = realAnimations;
+  realAnimations.animate = function (...args) {
+    const animation = animate.apply(this, args);
+    return slowDown(animation), animation;
+  };
+  wrapAfter(Element.prototype, "animate", slowDown);
+  for (const owner of [Element, Document, ShadowRoot]) wrapAfter(owner.prototype, "getAnimations", (all) => all.forEach(slowDown));
+}
+
+export function controlAnimations() {
+  if (native.timelineRuns) controlRunningTimeline();
+  else controlTimeline();
   wrapProperty(Animation.prototype, "currentTime", {
     set: (animation, time, write) => {
       write(time);
@@ -153,10 +222,6 @@ function controlTimeline() {
     },
   });
   wrapProperty(AnimationPlaybackEvent.prototype, "timelineTime", { get: stamp });
-}
-
-export function controlAnimations() {
-  controlTimeline();
   controlSmil();
   wrapAfter(Element.prototype, "animate", (animation) => void justStarted.add(animation));
   for (const key of ["play", "reverse"]) {

@@ -8,7 +8,7 @@ import { stamp } from "../clock/readings.js";
 
 /**
  * @typedef {object} Watch
- * @property {Map<Element, string>} targets Each with the state that the page last heard of, if there is a delay.
+ * @property {Map<Element, string>} targets Each with the state that the page last heard of, if there is a delay or frames run freely.
  * @property {IntersectionObserverEntry[]} undelivered
  * @property {number} lookedAt
  * @property {Task} [wake] Brings about a frame when the delay has passed.
@@ -37,9 +37,18 @@ export function stepDelayedObservers(now, changed) {
 
 /** @param {IntersectionObserver} observer @param {Watch} watch @param {Loose} entry */
 function isNews(observer, { targets }, { target, isIntersecting, isVisible, intersectionRatio }) {
-  realIntersections.unobserve.call(observer, target);
+  if (/** @type {Loose} */ (observer).delay) realIntersections.unobserve.call(observer, target);
   const state = `${isIntersecting} ${isVisible} ${observer.thresholds.filter((threshold) => threshold <= intersectionRatio).length}`;
   return targets.has(target) && targets.get(target) !== state && targets.set(target, state);
+}
+
+/** Where real frames run freely, what they have found since the last virtual one. @type {Map<Function, Map<Element, IntersectionObserverEntry>>} */
+const found = new Map();
+
+/** At the end of a virtual frame. */
+export function reportIntersections() {
+  for (const [report, latest] of found) report([...latest.values()]);
+  found.clear();
 }
 
 export function controlIntersectionObservers() {
@@ -48,10 +57,18 @@ export function controlIntersectionObservers() {
     /** @type {Watch} */
     const watch = { targets: new Map(), undelivered: [], lookedAt: clock.now };
     const deliver = () => watch.undelivered.length && Reflect.apply(callback, observer, [watch.undelivered.splice(0), observer]);
-    const observer = make((/** @type {IntersectionObserverEntry[]} */ entries) => {
-      const news = observer.delay ? entries.filter((entry) => isNews(observer, watch, entry)) : entries;
+    /** @param {IntersectionObserverEntry[]} entries */
+    const report = (entries) => {
+      const news = observer.delay || config.freeFrames ? entries.filter((entry) => isNews(observer, watch, entry)) : entries;
       for (const entry of news) (stamp(entry), watch.undelivered.push(entry));
       if (news.length) schedule(deliver);
+    };
+    const observer = make((/** @type {IntersectionObserverEntry[]} */ entries) => {
+      if (!config.freeFrames) return report(entries);
+      const latest = found.get(report) ?? new Map();
+      for (const entry of entries) latest.set(entry.target, entry);
+      found.set(report, latest);
+      clock.stirred = true;
     }, options);
     watches.set(observer, watch);
     return observer;

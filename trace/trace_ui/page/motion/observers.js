@@ -4,6 +4,7 @@
 import { clock } from "../clock/clock.js";
 import { guarded, listen, native, wrapAfter, wrapClass } from "../clock/natives.js";
 import { watchRoots } from "../dom/tree.js";
+import { catchAnimations } from "./animations.js";
 
 const FRAME_EVENTS =
   "resize scroll scrollend animationstart animationiteration animationend animationcancel " +
@@ -41,6 +42,7 @@ export async function dispatchEarlyEvents() {
 }
 
 export function controlFrameEvents() {
+  if (native.timelineRuns) watchRoots((root) => listen(root, "transitionrun animationstart", catchAnimations));
   watchRoots((root) => listen(root, FRAME_EVENTS, deferIfEarly));
   wrapAfter(window, "matchMedia", (list) => listen(list, "change", deferIfEarly));
 }

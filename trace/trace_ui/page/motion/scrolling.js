@@ -1,13 +1,13 @@
 // Smooth scrolling. The browser is told to scroll at once, and these turn each jump back into a glide.
 
 import { schedule } from "../clock/clock.js";
-import { listen, scope, wrap, wrapProperty } from "../clock/natives.js";
+import { amended, listen, scope, wrap, wrapProperty } from "../clock/natives.js";
 import { pageScroller, positionOf } from "../dom/boxes.js";
 import { lineage, watchRoots } from "../dom/tree.js";
 
 const MAX_GLIDE_MS = 700;
 
-const realScrollTo = Element.prototype.scrollTo;
+const { scrollTo: realScrollTo, scrollIntoView: realScrollIntoView } = Element.prototype;
 /** @type {Map<Element, {from: Position, to: Position, start: number | null, durationMs: number, arrived?: boolean}>} */
 export const glides = new Map();
 /** Each settles the promise of a call that scrolled, if its glides are over. @type {Set<() => unknown>} */
@@ -42,11 +42,14 @@ function glideFrom(before) {
   }
 }
 
-/** @param {Element[]} scrollers @param {Loose} options @param {() => unknown} scroll */
+/**
+ * Not every browser can be told to scroll at once, so what would be smooth is asked for as instant.
+ * @param {Element[]} scrollers @param {Loose} options @param {(instant?: object) => unknown} scroll
+ */
 function scrollSmoothly(scrollers, options, scroll) {
   const before = smoothPositions(scrollers.filter(Boolean), options?.behavior);
   if (scrollers.length === 1 && !before.size) glides.delete(scrollers[0]);
-  const result = scroll();
+  const result = scroll(before.size && /^(undefined|auto|smooth)$/.test(options?.behavior) ? { behavior: "instant" } : undefined);
   glideFrom(before);
   const begun = [...before.keys()].flatMap((scroller) => glides.get(scroller) ?? []);
   if (!begun.length || !(result instanceof Promise)) return result;
@@ -78,21 +81,38 @@ export function stepGlides(now) {
   for (const settle of awaitedGlides) settle();
 }
 
+/** The arguments of a call that scrolls to a place or by a distance. @param {Loose[]} args @param {object} [changes] */
+function placeWith(args, changes) {
+  return changes ? [amended(args.length > 1 ? { left: +args[0], top: +args[1] } : args[0], changes)] : args;
+}
+
 export function controlScrolling() {
   for (const key of ["scroll", "scrollTo", "scrollBy"]) {
-    wrap(window, key, (original, _, args) => scrollSmoothly([pageScroller()], args[0], () => original.apply(window, args)));
-    wrap(Element.prototype, key, (original, self, args) => scrollSmoothly([self], args[0], () => original.apply(self, args)));
+    wrap(window, key, (original, _, args) => scrollSmoothly([pageScroller()], args[0], (instant) => original.apply(window, placeWith(args, instant))));
+    wrap(Element.prototype, key, (original, self, args) => scrollSmoothly([self], args[0], (instant) => original.apply(self, placeWith(args, instant))));
   }
   wrap(Element.prototype, "scrollIntoView", (original, self, args) =>
-    scrollSmoothly(lineage(self), args[0], () => original.apply(self, args)),
+    scrollSmoothly(lineage(self), args[0], (instant) => {
+      const [given = true] = args;
+      return original.apply(self, instant ? [amended(typeof given === "object" ? given : { block: given ? "start" : "end" }, instant)] : args);
+    }),
   );
-  for (const key of ["scrollTop", "scrollLeft"]) {
-    wrapProperty(Element.prototype, key, { set: (self, value, write) => void scrollSmoothly([self], null, () => write(value)) });
+  for (const [key, side] of Object.entries({ scrollTop: "top", scrollLeft: "left" })) {
+    wrapProperty(Element.prototype, key, {
+      set: (self, value, write) => void scrollSmoothly([self], null, (instant) => (instant ? void Reflect.apply(realScrollTo, self, [{ [side]: +value, ...instant }]) : write(value))),
+    });
   }
   if (scope.navigation) {
     listen(scope.navigation, "navigate", (event) => {
       const destination = event.hashChange && document.getElementById(new URL(event.destination.url).hash.slice(1));
       if (event.hashChange) beforeFragment = smoothPositions(destination ? lineage(destination) : [pageScroller()]);
+    });
+  } else {
+    // The browser has just begun a glide of its own, which a jump ends.
+    listen(window, "popstate", () => {
+      const destination = document.querySelector(":target");
+      const before = destination && smoothPositions(lineage(destination));
+      if (before?.size) (Reflect.apply(realScrollIntoView, destination, [{ behavior: "instant" }]), glideFrom(before));
     });
   }
   listen(window, "wheel", () => glides.clear());

@@ -7,6 +7,9 @@ import { emit, listen, scope, wrap, wrapAfter, wrapProperty } from "../natives.j
 import { controlSockets } from "./sockets.js";
 import { controlStreams, followBody } from "./streams.js";
 
+// WebKit changes only a timeout that is already running.
+const NEVER_MS = 2 ** 31 - 1;
+
 function watchFetches() {
   wrapAfter(scope, "fetch", async (answer, _, [resource, options]) => {
     const cause = clock.cause;
@@ -43,7 +46,7 @@ function controlXhrs() {
     get: (request) => stateOf(request).timeoutMs,
     set: (request, ms, write) => {
       // A window's blocking request may have none.
-      write(0);
+      write(stateOf(request).sentAt === undefined ? 0 : NEVER_MS);
       stateOf(request).timeoutMs = ms >>> 0;
       armTimeout(request);
     },
@@ -62,6 +65,7 @@ function controlXhrs() {
       emit({ blocking: true });
     } else if (request.readyState === request.OPENED && state.sentAt === undefined) {
       state.sentAt = clock.now;
+      realTimeout.set(request, NEVER_MS);
       armTimeout(request);
       listen(request, "readystatechange", () => {
         clock.cause = cause;

@@ -1,4 +1,4 @@
-"""Starts the browser's process and carries DevTools messages over pipes.
+"""Starts the browser's process and carries its messages over pipes.
 
 No port is open, and the browser exits by itself when the pipes close: so also if Trace is killed.
 """
@@ -23,7 +23,7 @@ class Pipes(Transport):
         our_input, their_output = os.pipe()
         self._output, self._input = os.fdopen(our_output, "wb", buffering=0), os.fdopen(our_input, "rb", buffering=0)
         try:
-            self.process = _start([*command, "--remote-debugging-pipe"], their_input, their_output, log)
+            self.process = _start(command, their_input, their_output, log)
         finally:
             os.close(their_input)
             os.close(their_output)
