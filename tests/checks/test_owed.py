@@ -29,6 +29,15 @@ def test_the_page_recovers_once_a_popup_without_a_role_has_closed(judged, block,
     assert reasons(judged(html, {"kind": "page-recovers"}, click(), 900, ESCAPE)) == [reason] * left
 
 
+@pytest.mark.parametrize(("expanded", "status"), [("true", "not-exercised"), ("false", "broken")])
+def test_a_popup_that_has_the_focus_is_open_even_out_of_sight(judged, expanded, status):
+    script = f"""trigger.setAttribute('aria-controls', 'panel');
+      show = () => {{ panel.hidden = false; inner.focus(); document.body.style.overflow = 'hidden' }};
+      onkeydown = () => {{ panel.style.top = '-900px'; trigger.ariaExpanded = {expanded} }}"""
+    steps = click(), 300, {"kind": "press", "key": "a"}, 900
+    assert judged(page(script, TALL), {"kind": "page-recovers"}, *steps).status == status
+
+
 def test_a_page_is_rightly_blocked_while_a_popup_is_open(judged):
     html = page("show = () => { panel.hidden = false; document.body.style.overflow = 'hidden' }", TALL)
     assert judged(html, {"kind": "page-recovers"}, click()).status == "not-exercised"
@@ -105,6 +114,15 @@ def test_a_late_answer_does_not_replace_a_later_one(judged, cancels, expected):
     targets = {"answer": {"css": "#answer", "state": "text"}}
     spec = {"kind": "no-stale-content", "target": "answer"}
     assert reasons(judged(page(script, html="<p id=answer>None</p>"), spec, *steps, targets=targets)) == expected
+
+
+def test_an_input_that_asks_for_nothing_has_no_answer_to_replace(judged):
+    script = 'trigger.onclick = () => setTimeout(() => (answer.textContent = "slow"), 400)'
+    script += '; onkeydown = () => (answer.textContent = "None")'
+    steps = click("other"), 900, click(), 900, ESCAPE, 900, click(), 100, click("other")
+    targets = {"answer": {"css": "#answer", "state": "text"}}
+    spec = {"kind": "no-stale-content", "target": "answer"}
+    assert judged(page(script, html="<p id=answer>None</p>"), spec, *steps, targets=targets).status == "not-exercised"
 
 
 @pytest.mark.parametrize(("step", "expected"), [(click("inner"), []), (ESCAPE, ["hidden"])])

@@ -3,7 +3,7 @@
 import { listen } from "../clock/natives.js";
 import { centreOf, pageScroller, Survey } from "../dom/boxes.js";
 import { coversViewport } from "../dom/content.js";
-import { isInert, topModal } from "../dom/focus.js";
+import { focusedElement, isInert, topModal } from "../dom/focus.js";
 import { reaches } from "../dom/hits.js";
 import { popupsAround } from "../dom/popups.js";
 import { describe, inAllRoots, lineage, treeVersion } from "../dom/tree.js";
@@ -32,6 +32,12 @@ function layers(survey) {
   /** @param {Element} one */
   const isSeen = (one) => (survey.of(one).shown?.width ?? 0) > 2 && survey.of(one).opacity > 0.01;
   return new Set(painted.filter((one) => showsSomething(one) && isSeen(one)).flatMap((one) => popupsAround(one, survey)));
+}
+
+/** A key can open a menu whose trigger has been scrolled out of sight. @param {Survey} survey */
+function focusIsInExpandedPopup(survey) {
+  const expanded = inAllRoots("[aria-expanded=true][aria-controls]").flatMap((one) => one.getAttribute("aria-controls")?.split(/\s+/));
+  return lineage(focusedElement()).some((one) => one.id && expanded.includes(one.id) && survey.of(one).opacity > 0.01 && popupsAround(one, survey).length > 0);
 }
 
 /** Null if nothing is in its way, and undefined if that may be by design. @param {Element} control @param {Survey} survey */
@@ -73,7 +79,7 @@ export function obstacles(survey, busy) {
     else if (found && onceReachable.has(control)) blocked ??= { control: describe(control), ...found };
   }
   last.usable = !blocked && !scrollLocked;
-  return { scrollLocked, blocked, overlaid: !last.usable && [...layers(survey)].some((layer) => !standing.has(layer)) };
+  return { scrollLocked, blocked, overlaid: !last.usable && (focusIsInExpandedPopup(survey) || [...layers(survey)].some((layer) => !standing.has(layer))) };
 }
 
 export function watchObstacles() {
