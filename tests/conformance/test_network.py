@@ -144,3 +144,19 @@ def test_no_way_of_writing_gets_past_the_block(record):
         recording = record(url, clicked(200), block_writes=True)
     assert sorted(one.method for one in recording.exchanges if one.source == "blocked") == ["DELETE", *["POST"] * 4]
     assert {method for method, _, _ in seen} == {"GET"}
+
+
+@row("safety")
+def test_no_write_gets_out_as_a_page_leaves_or_the_replay_ends(record):
+    script = """for (const type of ['beforeunload', 'pagehide', 'unload']) addEventListener(type, () => {
+      navigator.sendBeacon('/item?' + type, 'x'); fetch('/item?kept', {method: 'POST', keepalive: true}).catch(() => {}) });
+    fetch('/item?late', {method: 'POST'}).catch(() => {}); new Worker('outer.js'); note(location.search)"""
+    blocking = "const x = new XMLHttpRequest(); x.open('POST', '/item?nested', false); try { x.send() } catch {}"
+    site = page("link.click()", "<a id=link href=/?next ping=/item?ping>Next</a>", script)
+    routes = {"/": site, "/item": "gone", "/outer.js": "new Worker('inner.js')", "/inner.js": blocking}
+    scenario = clicked(100, network=[{"url": "**/item?late", "delayMs": 60_000}])
+    with server(routes) as (url, seen):
+        assert notes(record(url, scenario, block_writes=True)) == ["", "?next"]
+        # By the end of another replay, what the first one let go has arrived.
+        record(page(), {})
+    assert [path for method, path, _ in seen if method != "GET"] == []

@@ -35,7 +35,7 @@ class Realms:
         driver.hear("Runtime.executionContextCreated", self._document_began)
         driver.hear("Page.frameDetached", lambda params: self._leave(params["frameId"]))
         driver.hear("Worker.workerCreated", self._worker_began)
-        driver.hear("Worker.workerTerminated", lambda params: self._end(params["workerId"]))
+        driver.hear("Worker.workerTerminated", lambda params: self._end(self._worker(params)))
         driver.hear("Console.messageAdded", lambda params: self._logged(params["message"]))
         driver.hear("Console.messageRepeatCountUpdated", lambda _: self._logged(self._last_message))
         driver.hear("birthAsked", lambda _: driver.post("birth", text=json.dumps(self._scripts.birth())))
@@ -93,12 +93,16 @@ class Realms:
             driver.window.top = realm
         driver.tell(RealmBegan(realm, driver.window, top))
 
+    def _worker(self, params: Json) -> str:
+        return f"{self._driver.speaker or ''} {params['workerId']}".strip()
+
     def _worker_began(self, params: Json) -> None:
-        realm, post = params["workerId"], self._driver.connection.post
+        realm, post = self._worker(params), self._driver.connection.post
         self._frames[realm] = None
         post("Console.enable", {}, realm)
+        post("Worker.enable", {}, realm)
         post("Runtime.evaluate", {"expression": _PRELUDE + (self._scripts.worker or str)()}, realm)
-        post("Worker.initialized", {"workerId": realm})
+        post("Worker.initialized", {"workerId": params["workerId"]}, self._driver.speaker)
         self._driver.tell(RealmBegan(realm, None))
 
     def _leave(self, frame: str) -> None:
@@ -108,6 +112,8 @@ class Realms:
     def _end(self, realm: str) -> None:
         if realm in self._frames:
             del self._frames[realm]
+            for inner in [one for one in self._frames if one.startswith(f"{realm} ")]:
+                self._end(inner)
             if self._driver.window.top == realm:
                 self._driver.window.top = None
             self._driver.tell(RealmEnded(realm))

@@ -92,6 +92,8 @@ class Host:
         self._window.move(1, 1)
         # Tab past the last control would take the focus from the view, and cost a press to bring it back.
         self._window.connect("move-focus", lambda window, _: window.stop_emission_by_name("move-focus"))
+        self._window.connect("focus", lambda *_: True)
+        self._window.connect("set-focus", self._keep_focus)
         self._window.add(view)
         self.resize(width, height)
         self._window.show_all()
@@ -113,7 +115,6 @@ class Host:
         return _LATER
 
     def close(self):
-        self._inspector.detach()
         while self._downloads:
             self._downloads.popitem()[1].cancel()
         for selection in (Gdk.SELECTION_CLIPBOARD, Gdk.SELECTION_PRIMARY):
@@ -125,6 +126,8 @@ class Host:
             # With it goes what the page would send as it unloads, when nothing pauses that any more.
             self._view.terminate_web_process()
             self._window.destroy()
+        # Only now, since it lets every paused request go.
+        self._inspector.detach()
         self._window = self._view = self._asking = self._choosing = self._cookies = None
         self.mouse = self.wheel = self.key = None
 
@@ -225,6 +228,10 @@ class Host:
 
     def _tell(self, method, **params):
         self._say({"method": method, "params": params})
+
+    def _keep_focus(self, window, widget):
+        if widget is None:
+            window.stop_emission_by_name("set-focus")
 
     def _dialog(self, _, dialog):
         kind = dialog.get_dialog_type()

@@ -29,8 +29,9 @@ class Inspector:
         self._page = self._target = self._on_attached = None
 
     def send(self, call, worker):
-        if worker:
-            call = _wrapped("Worker.sendMessageToWorker", call, workerId=worker)
+        """A worker is known by its id, after those of the workers that it is in."""
+        for one in reversed((worker or "").split()):
+            call = _wrapped("Worker.sendMessageToWorker", call, workerId=one)
         if self._target:
             call = _wrapped("Target.sendMessageToTarget", call, targetId=self._target)
             self._write("SendMessageToBackend", "(tts)", (*self._page, json.dumps(call)))
@@ -79,13 +80,13 @@ class Inspector:
                     os.dup2(os.eventfd(0), int(name), inheritable=False)
                     one.shutdown(socket.SHUT_RDWR)
 
-    def _heard(self, message, worker=None):
+    def _heard(self, message, worker=""):
         method, params = message.get("method"), message.get("params")
         if method == "Target.targetCreated" and self._on_attached:
             self._target, then, self._on_attached = params["targetInfo"]["targetId"], self._on_attached, None
             then()
         elif method in ("Target.dispatchMessageFromTarget", "Worker.dispatchMessageFromWorker"):
-            self._heard(json.loads(params["message"]), params.get("workerId"))
+            self._heard(json.loads(params["message"]), f"{worker} {params.get('workerId', '')}".strip())
         elif message.get("id") != 0:
             self._tell({**message, "sessionId": worker})
 
