@@ -1,5 +1,7 @@
 import json
 
+import pytest
+
 from tests.conformance.table import row
 from tests.replay.pages import FRAME, clicked, hashes, notes, page, png, server, times
 
@@ -151,12 +153,24 @@ def test_no_write_gets_out_as_a_page_leaves_or_the_replay_ends(record):
     script = """for (const type of ['beforeunload', 'pagehide', 'unload']) addEventListener(type, () => {
       navigator.sendBeacon('/item?' + type, 'x'); fetch('/item?kept', {method: 'POST', keepalive: true}).catch(() => {}) });
     fetch('/item?late', {method: 'POST'}).catch(() => {}); new Worker('outer.js'); note(location.search)"""
-    blocking = "const x = new XMLHttpRequest(); x.open('POST', '/item?nested', false); try { x.send() } catch {}"
+    nested = "fetch('/item?nested', {method: 'POST'}).catch(() => {})"
     site = page("link.click()", "<a id=link href=/?next ping=/item?ping>Next</a>", script)
-    routes = {"/": site, "/item": "gone", "/outer.js": "new Worker('inner.js')", "/inner.js": blocking}
+    routes = {"/": site, "/item": "gone", "/outer.js": "new Worker('inner.js')", "/inner.js": nested}
     scenario = clicked(100, network=[{"url": "**/item?late", "delayMs": 60_000}])
     with server(routes) as (url, seen):
         assert notes(record(url, scenario, block_writes=True)) == ["", "?next"]
         # By the end of another replay, what the first one let go has arrived.
         record(page(), {})
     assert [path for method, path, _ in seen if method != "GET"] == []
+
+
+@row("safety")
+@pytest.mark.parametrize("leaves", [True, False])
+def test_a_redirect_does_not_lead_off_the_origin(record, leaves):
+    def redirect(handler):
+        handler.answer("", 302, Location=other if leaves else "/next")
+
+    routes = {"/": page("location = '/away'"), "/away": redirect, "/next": page(script="note('next')")}
+    with server({"/": page(script="note('other')")}) as (other, seen_there), server(routes) as (url, _):
+        recording = record(url, clicked(100), stay_on_origin=True)
+    assert (notes(recording), seen_there) == ([] if leaves else ["next"], [])

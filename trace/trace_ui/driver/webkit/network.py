@@ -22,6 +22,9 @@ _KINDS = {"StyleSheet": "Stylesheet", "Beacon": "Ping"}
 class _Request(Request):
     id: str
     answer: bytes | None = None
+    redirect: int | None = None
+    """The host's key for the redirect at which it waits. Only a document's can."""
+    moved_to: str | None = None
 
 
 def _kind_and_maker(params: Json) -> tuple[str, Literal["document", "worker", "browser"]]:
@@ -41,6 +44,7 @@ class Network:
         self._open: dict[str, _Request] = {}
         driver.hear("Network.requestWillBeSent", self._made)
         driver.hear("Network.requestIntercepted", self._paused)
+        driver.hear("redirectAsked", self._redirect_asked)
         driver.hear("Network.responseReceived", self._responded)
         driver.hear("Network.loadingFinished", self._ended)
         driver.hear("Network.loadingFailed", self._ended)
@@ -53,7 +57,12 @@ class Network:
             # It stays where it is, and goes to its server in its turn.
             return
         driver, pause, request.pause = self._driver, request.pause, None
-        if not answer:
+        key, request.redirect = request.redirect, None
+        if key is not None and answer and answer.status:
+            driver.refuse("scripted-redirects", f"The answer to {request.place}")
+        elif key is not None:
+            driver.post("redirect", key=key, allowed=not answer)
+        elif not answer:
             added = {"headers": pause.headers | headers} if headers else {}
             driver.post("Network.interceptWithRequest", requestId=request.id, **added)
         elif not answer.status:
@@ -96,6 +105,7 @@ class Network:
         driver, sent = self._driver, params["request"]
         driver.tell(HeadersSeen(sent["headers"]))
         if request := self._open.get(params["requestId"]):
+            request.moved_to = sent["url"]
             if redirect := params.get("redirectResponse"):
                 request.from_server.append((redirect["status"], redirect["headers"]))
                 driver.tell(HeadersSeen(redirect["headers"]))
@@ -127,6 +137,17 @@ class Network:
             self.release(request, None, {})
         else:
             self._driver.tell(RequestPaused(request))
+
+    def _redirect_asked(self, params: Json) -> None:
+        documents = [one for one in self._open.values() if one.kind == "Document" and not (one.pause or one.response)]
+        # The host may ask before the inspector has told of it.
+        if not (
+            request := max(documents, key=lambda one: (one.moved_to == params["url"], one.top_level), default=None)
+        ):
+            self._driver.post("redirect", key=params["key"], allowed=False)
+            return
+        request.redirect, request.pause = params["key"], Pause(params["verb"], params["url"], request.headers)
+        self._driver.tell(RequestPaused(request))
 
     def _responded(self, params: Json) -> None:
         said = params["response"]

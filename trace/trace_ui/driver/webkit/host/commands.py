@@ -42,7 +42,7 @@ class Host:
         self._output = os.fdopen(4, "wb")
         self._unread = b""
         self._window = self._view = self._asking = self._choosing = None
-        self._downloads, self._keys = {}, count()
+        self._downloads, self._redirects, self._keys = {}, {}, count()
         # The first context starts the inspector's server.
         self._first_context = WebKit2.WebContext.new_ephemeral()
         self._inspector = Inspector(port, self._say)
@@ -128,6 +128,7 @@ class Host:
             self._window.destroy()
         # Only now, since it lets every paused request go.
         self._inspector.detach()
+        self._redirects.clear()
         self._window = self._view = self._asking = self._choosing = self._cookies = None
         self.mouse = self.wheel = self.key = None
 
@@ -162,6 +163,10 @@ class Host:
         dialog, self._asking = self._asking, None
         dialog.prompt_set_text(text)
         dialog.close()
+
+    def redirect(self, key, allowed):
+        decision = self._redirects.pop(key)
+        decision.use() if allowed else decision.ignore()
 
     def choose(self, paths):
         self._choosing.select_files([GLib.uri_escape_string(path, "/", False) for path in paths])
@@ -246,8 +251,13 @@ class Host:
 
     def _decide(self, _, decision, kind):
         if kind != WebKit2.PolicyDecisionType.RESPONSE:
-            decision.use()
-            self._tell("navigationAllowed")
+            if (action := decision.get_navigation_action()).is_redirect():
+                self._redirects[key := next(self._keys)] = decision
+                asked = action.get_request()
+                self._tell("redirectAsked", key=key, url=asked.get_uri(), verb=asked.get_http_method() or "GET")
+            else:
+                decision.use()
+                self._tell("navigationAllowed")
             return True
         response = decision.get_response()
         headers = response.get_http_headers()
