@@ -24,7 +24,6 @@ _SETTINGS = {
     "LIBGL_ALWAYS_SOFTWARE": "1",
     "WEBKIT_SKIA_ENABLE_CPU_RENDERING": "1",
     # Nothing of the user's desktop is asked or told.
-    "DBUS_SESSION_BUS_ADDRESS": "disabled:",
     "DBUS_SYSTEM_BUS_ADDRESS": "disabled:",
     "NO_AT_BRIDGE": "1",
     "GSETTINGS_BACKEND": "memory",
@@ -59,11 +58,15 @@ def main() -> None:
     for descriptor in (3, 4):
         os.set_inheritable(descriptor, False)
     (home := Path(sys.argv[1], "home")).mkdir(mode=0o700)
-    for name in [name for name in os.environ if name.startswith(("GDK_", "GTK_", "WEBKIT_", "WAYLAND_"))]:
+    for name in [
+        name for name in os.environ if name.startswith(("GDK_", "GTK_", "WEBKIT_", "WAYLAND_", "DBUS_", "AT_SPI_"))
+    ]:
         del os.environ[name]
     os.environ.update(_SETTINGS | dict.fromkeys(_HOMES, str(home)))
     trial = subprocess.Popen(_SANDBOX_TRIAL, shell=True, stderr=subprocess.DEVNULL)
     start_display(home)
+    # Or GLib would start a session bus. Naming a false one starts a proxy, whose socket needs a short path.
+    os.environ["PATH"] = str(home)
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     os.environ["WEBKIT_INSPECTOR_SERVER"] = f"127.0.0.1:{port}"
