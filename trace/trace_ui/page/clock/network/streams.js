@@ -10,6 +10,8 @@ export const SCRIPT_HEADER = "x-trace-script";
 const STREAM_TYPE = /event-stream|ndjson|jsonl|json-seq|stream\+json/i;
 const STREAM_LIMIT_MS = 2000;
 
+const HAS_BYTE_STREAMS = "ReadableByteStreamController" in globalThis;
+
 /** For each streamed response, one that holds the body as the page gets it. @type {WeakMap<Response, Response>} */
 const feeds = new WeakMap();
 /** The browser's own. Its readers don't stop the clock, which must run for a stream to end. @type {Loose} */
@@ -61,7 +63,7 @@ function feed(response, script, abort, hangUp) {
     ended = true;
     hangUp();
   };
-  const stream = new ReadableStream({ type: "bytes", start: (controller) => void (body = controller), cancel: leave });
+  const stream = new ReadableStream({ type: HAS_BYTE_STREAMS ? "bytes" : undefined, start: (/** @type {Loose} */ controller) => void (body = controller), cancel: leave });
   const tell = connect({ url: response.url, script }, (signal) => {
     if (ended) return;
     ended = signal.kind === "close";
