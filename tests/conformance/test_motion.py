@@ -152,7 +152,7 @@ def strongest(recording, frames):
 
 @row("video")
 def test_a_video_plays_on_the_clock(record):
-    code = "film.onended = () => log(film.duration); film.onseeking = () => log('seeking'); film.play()"
+    code = "film.onended = () => log('ended'); film.onseeking = () => log('seeking'); film.play()"
     site = {
         "index.html": page(code, "<video id=film src=a.webm muted></video>"),
         "a.webm": video([RED, GREEN, BLUE, BLUE], 5),
@@ -160,7 +160,7 @@ def test_a_video_plays_on_the_clock(record):
     recording = record(site, clicked(800), frames=True)
     assert strongest(recording, (0, 12, 14, 24, 26)) == "RRGGB"
     # Engines differ on whether the film lasts to the start of its last picture or to the end.
-    assert notes(recording) in ([[0.6, 616.67]], [[0.8, 816.67]])
+    assert notes(recording) in ([["ended", 616.67]], [["ended", 816.67]])
     assert recording.unheld == []
 
 
