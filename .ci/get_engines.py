@@ -20,7 +20,7 @@ apt_install = run_path(str(Path(__file__).with_name("get_browser.py")))["apt_ins
 
 
 def main() -> None:
-    for engine in chosen_engines(sys.argv[1:] or filter(engines.has_driver, PACKAGES)):
+    for engine in chosen_engines(sys.argv[1:] or list(PACKAGES)):
         with suppress(TraceError):
             engines.find(engine)
             continue

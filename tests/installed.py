@@ -11,8 +11,7 @@ from trace_ui.driver import engines
 from trace_ui.errors import TraceError
 from trace_ui.scenario.browsers import ENGINES
 
-DRIVEN = [engine for engine in ENGINES if engines.has_driver(engine)]
-OTHERS = DRIVEN[1:]
+OTHERS = ENGINES[1:]
 
 
 def missing(why):

@@ -7,10 +7,11 @@ import pytest
 
 from tests.conformance import table
 from tests.conformance.table import NotRun
-from tests.installed import DRIVEN, need
+from tests.installed import need
 from tests.replay.pages import notes, page
 from trace_ui.driver import engines
 from trace_ui.errors import UnableError
+from trace_ui.scenario.browsers import ENGINES
 
 _FEATURES = [row.feature for row in table.ROWS.values() if row.feature]
 _present = {}
@@ -19,7 +20,7 @@ _present = {}
 def pytest_generate_tests(metafunc):
     if "engine" in metafunc.fixturenames:
         chosen = metafunc.config.getoption("engine")
-        metafunc.parametrize("engine", [chosen] if chosen else DRIVEN, indirect=True)
+        metafunc.parametrize("engine", [chosen] if chosen else ENGINES, indirect=True)
 
 
 def pytest_collection_modifyitems(config, items):
@@ -82,6 +83,6 @@ def pytest_pyfunc_call(pyfuncitem):
         outcome = "refused"
     assert outcome != "yes" or row.ability not in engines.lacks(engine), "It works, but is declared as lacking."
     if pyfuncitem.config.getoption("write_table"):
-        table.write(DRIVEN, row.title, engine, outcome)
+        table.write(ENGINES, row.title, engine, outcome)
     assert table.read()[row.title][engines.title(engine)] == outcome, f"If {table.PAGE} is stale, use --write-table."
     return True

@@ -9,11 +9,12 @@ import pytest
 
 import trace_ui
 from tests.commands.searching import PAGE, all_ended, eventually, findings, read, renderers, write_site
-from tests.installed import DRIVEN, need
+from tests.installed import need
 from trace_ui.commands.fuzz import Fuzz, fuzz
 from trace_ui.recording import store
 from trace_ui.report.progress import Progress
 from trace_ui.runner import cluster_files
+from trace_ui.scenario.browsers import ENGINES
 
 
 @pytest.fixture(scope="module")
@@ -67,10 +68,10 @@ def local(tmp_path_factory):
 def test_workers_replay_in_the_engine_of_each_scenario(dask, tmp_path):
     write_site(tmp_path, "<p>Hi")
     scenario = {"actions": [], "requirements": [{"kind": "no-errors"}]}
-    given = {"browser": list(map(need, DRIVEN)), "frames": False, "out": tmp_path / "out", "cluster": dask[0]}
+    given = {"browser": list(map(need, ENGINES)), "frames": False, "out": tmp_path / "out", "cluster": dask[0]}
     result = trace_ui.run(scenario, candidate=tmp_path / "site", **given)
     made_by = {store.load(tmp_path / "out", one.candidate.recording).capture.browser for one in result.scenarios}
-    assert result.passed and len(made_by) == len(DRIVEN)
+    assert result.passed and len(made_by) == len(ENGINES)
 
 
 def test_a_browser_crash_costs_a_retry_and_more_workers_change_nothing(local):

@@ -12,12 +12,11 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 from importlib import import_module
-from importlib.util import find_spec
 from pathlib import Path
 from types import ModuleType
 from typing import TYPE_CHECKING, cast
 
-from trace_ui.errors import TraceError, UnableError
+from trace_ui.errors import UnableError
 
 if TYPE_CHECKING:
     from trace_ui.driver.protocol import Browser
@@ -35,10 +34,6 @@ def start(engine: Engine, *, headed: bool = False) -> Browser:
 def find(engine: Engine, *, headed: bool = False) -> Path:
     """Raises TraceError, with the command that installs it, if this machine has none."""
     return cast(Path, _module(engine, ".locate").find_browser(headed=headed))
-
-
-def has_driver(engine: Engine) -> bool:
-    return find_spec(f"{__package__}.{engine}") is not None
 
 
 def title(engine: Engine) -> str:
@@ -65,6 +60,4 @@ def require(engine: Engine, needs: Iterable[Need]) -> None:
 
 
 def _module(engine: Engine, inside: str = "") -> ModuleType:
-    if not has_driver(engine):
-        raise TraceError(f'This version of Trace has no driver for "{engine}". Choose another browser.')
     return import_module(f"{__package__}.{engine}{inside}")
