@@ -117,3 +117,15 @@ def test_a_confirmation_that_outlasts_the_time_is_listed_and_holds_nothing_up(ap
             stalled.cancel()
     assert (exploration.stop, exploration.findings) == ("time", [])
     assert exploration.skipped()[0].why == UNCONFIRMED
+
+
+def test_panes_that_a_script_stacks_are_sections(tmp_path, runner):
+    (tmp_path / "index.html").write_text("""<!doctype html>
+      <style>main { position: relative; width: 300px; height: 400px }
+      main > * { position: absolute; left: 0; width: 100%; height: 30px; margin: 0 }</style>
+      <main><button id="head" style="top: 200px">Installed</button>
+      <p id="pane" style="top: 130px; height: 270px" hidden>Nothing yet</p></main>
+      <script>head.onclick = () => { pane.hidden = !pane.hidden;
+        head.style.top = pane.hidden ? "200px" : "100px" }</script>""")
+    result = trace_ui.explore(candidate=tmp_path, sessions=4, frames=False, runner=runner)
+    assert ([one.kind for one in result.components], result.failures) == (["section"], ())

@@ -70,8 +70,13 @@ function isPane(element, survey) {
   if (position !== "absolute" || !block || block.position === "fixed" || style.boxShadow !== "none" || element.matches(POPUPS)) return false;
   /** @param {Element} one */
   const tiles = (one) => one !== element && marked.has(one) && survey.of(one).position === "absolute";
-  const [around, tiled] = [block.box, block.position === "absolute" || [...(element.parentElement?.children ?? [])].some(tiles)];
-  return tiled && Math.abs(box.height - around.height) <= 2 && Math.abs(box.y - around.y) <= 2;
+  const [around, others] = [block.box, [...(element.parentElement?.children ?? [])].filter(tiles).map((one) => survey.of(one).box)];
+  /** @param {Box} one */
+  const isRow = (one) => Math.abs(one.width - around.width) <= 2 && Math.abs(one.x - around.x) <= 2;
+  const isColumn = Math.abs(box.height - around.height) <= 2 && Math.abs(box.y - around.y) <= 2;
+  if (isColumn && (block.position === "absolute" || others.length > 0)) return true;
+  // Rows share out the room, where a list that drops down would cover the next one.
+  return isRow(box) && others.some(isRow) && others.every(({ y, height }) => y + height <= box.y + 2 || y >= box.y + box.height - 2);
 }
 
 /** Whether it holds nothing but things to choose from, one below another. @param {Element} panel @param {Element[]} inside @param {Survey} survey */
