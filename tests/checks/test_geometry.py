@@ -183,3 +183,11 @@ def test_what_is_waited_for_to_be_stable_is_judged_there(judged):
         {"kind": "geometry-fits", "target": "panel"},
     )
     assert judged(page(css="#panel { left: 900px }"), fits, click(), stable, ESCAPE).status == "broken"
+
+
+@pytest.mark.parametrize(("height", "top", "status"), [(300, 296, "held"), (480, 440, "broken"), (300, 220, "broken")])
+def test_a_popup_may_stay_with_a_trigger_that_a_resize_leaves_below_the_fold(judged, height, top, status):
+    html = page(css=f"#trigger {{ top: 400px }} #panel {{ top: {top}px }}")
+    resize = {"kind": "resize", "width": 960, "height": height}
+    fits = {"kind": "geometry-fits", "target": "panel"}
+    assert judged(html, fits, click(), 300, resize, 300).status == status

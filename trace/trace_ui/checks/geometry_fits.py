@@ -4,9 +4,10 @@ from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from trace_ui.checks.anchors import cause, openers
+from trace_ui.checks.anchors import anchors, cause, openers, touched
 from trace_ui.checks.findings import at, outcome, px, violation
 from trace_ui.checks.outcome import Outcome, Violation
+from trace_ui.checks.shapes import gap_px
 from trace_ui.geometry import Rect
 from trace_ui.recording.model import Match, Recording, Sample
 from trace_ui.recording.motion import commanded, resized, rests, runs
@@ -17,6 +18,7 @@ from trace_ui.scenario.requirements import GeometryFits
 
 HORIZONTAL = frozenset({"left", "right"})
 VERTICAL = frozenset({"top", "bottom"})
+_BESIDE_PX = 24
 
 
 @dataclass
@@ -55,6 +57,8 @@ def check(spec: GeometryFits, recording: Recording) -> Outcome:
         _excuse_scrolling(track, match)
         overflow = _overflow(spec, match, sample)
         judged = {side: amount for side, amount in overflow.items() if side not in (*track.excused, *spec.may_overflow)}
+        if _is_at_trigger_below_the_fold(recording, sample, match, track):
+            judged.pop("bottom", None)
         if not match.visible:
             track.off_screen = beyond_px(match.rect, sample) >= 0 and _meant_to_show(
                 recording, frame, match, track, _wanted(asked, frame), parked
@@ -122,6 +126,16 @@ def _excuse_scrolling(track: Track, match: Match) -> None:
         track.home = match
     elif home and (home.rect, home.scroll_x, home.scroll_y) == (match.rect, match.scroll_x, match.scroll_y):
         track.excused.clear()
+
+
+def _is_at_trigger_below_the_fold(recording: Recording, sample: Sample, match: Match, track: Track) -> bool:
+    """A shorter window can hide a trigger as scrolling does, and its popup rightly stays with it."""
+    if track.opener == LOAD or not resized(recording.samples[recording.actions[track.opener].frame], sample):
+        return False
+    names = tuple(sample.targets)
+    used = touched(recording, track.opener, names) - {match.id}
+    rects = (trigger.rect for element, (_, trigger) in anchors(sample, names).items() if element in used)
+    return any(rect.bottom > sample.view.height and gap_px(rect, match.rect) <= _BESIDE_PX for rect in rects)
 
 
 def _overflow(spec: GeometryFits, match: Match, sample: Sample) -> dict[str, float]:
