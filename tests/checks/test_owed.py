@@ -131,6 +131,14 @@ def test_focus_that_falls_after_a_click_may_be_left_unjudged(judged, step, expec
     assert reasons(judged(html, {"kind": "focus-valid", "keyboardOnly": True}, click(), 300, step)) == expected
 
 
+@pytest.mark.parametrize(("steps", "expected"), [([click("text")], []), ([], ["hidden"])])
+def test_focus_that_was_clicked_away_need_not_return(judged, steps, expected):
+    script = "show = (on) => setTimeout(() => { panel.hidden = !on; inner.focus() }, on ? 300 : 0)"
+    html = page(script, html="<p data-trace-id=text>Text</p>")
+    spec = {"kind": "focus-valid", "keyboardOnly": True}
+    assert reasons(judged(html, spec, click(), 100, *steps, 400, ESCAPE)) == expected
+
+
 @pytest.mark.parametrize(
     ("reopen", "expected"), [("", []), ("panel.style.opacity = 1; panel.getAnimations()[0].cancel()", ["wrong-state"])]
 )

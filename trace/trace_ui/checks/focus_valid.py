@@ -19,7 +19,7 @@ def check(spec: FocusValid, recording: Recording) -> Outcome:
     violations: list[Violation] = []
     for frames, frame in _faults(spec, recording):
         focus = recording.samples[frame].focus
-        unnoticed = spec.keyboard_only and focus.dropped and not by_keyboard(recording, frames.start)
+        unnoticed = spec.keyboard_only and focus.dropped and not _was_wanted(recording, frames.start)
         if unnoticed or _left_with_the_page(recording, frames):
             continue
         became = "was removed" if focus.problem == "detached" else f"became {focus.problem}"
@@ -53,6 +53,17 @@ def _faults(spec: FocusValid, recording: Recording) -> Iterator[tuple[range, int
             end = next(others, frames.stop)
             yield range(frames.start, end), frame
             frames = range(end, frames.stop)
+
+
+def _was_wanted(recording: Recording, frame: int) -> bool:
+    """By a key, unless the user had clicked the focus away before the popup took it. Then it goes back to nowhere."""
+    if not by_keyboard(recording, frame):
+        return False
+    outside = next((one for one in reversed(range(frame)) if not recording.samples[one].focus.popups), 0)
+    focus, index = recording.samples[outside].focus, last_input(recording, outside)
+    if focus.id is not None or focus.problem or index == LOAD or by_keyboard(recording, outside):
+        return True
+    return recording.samples[recording.actions[index].frame].focus.id is None
 
 
 def _left_with_the_page(recording: Recording, frames: range) -> bool:
