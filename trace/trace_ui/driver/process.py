@@ -7,11 +7,12 @@ import signal
 import sys
 import tempfile
 import threading
+from collections.abc import Callable
 from pathlib import Path
 from typing import Self
 
 from trace_ui.driver.connection import Connection
-from trace_ui.driver.protocol import Json
+from trace_ui.driver.protocol import Driver, Json
 from trace_ui.driver.transport import Transport
 from trace_ui.driver.watchdog import Watchdog
 from trace_ui.errors import BrowserGoneError
@@ -65,6 +66,16 @@ class BrowserProcess:
         self._transport = transport
         self._watchdog.watch(self.pid)
         self.connection = Connection(transport, self._explain_exit)
+
+    @staticmethod
+    def _begun(driver: Driver, begin: Callable[[], object]) -> Driver:
+        """A driver that fails to begin is closed, since no caller has it yet."""
+        try:
+            begin()
+        except BaseException:
+            driver.close()
+            raise
+        return driver
 
     def _stop(self) -> None:
         if sys.platform == "win32":

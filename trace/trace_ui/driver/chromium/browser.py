@@ -93,12 +93,7 @@ class Browser(BrowserProcess):
         if not (self._context and self._context.renew(setup)):
             self._context = BrowserContext(self, setup)
         driver = ChromiumDriver(self, self._context, setup)
-        try:
-            driver.open_first_window()
-        except BaseException:
-            driver.close()
-            raise
-        return driver
+        return self._begun(driver, driver.open_first_window)
 
     def _launch(self, *, sandbox: bool) -> None:
         self.sandboxed = sandbox

@@ -91,12 +91,7 @@ class Browser(BrowserProcess):
 
         _ = self.version
         driver = FirefoxDriver(self, setup)
-        try:
-            driver.begin()
-        except BaseException:
-            driver.close()
-            raise
-        return driver
+        return self._begun(driver, driver.begin)
 
     def unfit(self, missing: list[str]) -> BrowserGoneError:
         return BrowserGoneError(

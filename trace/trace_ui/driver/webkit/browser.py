@@ -40,9 +40,4 @@ class Browser(BrowserProcess):
 
         _ = self.version
         driver = WebKitDriver(self, setup)
-        try:
-            driver.begin()
-        except BaseException:
-            driver.close()
-            raise
-        return driver
+        return self._begun(driver, driver.begin)
