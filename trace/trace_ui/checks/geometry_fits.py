@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from trace_ui.checks.anchors import anchors, cause, openers, touched
 from trace_ui.checks.findings import at, outcome, px, violation
 from trace_ui.checks.outcome import Outcome, Violation
-from trace_ui.checks.shapes import gap_px
+from trace_ui.checks.shapes import BESIDE_PX, gap_px
 from trace_ui.geometry import Rect
 from trace_ui.recording.model import Match, Recording, Sample
 from trace_ui.recording.motion import commanded, resized, rests, runs
@@ -18,7 +18,6 @@ from trace_ui.scenario.requirements import GeometryFits
 
 HORIZONTAL = frozenset({"left", "right"})
 VERTICAL = frozenset({"top", "bottom"})
-_BESIDE_PX = 24
 
 
 @dataclass
@@ -135,7 +134,7 @@ def _is_at_trigger_below_the_fold(recording: Recording, sample: Sample, match: M
     names = tuple(sample.targets)
     used = touched(recording, track.opener, names) - {match.id}
     rects = (trigger.rect for element, (_, trigger) in anchors(sample, names).items() if element in used)
-    return any(rect.bottom > sample.view.height and gap_px(rect, match.rect) <= _BESIDE_PX for rect in rects)
+    return any(rect.bottom > sample.view.height and gap_px(rect, match.rect) <= BESIDE_PX for rect in rects)
 
 
 def _overflow(spec: GeometryFits, match: Match, sample: Sample) -> dict[str, float]:

@@ -8,6 +8,9 @@ from trace_ui.geometry import Rect
 if TYPE_CHECKING:
     from shapely import Polygon
 
+# A popup within this gap of its trigger is beside it.
+BESIDE_PX = 24
+
 
 def gap_px(one: Rect, other: Rect) -> float:
     """The shortest distance between them, which is 0 if they touch or overlap."""

@@ -3,7 +3,7 @@
 import json
 
 from trace_ui.checks.geometry_origin import best_fit
-from trace_ui.checks.shapes import gap_px
+from trace_ui.checks.shapes import BESIDE_PX, gap_px
 from trace_ui.explore.inference.components import Carousel, Popup, Tabs
 from trace_ui.explore.inference.script import Entry, PopupScript, Script, tens
 from trace_ui.explore.naming import Way
@@ -11,7 +11,6 @@ from trace_ui.recording.states import CLOSED, OPEN, holds_focus
 
 # A longer way from its place, at the first opening, is taken for a mistake.
 _MAX_SLIDE_PX = 64
-_BESIDE_PX = 24
 # Focus that is back within this time has mended itself before anyone pressed a key.
 _FOCUS = {"graceMs": 600}
 _POPUPS = "dialog, [popover], [aria-modal=true], [role=dialog], [role=alertdialog], [role=menu], [role=listbox]"
@@ -134,7 +133,7 @@ def _geometry(script: PopupScript) -> None:
     # What hangs below the fold is no loss if the user can scroll to it.
     script.require("geometry-fits", target=panel, **({} if script.around.pinned else {"mayOverflow": ["bottom"]}))
     # A popover may belong anywhere, but a menu or a tooltip belongs at its trigger.
-    beside = anchor is not None and gap_px(anchor.rect, rect) <= _BESIDE_PX
+    beside = anchor is not None and gap_px(anchor.rect, rect) <= BESIDE_PX
     if popup.kind in ("menu", "tooltip") or (popup.kind in ("popover", "suggestions") and beside):
         script.require("geometry-anchored", target=panel, anchor=trigger)
     if popup.use == "click" and popup.kind != "toast":
