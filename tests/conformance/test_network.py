@@ -164,6 +164,31 @@ def test_no_write_gets_out_as_a_page_leaves_or_the_replay_ends(record):
     assert [path for method, path, _ in seen if method != "GET"] == []
 
 
+LEAVING = """for (const type of ['beforeunload', 'pagehide']) addEventListener(type, () => {
+  navigator.sendBeacon('/item?beacon-' + type, 'x'); fetch('/item?kept-' + type, {method: 'POST', keepalive: true}) });"""
+
+
+@row("popups")
+@pytest.mark.parametrize("closer", ["page", "scenario"])
+def test_no_write_gets_out_as_a_window_closes(record, closer):
+    closing = "setTimeout(() => { fetch('/item', {method: 'POST', keepalive: true}); close() }, 100)"
+    routes = {"/": page("open('/new')"), "/item": "gone", "/new": page(script=LEAVING + closing * (closer == "page"))}
+    scenario = clicked(400)
+    scenario["actions"] += [{"kind": "close"}] * (closer == "scenario")
+    with server(routes) as (url, seen):
+        record(url, scenario, block_writes=True)
+        record(page(), {})
+    assert [(method, path) for method, path, _ in seen if path != "/"] == [("GET", "/new")]
+
+
+def test_what_a_page_sends_as_it_leaves_is_not_lost(record):
+    routes = {"/": page("link.click()", "<a id=link href=/next>Next</a>", LEAVING), "/next": page(), "/item": "gone"}
+    with server(routes) as (url, seen):
+        record(url, clicked(200))
+        record(page(), {})
+    assert {path for _, path, _ in seen} >= {"/item?kept-beforeunload", "/item?beacon-pagehide", "/item?kept-pagehide"}
+
+
 @row("safety")
 @pytest.mark.parametrize("leaves", [True, False])
 def test_a_redirect_does_not_lead_off_the_origin(record, leaves):

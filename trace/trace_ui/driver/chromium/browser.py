@@ -75,6 +75,9 @@ class Browser(BrowserProcess):
             # Each of these waits at its start, so that the clock gets in first.
             kinds = [{"type": kind} for kind in ("page", "service_worker", "shared_worker")]
             self.call("Target.setAutoAttach", autoAttach=True, waitForDebuggerOnStart=True, flatten=True, filter=kinds)
+            if not self.headed:
+                # For the whole browser, as a window that closes sends what was paused in its own session.
+                self.call("Fetch.enable")
             return str(self.call("Browser.getVersion")["product"])
         except BrowserGoneError:
             with self._closing:

@@ -83,6 +83,7 @@ class ChromiumDriver(Dispatcher):
         # A request that is still open could outlive its window, and bring a cookie.
         self.context.reusable &= not (self._failure or self.network.busy or self._aside is not None)
         with contextlib.suppress(BrowserGoneError):
+            self.network.drop_paused()
             self.context.vacate({window.session: window.frame for window in self.windows})
         self._downloads.remove()
 
@@ -150,7 +151,7 @@ class ChromiumDriver(Dispatcher):
             self._attached(params["targetInfo"], params["sessionId"])
         elif method == "Target.detachedFromTarget":
             self._detached(params["sessionId"])
-        elif session or method.startswith("Browser."):
+        elif session or method.startswith(("Browser.", "Fetch.")):
             for handler in self._handlers.get(method, ()):
                 handler(params, session or "")
 

@@ -23,15 +23,17 @@ class _Request(Request):
     id: str
     session: str
     pause_id: str = ""
-    pause_session: str = ""
-    """A worker's requests pause in its window's session."""
 
 
 class Network:
     def __init__(self, driver: ChromiumDriver) -> None:
         self._driver = driver
         self._open: dict[str, _Request] = {}
-        self._early_pauses: dict[str, tuple[Json, str]] = {}
+        self._orphans: dict[str, _Request] = {}
+        """Their maker is gone. One that is kept alive still goes to its server."""
+        self._early_pauses: dict[str, Json] = {}
+        self._unanswered: set[str] = set()
+        """Every pause, whether or not its document is still there."""
         driver.hear("Network.requestWillBeSent", self._requested)
         driver.hear("Fetch.requestPaused", self._paused)
         driver.hear("Network.responseReceived", self._responded)
@@ -41,18 +43,19 @@ class Network:
 
     @property
     def busy(self) -> bool:
-        return bool(self._open or self._early_pauses)
+        return bool(self._open or self._unanswered)
 
     def watch(self, session: str) -> None:
         self._driver.post("Network.enable", session, maxPostDataSize=1_000_000)
-        if not self._driver.browser.headed:
-            self._driver.post("Fetch.enable", session)
 
     def forget(self, session: str, *, but_next_document: bool = False) -> None:
         """A document or a worker is gone, and the browser reports no end for what it had asked for."""
         for request in list(self._open.values()):
             if request.session == session and not (but_next_document and request.top_level):
                 self._end(request)
+                self._orphans[request.id] = request
+                if request.pause:
+                    self._driver.tell(RequestPaused(request))
 
     def release(
         self, request: Request, answer: Answer | None, headers: dict[str, str], *, pause_at_response: bool = False
@@ -80,7 +83,13 @@ class Network:
         elif headers:
             merged = {name.lower(): value for name, value in (pause.headers | headers).items()}
             params["headers"] = [{"name": name, "value": value} for name, value in merged.items()]
-        self._driver.post(method, request.pause_session, requestId=request.pause_id, **params)
+        self._unanswered.discard(request.pause_id)
+        self._driver.connection.post(method, {"requestId": request.pause_id, **params})
+
+    def drop_paused(self) -> None:
+        """The browser would send them as it ends."""
+        for pause_id in self._unanswered:
+            self._driver.connection.post("Fetch.failRequest", {"requestId": pause_id, "errorReason": "Aborted"})
 
     def keep_bodies(self) -> None:
         for window in self._driver.windows:
@@ -117,7 +126,7 @@ class Network:
         self._driver.tell(RequestMade(request))
         self._driver.fetch_events.match()
         if early := self._early_pauses.pop(request.id, None):
-            self._paused(*early)
+            self._paused(early, "")
 
     def _sent(self, request: Request, session: str, details: Json, *, redirected: bool) -> None:
         events, place = self._driver.fetch_events, (details["method"], details["url"])
@@ -125,19 +134,20 @@ class Network:
 
     def _paused(self, params: Json, session: str) -> None:
         details, known = params["request"], params.get("networkId")
+        self._unanswered.add(params["requestId"])
         preflight = details["method"] == "OPTIONS" and header(details["headers"], "access-control-request-method")
         if preflight or known is None:
             request = _request(details, "Preflight" if preflight else "Other", "", session, "browser")
-        elif known in self._open:
-            request = self._open[known]
+        elif known in self._open or known in self._orphans:
+            request = self._open.get(known) or self._orphans[known]
         else:
-            self._early_pauses[known] = params, session
+            self._early_pauses[known] = params
             return
         if request.body is None:
             request.body = details.get("postData")
         at_response = "responseStatusCode" in params or "responseErrorReason" in params
         request.pause = Pause(details["method"], details["url"], details["headers"], at_response)
-        request.pause_id, request.pause_session = params["requestId"], session
+        request.pause_id = params["requestId"]
         self._driver.tell(RequestPaused(request))
 
     def _heard_from_server(self, params: Json, _session: str) -> None:

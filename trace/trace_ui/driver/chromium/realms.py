@@ -58,10 +58,7 @@ class Realms:
         if kind.endswith("worker") and self._scripts.worker:
             driver.sessions.add(session)
             self._listen(session)
-            if kind == "worker":
-                driver.post("Network.enable", session)
-            else:
-                driver.network.watch(session)
+            driver.network.watch(session)
             if kind == "service_worker" and driver.setup.frozen:
                 driver.fetch_events.workers.add(session)
             driver.post("Debugger.enable", session)
