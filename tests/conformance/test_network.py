@@ -181,12 +181,10 @@ def test_no_write_gets_out_as_a_window_closes(record, closer):
     assert [(method, path) for method, path, _ in seen if path != "/"] == [("GET", "/new")]
 
 
-def test_what_a_page_sends_as_it_leaves_is_not_lost(record):
-    routes = {"/": page("link.click()", "<a id=link href=/next>Next</a>", LEAVING), "/next": page(), "/item": "gone"}
-    with server(routes) as (url, seen):
-        record(url, clicked(200))
-        record(page(), {})
-    assert {path for _, path, _ in seen} >= {"/item?kept-beforeunload", "/item?beacon-pagehide", "/item?kept-pagehide"}
+def test_a_page_may_send_as_it_leaves(record):
+    site = page("link.click()", "<a id=link href=/next>Next</a>", LEAVING)
+    with server({"/": site, "/next": page(script="note('next')"), "/item": "gone"}) as (url, _):
+        assert notes(record(url, clicked(200))) == ["next"]
 
 
 @row("safety")

@@ -1,8 +1,9 @@
 from pathlib import Path
+from threading import Event
 
 import pytest
 
-from tests.replay.pages import FRAME, clicked, page, server, times
+from tests.replay.pages import FRAME, clicked, notes, page, server, times
 from trace_ui.errors import ReplayError
 from trace_ui.scenario.network import url_matches
 
@@ -75,3 +76,16 @@ def test_a_bad_har_is_named(record, tmp_path: Path, content):
 )
 def test_url_patterns(pattern, url, matches):
     assert url_matches(pattern, url) is matches
+
+
+def test_a_request_that_is_kept_alive_reaches_the_server_once_its_page_has_gone(record):
+    saved = Event()
+    saving = "addEventListener('beforeunload', () => { fetch('/save', {method: 'POST', keepalive: true}) })"
+    routes = {
+        "/": page("location = '/next'", script=saving),
+        "/save": lambda _: saved.set() or "",
+        "/next": page(script="fetch('/saved').then((answer) => answer.text()).then(note)"),
+        "/saved": lambda _: str(saved.wait(5)),
+    }
+    with server(routes) as (url, _):
+        assert notes(record(url, clicked(200))) == ["True"]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -30,7 +31,8 @@ class Navigations:
         self._scheduled: set[str] = set()
         self._allowed = False
         """The host has allowed one that the page may not have begun yet."""
-        driver.hear("navigationAllowed", lambda _: setattr(self, "_allowed", True))
+        self._after_start: list[Callable[[], None]] | None = None
+        driver.hear("navigationAllowed", self._allow)
         driver.hear("Page.frameScheduledNavigation", self._schedule)
         for method in ("frameClearedScheduledNavigation", "frameDetached", "frameStartedLoading"):
             driver.hear(f"Page.{method}", lambda params: self._scheduled.discard(params["frameId"]))
@@ -65,8 +67,18 @@ class Navigations:
             self._allowed = False
             driver.catch_up()
             driver.catch_up()
+        due, self._after_start = self._after_start or [], None
+        for act in due:
+            act()
         await_answers(driver, lambda: self._latest.over)
         return True
+
+    def once_started(self, act: Callable[[], None]) -> None:
+        """At once, unless a navigation is about to start and so to cancel the page's requests."""
+        if self._after_start is None:
+            act()
+        else:
+            self._after_start.append(act)
 
     def requested(self, request: Request) -> None:
         if self._latest.over or self._latest.request:
@@ -76,6 +88,9 @@ class Navigations:
     def failed(self, request: Request, error: str) -> None:
         if self._latest.request is request and not self._latest.over:
             self._latest.over, self._latest.error = True, error
+
+    def _allow(self, _params: Json) -> None:
+        self._allowed, self._after_start = True, self._after_start or []
 
     def _schedule(self, params: Json) -> None:
         if not params["delay"]:

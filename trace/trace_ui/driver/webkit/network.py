@@ -135,6 +135,9 @@ class Network:
             self.release(request, BLANK, {})
         elif not request.url.startswith("http"):
             self.release(request, None, {})
+        elif request.kind == "Ping":
+            # The page's process crashes if a beacon that has been cancelled is let go.
+            self._driver.navigations.once_started(lambda: self._driver.tell(RequestPaused(request)))
         else:
             self._driver.tell(RequestPaused(request))
 
