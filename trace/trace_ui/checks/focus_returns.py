@@ -31,7 +31,9 @@ def check(spec: FocusReturns, recording: Recording) -> Outcome:
             during = (recording.actions[index] for index in inputs_between(recording, opening.start, opening[-1]))
             homes |= {one.element for one in during if one.effect == "commands" and one.element is not None}
         back = [_is_back(spec, recording.samples[frame], homes) for frame in frames]
-        if back[-1]:
+        # Another layout may have no place for the control that had the focus back.
+        relaid = (recording.actions[index] for index in inputs_between(recording, frames.start, frames[-1]))
+        if back[-1] or any(one.kind == "resize" and back[one.frame - frames.start] for one in relaid):
             exercised = True
             continue
         # How long the focus may be stranded on its way back is for focus-valid to say.

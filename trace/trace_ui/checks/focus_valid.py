@@ -57,7 +57,8 @@ def _faults(spec: FocusValid, recording: Recording) -> Iterator[tuple[range, int
 
 def _was_wanted(recording: Recording, frame: int) -> bool:
     """By a key, unless the user had clicked the focus away before the popup took it. Then it goes back to nowhere."""
-    if not by_keyboard(recording, frame):
+    # What a breakpoint hides is gone from that layout, with the focus in it.
+    if not by_keyboard(recording, frame) or recording.actions[last_input(recording, frame)].kind == "resize":
         return False
     outside = next((one for one in reversed(range(frame)) if not recording.samples[one].focus.popups), 0)
     focus, index = recording.samples[outside].focus, last_input(recording, outside)

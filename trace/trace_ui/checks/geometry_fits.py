@@ -140,6 +140,9 @@ def _is_at_trigger_below_the_fold(recording: Recording, sample: Sample, match: M
 def _overflow(spec: GeometryFits, match: Match, sample: Sample) -> dict[str, float]:
     """How far each side is past its limit. Where an ancestor clips the target, the hidden part doesn't count."""
     rect, shown, insets = match.rect, match.shown or match.rect, spec.insets
+    if abs(rect.width - sample.width) < 1 and abs(rect.height - sample.height) < 1 and shown == sample.view:
+        # A layer of 100vw by 100vh is larger than the page only by the scroll bars.
+        rect = shown
 
     def margin(whole: float, visible: float) -> float:
         return visible if visible > 0.5 else whole
@@ -171,10 +174,11 @@ def _meant_to_show(
     if not track.rested.visible:
         return (track.off_screen and left_alone) or (wanted == OPEN and match.rect not in parked)
     sample = recording.samples[frame]
-    if resized(recording.samples[track.since], sample) and (left_alone or wanted == OPEN):
-        return True
     # A drawer without a transition crosses no edge, but it stops just beyond one.
-    return not track.slides and beyond_px(match.rect, sample) > PARKING_PX
+    at_edge = beyond_px(match.rect, sample) <= PARKING_PX
+    if resized(recording.samples[track.since], sample) and (left_alone or wanted == OPEN):
+        return not (track.slides and at_edge)
+    return not (track.slides or at_edge)
 
 
 def _violation(spec: GeometryFits, recording: Recording, frame: int, match: Match, side: str, over: float) -> Violation:

@@ -34,8 +34,12 @@ def check(spec: PageStaysPut, recording: Recording) -> Outcome:
             continue
         before, after = recording.samples[first], recording.samples[last]
         popup = next(iter((here or there).values()))
-        now = anchors(after, names)
-        for element, (name, was) in anchors(before, names).items():
+        then, now = anchors(before, names), anchors(after, names)
+        focused = (then[one][1] for one in then.keys() & now.keys() if now[one][1].has_focus)
+        if not opens and any(one.shown != one.rect for one in focused):
+            # The browser brings into view what gets the focus back.
+            continue
+        for element, (name, was) in then.items():
             if element not in now or margin_px(was.rect, before) < 0 or before.page != after.page:
                 continue
             exercised, moved = True, now[element][1]

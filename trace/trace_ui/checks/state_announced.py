@@ -1,6 +1,6 @@
 """state-announced: a trigger says that it is expanded only while its target is there."""
 
-from trace_ui.checks.anchors import anchor_names, openers, touched
+from trace_ui.checks.anchors import anchor_names, anchors, openers, touched
 from trace_ui.checks.findings import at, longer_than, outcome, violation
 from trace_ui.checks.outcome import Outcome, Violation
 from trace_ui.recording.model import Recording
@@ -20,8 +20,9 @@ def check(spec: StateAnnounced, recording: Recording) -> Outcome:
     inputs = (openers(recording, one.frames.start, spec.target) for one in shown)
     # The same trigger in another row may have a target of its own.
     owners = {element for some in inputs if len(some) == 1 for element in touched(recording, some[0], names)}
+    # A trigger that a breakpoint has hidden tells a screen reader nothing.
     claims = [
-        next((name for name in names for m in sample.targets.get(name, ()) if m.expanded and m.id in owners), None)
+        next((name for one, (name, m) in anchors(sample, names).items() if m.expanded and one in owners), None)
         for sample in recording.samples
     ]
     there = [

@@ -9,18 +9,22 @@ from msgspec.structs import replace
 from trace_ui.checks.anchors import openers
 from trace_ui.explore.policies.spots import contains
 from trace_ui.recording.model import Match, Recording, Sample, frames_in
-from trace_ui.recording.motion import runs, stretches, view_moved
+from trace_ui.recording.motion import runs, stretches, turns
 from trace_ui.recording.rest import LOAD, is_input, last_input
+from trace_ui.recording.states import CLOSED
+from trace_ui.scenario.requests import RequestRule
 from trace_ui.scenario.requirements import (
     FocusReturns,
     FocusStays,
     FocusTrapped,
     FocusValid,
+    LatestRequestWins,
     NoErrors,
     OnAnchoredTarget,
     Operable,
     PageRecovers,
     Requirement,
+    StateAnnounced,
     listed,
 )
 
@@ -44,7 +48,11 @@ class Scope:
             owned += [(spec.targets()[0], owner) for owner in listed(owners)]
         self._triggers = {trigger for _, trigger in owned if trigger}
         popups = dict.fromkeys(popup for popup, trigger in owned if trigger and popup not in self._triggers)
-        self._foreign = {one: [*self._foreign_popups(one), *self._unheard_keys(one)] for one in popups}
+        self._by_hand = scenario.fuzz.min_pause_ms > 0
+        """The session is meant to go as a person's does, and to show only what a person would call a bug."""
+        self._foreign = {
+            one: [*self._foreign_popups(one), *self._unheard_keys(one), *self._spent_escapes(one)] for one in popups
+        }
 
     def covers(self, requirement: Requirement, frame: int) -> bool:
         """Whether what the requirement says must be true in this frame."""
@@ -56,7 +64,7 @@ class Scope:
             return True
         if isinstance(requirement, FocusValid | FocusReturns | FocusTrapped) and self._is_harmless(frame):
             return False
-        if frame >= self._leaving_frame(requirement):
+        if frame >= min(self._leaving_frame(requirement), self._relayout_frame()) or self._never_seen(requirement):
             return False
         return isinstance(requirement, FocusValid) or not (
             frame >= self._renaming_frame() or any(frame in frames for frames in self._elsewhere(requirement))
@@ -68,6 +76,7 @@ class Scope:
         ends = (
             self._leaving_frame(requirement),
             self._renaming_frame(),
+            self._relayout_frame(),
             *(frames.start for frames in self._elsewhere(requirement)),
         )
         end = int(max(min(len(recording.samples), *ends), 1))
@@ -75,18 +84,32 @@ class Scope:
         return replace(recording, samples=recording.samples[:end], actions=actions, quiet_frame=None)
 
     def _hurried_frame(self) -> float:
-        """That of the first command which came sooner after another than the scenario allows."""
+        """That of the first command, scroll or resize which came sooner after another than the scenario allows."""
         least = frames_in(self._recording.scenario.fuzz.min_pause_ms)
-        frames = (
-            record.frame for record in self._recording.actions if record.effect == "commands" and is_input(record)
-        )
+        frames = (record.frame for record in self._recording.actions if record.effect != "points" and is_input(record))
         return next((later for earlier, later in pairwise(frames) if later - earlier < least), math.inf)
 
     def _unserved_frame(self) -> float:
-        """From when data that the page asked for was not there, as with a folder that lacks its server."""
-        asked = (one for one in self._recording.exchanges if one.kind in ("Fetch", "XHR") and one.source == "server")
-        frames = (one.frame for one in asked if one.status == 404 and self._recording.scenario.fuzz.min_pause_ms)
-        return min(frames, default=math.inf)
+        """From when the page lacked something: data, as in a folder without its server, or a script from elsewhere."""
+        asked = [one for one in self._recording.exchanges if one.source == "server" and self._by_hand]
+        lacking = (one for one in asked if one.unreachable or (one.kind in ("Fetch", "XHR") and one.status == 404))
+        return min((one.frame for one in lacking), default=math.inf)
+
+    def _relayout_frame(self) -> float:
+        """That of a resize which took a trigger away. Its popup is no part of that layout."""
+        recording = self._recording
+        triggers = self._triggers - {rule.on.target for rule in recording.scenario.requests if _is_closer(rule)}
+        for index, frames in turns(recording) if self._by_hand else ():
+            before, after = (_ids(recording.samples[one], triggers) for one in (frames.start - 1, frames[-1]))
+            if recording.actions[index].kind == "resize" and len(after) < len(before):
+                return frames.start
+        return math.inf
+
+    def _never_seen(self, requirement: Requirement) -> bool:
+        """Whether a popup never showed at all. It did when it was discovered, so it is being looked for in vain."""
+        on_state = self._by_hand and isinstance(requirement, LatestRequestWins | StateAnnounced)
+        popups = self._foreign.keys() & requirement.targets() if on_state else ()
+        return any(not any(_visible(sample, one) for _, sample in runs(self._recording)) for one in popups)
 
     def _is_harmless(self, frame: int) -> bool:
         """Whether misplaced focus hurts nobody, in a session that is meant to go at a hand's pace.
@@ -98,7 +121,7 @@ class Scope:
         on_marker = focus.problem == "aria-hidden" and focus.rect is not None and focus.rect.width <= 1
         frames = [record.frame for record in recording.actions if record.effect == "commands" and record.frame < frame]
         moving = (recording.samples[one].moving_popups for one in frames[-_RECENT_COMMANDS:])
-        return recording.scenario.fuzz.min_pause_ms > 0 and (on_marker or any(moving))
+        return self._by_hand and (on_marker or any(moving))
 
     def _elsewhere(self, requirement: Requirement) -> Iterator[range]:
         """Any popup may cover a control, and an expression may be about any."""
@@ -170,7 +193,7 @@ class Scope:
                 was = _visible(recording.samples[recording.actions[action].frame], popup)
                 arrived = [match for element, match in now.items() if element not in before]
                 causes = openers(recording, frames.start, popup) if arrived else [action]
-                if not (arrived or view_moved(recording, frames.start)):
+                if not (arrived or recording.actions[action].effect == "moves-view"):
                     moved = ((one, was[one.id].rect.centre) for one in now.values() if one.id in was)
                     arrived = [one for one, centre in moved if math.dist(one.rect.centre, centre) > _RELOCATION_PX]
                 for match in arrived:
@@ -189,6 +212,20 @@ class Scope:
             had_focus = bool(_visible(sample, popup)) and (had_focus or has_focus)
             if had_focus and not has_focus and action.kind == "press" and action.key in keys:
                 yield range(record.frame + 1, self._back_frame(record.frame, popup))
+
+    def _spent_escapes(self, popup: str) -> Iterator[range]:
+        """From an Escape that the popup let pass, if the user had done something since it opened.
+
+        One Escape undoes one thing, and that may have been a list, a tooltip or the text in a field.
+        """
+        recording, busy = self._recording, False
+        for index, frames in turns(recording) if self._by_hand else ():
+            action, shows = recording.scenario.actions[index], _visible(recording.samples[frames.start - 1], popup)
+            if action.kind == "press" and action.key == "Escape":
+                if busy and all(_visible(recording.samples[frame], popup) for frame in frames):
+                    yield range(frames.start, self._back_frame(frames.start, popup))
+            elif action.effect != "moves-view":
+                busy = bool(shows) and (busy or action.target not in self._triggers)
 
     def _back_frame(self, since: int, popup: str) -> int:
         recording = self._recording
@@ -224,6 +261,10 @@ class Scope:
             and contains(match.rect, sample.pointer, _BESIDE_POINTER_PX)
             and not any(one.hovered for name in self._triggers for one in sample.targets.get(name, ()))
         )
+
+
+def _is_closer(rule: RequestRule) -> bool:
+    return rule.state == CLOSED and rule.on.kind != "leave"
 
 
 def _ids(sample: Sample, names: Collection[str]) -> set[int]:

@@ -230,6 +230,8 @@ class Exchange(Record, frozen=True):
     """The `url` of each request-count that fitted the whole address, secrets and all."""
     contained: tuple[str, ...] = ()
     """The `bodyContains` of each request-count that was in its body. The body itself is never kept."""
+    unreachable: bool = False
+    """It is a script from another origin, whose server gave no answer."""
 
 
 class Download(Record, frozen=True):

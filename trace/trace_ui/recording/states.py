@@ -107,7 +107,7 @@ def _away(
             own_motion = match.animating or earlier.animating
             if view_moved(recording, frame) or (not own_motion and (in_flow or _after_scroll(recording, frame))):
                 yield element, earlier
-        elif not (earlier and clipped(earlier)):
+        elif not (earlier and clipped(earlier)) or (in_flow and not earlier.in_scroll_reach):
             if in_flow:
                 yield element, match if frame else None
             elif _scrolled_since_input(recording, frame):

@@ -104,11 +104,13 @@ class Recorder:
 
     def finish(self) -> Recording:
         began_ms = frame_time_ms(self._first_frame)
-        # Of the load's requests only the blocked are listed. Their frames are below 0.
+        # Of the load's requests only the blocked and the unreachable are listed. Their frames are below 0.
         transfers = (
             one
             for one in _listed_once(self._network.log)
-            if one.start_ms >= began_ms or (one.route.answer and one.route.answer.source == "blocked")
+            if one.start_ms >= began_ms
+            or (one.route.answer and one.route.answer.source == "blocked")
+            or self._network.is_unreachable(one)
         )
         # A CORS preflight is the browser's own request, and its place among the page's is chance.
         exchanges = map(self._exchange, transfers)
@@ -168,6 +170,7 @@ class Recorder:
             source=answer.source if answer else "server",
             patterns=tuple(spec.url for spec in counts),
             contained=tuple(text for text in texts if any(text in body for body in bodies)),
+            unreachable=self._network.is_unreachable(transfer),
         )
 
     def _keep_served(self, transfer: Transfer) -> None:

@@ -27,6 +27,8 @@ _CLOSE_LIMIT_S = 2
 class BrowserContext:
     def __init__(self, browser: Browser, setup: Setup) -> None:
         self.named: Json = {"browserContextId": browser.call("Target.createBrowserContext")["browserContextId"]}
+        # Only without a window does the browser refuse this to a page that has been clicked.
+        browser.call("Browser.setPermission", permission={"name": "clipboard-write"}, setting="granted", **self.named)
         self.reusable = browser.controls_frames
         """False once it may have state that `renew` does not clear."""
         self._origins: set[str] = set()

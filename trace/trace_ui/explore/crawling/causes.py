@@ -67,7 +67,7 @@ def steps_of(scenario: Scenario, subject: Subject) -> tuple[str, ...]:
     named = (
         one.model_copy(update={"target": names[one.target]}) if one.target in names else one for one in scenario.actions
     )
-    return *[f"start {page.where}"] * bool(page.where), *(one.words() for one in named)
+    return *[f"start {page.where}"] * bool(page.where), *(one.words() for one in named if one.kind != "checkpoint")
 
 
 def causes_of(sighting: Sighting, subject: Subject, *, scripted: bool) -> list[str]:

@@ -29,6 +29,7 @@ HARMFUL = "It may do harm, so it was not pressed."
 ONLY_OFFLINE = "It may do harm, so it was pressed at most with the network cut off."
 MUTE = "Nothing was seen to open, despite aria-haspopup."
 SIGN_IN = "What lies behind a sign-in was not explored. Give --storage-state a current one."
+UNREACHABLE = "This script could not be loaded, so the page's errors were not counted."
 NOT_REACHED = "The budget ran out first."
 
 # What each step adds to an errand's distance. The nearest errand is done first.
@@ -141,6 +142,7 @@ class Site:
         visit, page, known = visited.visit, errand.page, len(self._subjects)
         if errand.wanted is None and not self._arrive(errand, visited):
             return []
+        self._skip(visited.unreachable, page, UNREACHABLE)
         if visited.error and not visit.tried:
             self._skip((one.words for one in visit.left), page, visited.error)
             return self._subjects[known:]
@@ -222,7 +224,9 @@ class Site:
         if page is self._first:
             self.sent_by_the_load = blocked
         if self._roams and page.blank.viewport.width > 1.25 * PHONE.width:
-            narrow = replace(page, blank=page.blank.model_copy(update={"viewport": PHONE}), where="at a phone's width")
+            context = page.blank.context.model_copy(update={"scroll_bars": False})
+            phone = {"viewport": PHONE, "context": context}
+            narrow = replace(page, blank=page.blank.model_copy(update=phone), where="at a phone's width")
             self._errands.append(Errand(narrow, 2 * errand.distance + _TO_A_PHONE))
 
     def _learn_from(self, errand: Errand, tried: Tried, load: tuple[Blocked, ...]) -> None:

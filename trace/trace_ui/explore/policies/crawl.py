@@ -179,6 +179,8 @@ class Visited:
     blank: bool = False
     suspicion: str | None = None
     """What looks wrong with the build, if the page has no control."""
+    unreachable: tuple[str, ...] = ()
+    """The scripts from other origins that did not come."""
 
     @classmethod
     def of(cls, visit: Visit, recording: Recording, url: str, error: str | None) -> Self:
@@ -192,7 +194,8 @@ class Visited:
             if tried.trigger and not tried.problem:
                 first, last = (_frame_of(recording, index) for index in (tried.first_action, end))
                 _add_what_it_caused(tried, tried.trigger, range(first, last), recording)
-        return cls(visit, tuple(one for one in blocked if one.action < 0), error, recording.blank)
+        lacking = tuple(one.url.partition("?")[0] for one in recording.exchanges if one.unreachable)
+        return cls(visit, tuple(one for one in blocked if one.action < 0), error, recording.blank, unreachable=lacking)
 
 
 def _frame_of(recording: Recording, action: int) -> int:

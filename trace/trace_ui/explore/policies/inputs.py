@@ -50,7 +50,9 @@ class Chooser:
         self._hints = [action for action in hints if action.effect != "watches"]
         lacking = "mouse" if scenario.context.mobile else "touch"
         usual = [kind for kind, model in MODELS.items() if model.fuzz_weight and model.device != lacking]
-        self._allowed = scenario.fuzz.kinds or usual
+        # A double click has no pause between its presses.
+        unhurried = [kind for kind in usual if MODELS[kind].presses < 2 or not scenario.fuzz.min_pause_ms]
+        self._allowed = scenario.fuzz.kinds or unhurried
         self._kind_weights = {kind: MODELS[kind].fuzz_weight * random.choice((0.05, 1, 1, 3)) for kind in self._allowed}
         self._key_weights = _KEY_WEIGHTS | dict.fromkeys(scenario.fuzz.keys, 3)
         self._patterns = [

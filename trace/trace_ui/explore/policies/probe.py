@@ -232,7 +232,8 @@ class Probe(Hand):
             yield from self._rest_after(click)
             other = convert(self.session.ask("findPanel", _OTHER, sibling.way.nth, self._ambient), Panel | None)
             left = self.look(popup.way)
-            if other and not other.floating and (not left or left.id != mine.id):
+            # The neighbour may also be a tab or a link, which takes the whole section away.
+            if other and other.shape == popup.panel.shape and (not left or left.id != mine.id):
                 popup.rival = other
             yield from self._rest_after(click)
 

@@ -7,7 +7,7 @@ import { elementsOf, labelled } from "../dom/locate.js";
 import { accessibleName, roleOf } from "../dom/roles.js";
 import { describe, hostOrParent, idOf, lineage, squeeze } from "../dom/tree.js";
 import { pressRefusal } from "../input/guard.js";
-import { naming, placeOf, shapeOf, wordsOf } from "./naming.js";
+import { naming, placeOf, shapeOf, withoutIcons, wordsOf } from "./naming.js";
 import { CONTROLS, leadsAway, offersHand, PICKERS, PRESSABLE } from "./pressable.js";
 import { inSight, isPresent } from "./sight.js";
 
@@ -175,7 +175,7 @@ function describeControl(id, ofPeer) {
     shape: shapeOf(element),
     tabs: list?.querySelector("[role=tab][aria-selected=true]") ? placeOf(list) : null,
     announces: element.matches("[aria-haspopup]:not([aria-haspopup=false])"),
-    title: (accessibleName(element) || element.title || squeeze(element.innerText) || wordsOf(element)).slice(0, MAX_TITLE),
+    title: (withoutIcons(accessibleName(element)) || element.title || squeeze(element.innerText) || wordsOf(element)).slice(0, MAX_TITLE),
     suggests: element.matches(SUGGESTERS),
     expanded: element.matches("[aria-expanded=true], [aria-selected=true], details[open] > summary"),
   };

@@ -38,6 +38,9 @@ const MAX_HOLDERS = 6;
  * @typedef {{locator: Finder, nth: number, traceId?: string}} Way
  */
 
+/** An icon font's letters are for private use. @param {string} text */
+export const withoutIcons = (text) => squeeze(text.replace(/\p{Co}/gu, ""));
+
 /** As a person would write it. @param {string} attribute @param {string} value */
 function plainAttribute(attribute, value) {
   return /["\\\n\r\f]/.test(value) ? withAttribute(attribute, value) : `[${attribute}="${value}"]`;
@@ -90,7 +93,8 @@ function* finders(element) {
   // The text of a container is its content, not its name.
   const titled = element.matches(`[aria-label], [aria-labelledby], :is(${CONTROLS}):not([tabindex="-1"]), [role=option], [role^=menuitem], [role=tab]`);
   const words = role && titled && !changing ? accessibleName(element) : "";
-  const named = words && words.length <= MAX_NAME_LENGTH ? [{ role, name: words }] : [];
+  // An icon changes with the state, and nobody can read or type it.
+  const named = words && words.length <= MAX_NAME_LENGTH && words === withoutIcons(words) ? [{ role, name: words }] : [];
   // A number is likely to be a count or a date.
   if (!/\d/.test(words)) yield* named;
   yield* given.filter(({ css }) => !css.startsWith("#"));
@@ -123,7 +127,7 @@ function* finders(element) {
 /** What a person would call it. @param {Element} element */
 export function wordsOf(element) {
   const called = element.matches(`:is(${CONTROLS}):not(dialog, [tabindex="-1"]), [role^=menuitem], [role=option], [role=tab], [aria-label], :not(:has(*))`) || offersHand(element);
-  const label = element.matches(":read-write:not(input, textarea)") ? element.getAttribute("aria-label") : called && (accessibleName(element) || element.closest("[title]")?.getAttribute("title") || squeeze(element.textContent));
+  const label = element.matches(":read-write:not(input, textarea)") ? element.getAttribute("aria-label") : called && (withoutIcons(accessibleName(element)) || element.closest("[title]")?.getAttribute("title") || squeeze(element.textContent));
   const fallback = element.getAttribute("name") || (GENERATED_ID.test(element.id) ? "" : element.id) || classSelectors(element)[0];
   return (label && label.length <= MAX_NAME_LENGTH && /\p{L}/u.test(label) ? label : "") || fallback || roleOf(element) || element.localName;
 }

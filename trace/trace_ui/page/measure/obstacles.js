@@ -16,7 +16,7 @@ const CONTROLS = "a[href], button, input, select, textarea, summary, [role=butto
 
 /** @type {WeakSet<Element>} */
 const onceReachable = new WeakSet();
-/** What floated over the page while it was usable, as a header does. It explains no obstacle. @type {WeakSet<Element>} */
+/** What was there to see while the page was usable, as a floating header is. It explains no obstacle. @type {WeakSet<Element>} */
 const standing = new WeakSet();
 const last = { usable: false, surveyedVersion: -1 };
 
@@ -26,12 +26,22 @@ function showsSomething(element) {
   return worded || element.matches("img, svg, video, canvas, iframe, input, select, textarea, button, progress") || element.getAnimations().length > 0;
 }
 
-/** The floating layers in which there is something to see. @param {Survey} survey */
-function layers(survey) {
+/** @param {Survey} survey */
+function sights(survey) {
   const painted = inAllRoots(":not(html, body, head, head *, svg *)").filter((one) => one.checkVisibility({ opacityProperty: true, visibilityProperty: true }));
   /** @param {Element} one */
   const isSeen = (one) => (survey.of(one).shown?.width ?? 0) > 2 && survey.of(one).opacity > 0.01;
-  return new Set(painted.filter((one) => showsSomething(one) && isSeen(one)).flatMap((one) => popupsAround(one, survey)));
+  return painted.filter((one) => showsSomething(one) && isSeen(one));
+}
+
+/** Whether something new floats, or lies on top of what covers the page, as a search box that has grown does. @param {Survey} survey @param {boolean} covered */
+function showsPopup(survey, covered) {
+  /** @param {Element} one */
+  const isOnTop = (one) => {
+    const { x, y } = centreOf(/** @type {Box} */ (survey.of(one).shown));
+    return (!standing.has(one) || one.matches(":focus:read-write")) && reaches(one, survey.at(x, y));
+  };
+  return sights(survey).some((one) => popupsAround(one, survey).some((layer) => !standing.has(layer)) || (covered && isOnTop(one)));
 }
 
 /** A key can open a menu whose trigger has been scrolled out of sight. @param {Survey} survey */
@@ -79,13 +89,14 @@ export function obstacles(survey, busy) {
     else if (found && onceReachable.has(control)) blocked ??= { control: describe(control), ...found };
   }
   last.usable = !blocked && !scrollLocked;
-  return { scrollLocked, blocked, overlaid: !last.usable && (focusIsInExpandedPopup(survey) || [...layers(survey)].some((layer) => !standing.has(layer))) };
+  return { scrollLocked, blocked, overlaid: !last.usable && (focusIsInExpandedPopup(survey) || showsPopup(survey, blocked?.reason === "covered")) };
 }
 
 export function watchObstacles() {
   listen(window, "pointerdown keydown", () => {
     if (!last.usable || last.surveyedVersion === treeVersion) return;
     last.surveyedVersion = treeVersion;
-    for (const layer of layers(new Survey())) standing.add(layer);
+    const survey = new Survey();
+    for (const one of sights(survey).flatMap((sight) => [sight, ...popupsAround(sight, survey)])) standing.add(one);
   });
 }

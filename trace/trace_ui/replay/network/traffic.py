@@ -90,6 +90,12 @@ class Traffic:
         """Whether only the scenario and the build's own server have answered, and that with nothing left open."""
         return not (self._left_origin or self.live.any_yet)
 
+    def is_unreachable(self, transfer: Transfer) -> bool:
+        """Whether it is a script from another origin, whose server gave no answer."""
+        request = transfer.request
+        failed = request.finished and not (request.response or transfer.route.answer)
+        return failed and request.kind == "Script" and origin_of(request.url) != self._gate.origin
+
     def pace(self, now_ms: float, frame_ms: float) -> None:
         """Before each frame: give live servers their time, and take in what they have said."""
         # The browser hands such an answer over by itself, so the page's clock must not lag behind.
