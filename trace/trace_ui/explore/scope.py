@@ -64,6 +64,8 @@ class Scope:
             return True
         if isinstance(requirement, FocusValid | FocusReturns | FocusTrapped) and self._is_harmless(frame):
             return False
+        if isinstance(requirement, FocusReturns) and self._is_handed_on(frame):
+            return False
         if frame >= min(self._leaving_frame(requirement), self._relayout_frame()) or self._never_seen(requirement):
             return False
         return isinstance(requirement, FocusValid) or not (
@@ -122,6 +124,11 @@ class Scope:
         frames = [record.frame for record in recording.actions if record.effect == "commands" and record.frame < frame]
         moving = (recording.samples[one].moving_popups for one in frames[-_RECENT_COMMANDS:])
         return self._by_hand and (on_marker or any(moving))
+
+    def _is_handed_on(self, frame: int) -> bool:
+        """Whether the page has given the focus to a field to go on typing in, as an editor does after its menus."""
+        focus = self._recording.samples[frame].focus
+        return self._by_hand and focus.takes_text and not focus.problem
 
     def _elsewhere(self, requirement: Requirement) -> Iterator[range]:
         """Any popup may cover a control, and an expression may be about any."""

@@ -10,6 +10,7 @@ from trace_ui.explore.inference.drafts import Draft
 from trace_ui.explore.inference.verify import Verified, verify
 from trace_ui.explore.policies.crawl import Visit, Visited
 from trace_ui.explore.policies.fuzzer import Explorer
+from trace_ui.explore.scope import Scope
 from trace_ui.recording.model import Recording
 from trace_ui.runner.replay import Outcome, Replay
 from trace_ui.runner.search import Search
@@ -44,6 +45,9 @@ class Crawl(Search):
     def judge(self, scenario: Scenario) -> Future[Verdicts]:
         return self.batch.submit(lambda: self._judged(scenario, -1, in_haste=self.hasty)[0])
 
+    def _is_generated(self, scenario: Scenario) -> bool:
+        return True
+
     def _visit(self, scenario: Scenario, visit: Visit) -> Visited:
         visited = self.batch.conclude(replace(self.replay(scenario), policy=visit), _visited)
         seen = visited.visit.seen
@@ -64,7 +68,8 @@ class Crawl(Search):
             recordings.append(outcome.recording)
             return outcome.recording
 
-        return verify(replay, draft), verdicts_of(recordings[-1], self.batch.builds[-1].url)
+        verified = verify(replay, draft)
+        return verified, verdicts_of(recordings[-1], self.batch.builds[-1].url, scope=Scope(recordings[-1], ()))
 
 
 def _visited(outcome: Outcome) -> Visited:

@@ -106,14 +106,15 @@ class Search:
             baseline = self._judged(scenario, 0)[0]
         return Trial(candidate, baseline, time.monotonic() - began_s)
 
+    def _is_generated(self, scenario: Scenario) -> bool:
+        """A part of the user's own session goes only where the user meant it to."""
+        return self.guarded and any(one.effect != "watches" and one not in self.own_actions for one in scenario.actions)
+
     def _judged(
         self, scenario: Scenario, side: int, sought: Failure | None = None, *, in_haste: bool = False
     ) -> tuple[Verdicts, Scenario | None]:
         """Most generated sessions don't show the `sought` failure, so they get full patience only once they have."""
-        # A part of the user's own session goes only where the user meant it to.
-        generated = self.guarded and any(
-            one.effect != "watches" and one not in self.own_actions for one in scenario.actions
-        )
+        generated = self._is_generated(scenario)
         replay, conclude = self.replay(scenario, side), partial(_judged, self.own_gaps, generated)
         for hasty in (True, False) if sought and generated else (in_haste,):
             timed = dataclasses.replace(replay, options=dataclasses.replace(replay.options, hasty=hasty))

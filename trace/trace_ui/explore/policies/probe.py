@@ -166,6 +166,8 @@ class Probe(Hand):
                     # The trigger has gone too, as an item does with its menu, so it cannot be opened again.
                     popup.closers.pop()
                     break
+                if popup.kind == "section" and not panel.around.says_expanded and self._shows_another(popup):
+                    return None
                 close = close or action
                 motion = yield from self._watch(use.model_copy(update={"may_miss": True}), popup.way)
                 if len(popup.closers) == 1:
@@ -188,6 +190,11 @@ class Probe(Hand):
             yield from self._rest_after(close.model_copy(update={"may_miss": True}) if close.target else close)
         # What a button adds to the page for good is content, not a section.
         return popup if panel.floating or popup.closers or popup.kind == "suggestions" else None
+
+    def _shows_another(self, popup: Popup) -> bool:
+        """Whether something nameless has only made way for more, as one tip or page does for the next."""
+        nameless = popup.way == popup.panel.ways[-1]
+        return nameless and self.session.ask("findPanel", TRIGGER, self._nth, self._ambient) is not None
 
     def _tabs(self, home: Trigger) -> Playing[Tabs | None]:
         click = self._aimed(Click)
