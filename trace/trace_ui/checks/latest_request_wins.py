@@ -27,8 +27,8 @@ class Window(NamedTuple):
     frames: range
     first: Request
     """The first of a run of requests for this state. Its answer may be the one that the page is still waiting for."""
-    shown_for: Request
-    """The request that the key has been showing for, without a break."""
+    shown_since: int
+    """The frame from which the key has been asked for this state or has shown it, without a break."""
 
 
 def describe(spec: LatestRequestWins) -> str:
@@ -70,15 +70,18 @@ def check(spec: LatestRequestWins, recording: Recording) -> Outcome:
 
 
 def _windows(asked: list[Request], seen: list[View]) -> Iterator[Window]:
-    first = shown_for = None
+    first, since = None, 0
     for position, request in enumerate(asked, start=1):
         if first is None or first.state != request.state:
-            first = shown_for = request
-        if shown_for is None or seen[request.frame].state != request.state:
-            shown_for = request
+            released, first, since = first is not None and first.state is None, request, request.frame
+            # A release does not make a toast any younger.
+            while released and since and seen[since].state == request.state:
+                since -= 1
+        elif seen[request.frame].state != request.state:
+            since = request.frame
         frames = range(request.frame + 1, asked[position].frame + 1 if position < len(asked) else len(seen))
         if request.state is not None and frames:
-            yield Window(request.state, request, frames, first, shown_for)
+            yield Window(request.state, request, frames, first, since)
 
 
 def _terminal(spec: LatestRequestWins, recording: Recording, asked: list[Request]) -> set[str]:
@@ -126,7 +129,7 @@ def _expired(spec: LatestRequestWins, window: Window, frame: int) -> bool:
     """Whether the key has had its time since it was asked for. Asking again does not shorten that."""
     if spec.may_close_after_ms is None:
         return False
-    return longer_than(frame - window.shown_for.frame + 1, spec.may_close_after_ms)
+    return longer_than(frame - window.shown_since + 1, spec.may_close_after_ms)
 
 
 def _fell_back(

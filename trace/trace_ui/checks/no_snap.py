@@ -53,7 +53,9 @@ def check(spec: NoSnap, recording: Recording) -> Outcome:
 def _follows_the_user(recording: Recording, frame: int) -> bool:
     index = last_input(recording, frame + 1)
     dragged = index != LOAD and recording.actions[index].kind in ("drag", "swipe")
-    return dragged or view_moved(recording, frame) or view_moved(recording, frame + 1)
+    # A scroll bar that comes or goes resizes the page.
+    rebarred = len({sample.bars_px for sample in recording.samples[frame - 1 : frame + 2]}) > 1
+    return dragged or rebarred or view_moved(recording, frame) or view_moved(recording, frame + 1)
 
 
 def _snap_px(path: Sequence[Match], *, interrupted: bool) -> list[float]:

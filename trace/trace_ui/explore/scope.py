@@ -185,7 +185,7 @@ class Scope:
     def _renaming_frame(self) -> float:
         before = self._recording.samples[0]
         for frames, sample in runs(self._recording) if self._renamed else ():
-            if _ids(before, self._renamed) - _ids(sample, self._renamed):
+            if any(_ids(before, [name]) - _ids(sample, [name]) for name in self._renamed):
                 return frames.start
             before = sample
         return math.inf

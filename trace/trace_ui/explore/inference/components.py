@@ -143,6 +143,11 @@ class Popup:
     def blocks_trigger(self) -> bool:
         return not reachable(self.anchor)
 
+    @property
+    def shuts_page_off(self) -> bool:
+        """Some popovers only say that they are modal."""
+        return self.blocks_trigger or (self.panel.modal and self.panel.dims)
+
     def shares_trigger(self, other: "Popup") -> bool:
         """Whether the two triggers are one control, or one is a part of the other."""
         if self.trigger.way == other.trigger.way:
@@ -234,6 +239,6 @@ def kind_of(popup: Popup, viewport: Viewport) -> Kind:
     right, bottom = rect.right >= viewport.width - _FLUSH_PX, rect.bottom >= viewport.height - _FLUSH_PX
     if left + top + right + bottom == 3:
         return "drawer"
-    if panel.modal or (popup.blocks_trigger and (panel.dims or "dialog" in panel.role)):
+    if popup.shuts_page_off and (panel.modal or panel.dims or "dialog" in panel.role):
         return "dialog"
     return "menu" if panel.lists and not panel.role else "popover"

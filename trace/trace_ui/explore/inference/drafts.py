@@ -46,7 +46,7 @@ def draft(component: Component | None, page: Page, blocked: Sequence[Blocked], s
         script.notes.append(f'It sends {sent}. A rule in "network" refuses that: edit it to answer.')
         script.network += [rule.as_written() for rule in rules]
         script.waive("no-errors")
-        script.require("no-errors", ignore=["Failed to fetch", "Network Error"])
+        script.require("no-errors", ignore=[duties.WORDLESS, "Failed to fetch", "Network Error"])
     return Draft(script.scenario(description), tuple(script.notes))
 
 

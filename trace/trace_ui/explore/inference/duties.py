@@ -13,6 +13,8 @@ from trace_ui.recording.states import CLOSED, OPEN, holds_focus
 _MAX_SLIDE_PX = 64
 # Focus that is back within this time has mended itself before anyone pressed a key.
 _FOCUS = {"graceMs": 600}
+# A promise that is rejected with no reason is a way to say no, as to a form that is not filled in.
+WORDLESS = "Uncaught (in promise)"
 _POPUPS = "dialog, [popover], [aria-modal=true], [role=dialog], [role=alertdialog], [role=menu], [role=listbox]"
 
 
@@ -20,7 +22,7 @@ def of_page(script: Script) -> None:
     script.require("page-recovers")
     script.require("focus-stays")
     script.require("focus-valid", **_FOCUS, keyboardOnly=True)
-    script.require("no-errors")
+    script.require("no-errors", ignore=[WORDLESS])
 
 
 def of_tabs(script: Script, tabs: Tabs) -> tuple[Entry, Entry]:
@@ -91,15 +93,15 @@ def of_popup(script: PopupScript) -> None:
 
 
 def traps_focus(popup: Popup) -> bool:
-    modal = popup.panel.modal or ("dialog" in popup.panel.role and popup.blocks_trigger)
-    return modal and popup.kind in ("dialog", "drawer")
+    declared = popup.panel.modal or "dialog" in popup.panel.role
+    return declared and popup.shuts_page_off and popup.kind in ("dialog", "drawer")
 
 
 def _requests(script: PopupScript) -> None:
     popup, panel, use = script.popup, script.panel, script.use
     opened = popup.open.state or OPEN
-    # What a field offers depends on its text, and may be nothing.
-    asked = "$any" if script.around.in_field and script.around.item else opened
+    # What a field offers depends on its text, and may be nothing. It may also open only as the focus comes.
+    asked = "$any" if script.around.in_field else opened
     script.rule(panel, use, "toggle" if "trigger" in script.closers and asked == opened else asked)
     if popup.twin:
         # From another row, a click may move the panel or only close it.
@@ -132,9 +134,10 @@ def _geometry(script: PopupScript) -> None:
         script.require("geometry-origin", target=panel, anchor=trigger, **_entrance(script))
     # What hangs below the fold is no loss if the user can scroll to it.
     script.require("geometry-fits", target=panel, **({} if script.around.pinned else {"mayOverflow": ["bottom"]}))
-    # A popover may belong anywhere, but a menu or a tooltip belongs at its trigger.
+    # A popup may belong anywhere, but what says that it is a menu or a tooltip belongs at its trigger.
     beside = anchor is not None and gap_px(anchor.rect, rect) <= BESIDE_PX
-    if popup.kind in ("menu", "tooltip") or (popup.kind in ("popover", "suggestions") and beside):
+    declared = popup.kind in ("menu", "tooltip") and popup.panel.role in ("menu", "listbox", "tooltip")
+    if (declared and not popup.panel.dims) or (beside and popup.kind not in ("dialog", "drawer", "toast")):
         script.require("geometry-anchored", target=panel, anchor=trigger)
     if popup.use == "click" and popup.kind != "toast":
         script.require("page-stays-put", target=panel, anchor=trigger)

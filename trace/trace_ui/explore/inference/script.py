@@ -109,7 +109,7 @@ class PopupScript(Script):
         self.panel = self.names.name(popup.way, popup.kind)
         self.use = {"kind": popup.use, **self.trigger}
         # A menu's button that says it is expanded promises these, whatever it was seen to do.
-        is_menu_button = popup.use == "click" and popup.panel.role == "menu" and self.around.says_expanded
+        is_menu_button = popup.use == "click" and popup.kind == popup.panel.role == "menu" and self.around.says_expanded
         owed: list[Closer] = ["escape"] if popup.blocks_trigger else ["escape", "trigger"]
         ways = [*popup.closers, *owed] if is_menu_button and popup.closers else popup.closers
         self.closers = {closer: self._closing_action(closer) for closer in ways}

@@ -70,7 +70,9 @@ class Probe(Hand):
         else:
             hovered = yield from self._open(self._aimed(Hover))
             self._note_revealed("hover")
-            if hovered and hovered.panel.floating and (yield from self._is_tooltip(hovered)):
+            # An icon that shows under the pointer is a control of its own.
+            worded = hovered and (hovered.panel.initials or hovered.panel.role)
+            if hovered and worded and hovered.panel.floating and (yield from self._is_tooltip(hovered)):
                 found.append(hovered)
                 if trigger.use == "click":
                     # Whatever the pointer alone brings up is there before the next mark.
