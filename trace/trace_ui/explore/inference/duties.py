@@ -84,7 +84,9 @@ def of_popup(script: PopupScript) -> None:
     if toggles:
         # Keyframes start afresh when they are interrupted, in most designs.
         script.require("no-snap", target=panel, ignoresMidTransition=True)
-    script.require("no-flicker", target=panel)
+    if popup.kind != "toast":
+        # One toast may leave to make way for the next.
+        script.require("no-flicker", target=panel)
     script.require("comes-to-rest", target=panel)
     of_page(script)
     if script.follows_another and not script.closers:

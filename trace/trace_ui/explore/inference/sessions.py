@@ -298,7 +298,8 @@ def _show_again(script: PopupScript) -> str:
 
 def _point_at_the_edge(script: PopupScript) -> str:
     rect = script.popup.open.rect
-    script.keep_only("no-flicker", "no-errors")
+    script.keep_only("no-errors")
+    script.require("no-flicker", target=script.panel)
     script.require("comes-to-rest", target=script.panel, withinMs=1500)
     # A stack spreads out under the pointer, as a single one does not.
     for _ in range(3):

@@ -71,6 +71,8 @@ function isPane(element, survey) {
   /** @param {Element} one */
   const tiles = (one) => one !== element && marked.has(one) && survey.of(one).position === "absolute";
   const [around, others] = [block.box, [...(element.parentElement?.children ?? [])].filter(tiles).map((one) => survey.of(one).box)];
+  // What fills the window over another that does is a layer on top of it.
+  if (fillsViewport(box) && [...(element.parentElement?.children ?? [])].some((one) => tiles(one) && isPresent(survey.of(one)) && fillsViewport(survey.of(one).box))) return false;
   /** @param {Box} one */
   const isRow = (one) => Math.abs(one.width - around.width) <= 2 && Math.abs(one.x - around.x) <= 2;
   const isColumn = Math.abs(box.height - around.height) <= 2 && Math.abs(box.y - around.y) <= 2;

@@ -161,7 +161,8 @@ class Connections:
     def _listen(self, one: Connection) -> list[Signal]:
         assert one.source
         one.listen_ms, driver = math.inf, self._driver
-        limit_s = driver.patience_s if one.source.dialling else _REPLY_LIMIT_S if one.asked and one.prompt else _GAP_S
+        due = one.asked and one.prompt and not self._live.goes_unanswered(one.source)
+        limit_s = driver.patience_s if one.source.dialling else _REPLY_LIMIT_S if due else _GAP_S
         replied = driver.until(lambda: one.arrived, limit_s)
         one.prompt = replied or (one.prompt and not one.asked)
         signals: list[Signal] = []

@@ -22,6 +22,7 @@ _GREETING_MS = 500
 _HASTY_MS = 2000
 # A cue that this much real time has followed, and no news, was the last word.
 _SILENCE_S = 1
+_OPEN = b"<open>"
 
 
 @dataclass(eq=False)
@@ -108,9 +109,18 @@ class LiveServers:
 
     def is_last_word(self, source: Source, words: bytes) -> bool:
         """Whether the clock need not stand for more after this message."""
-        last = self.hasty and HABITS.ends_talk(cue_of(source.place, words))
-        self.hurried |= last
-        return last
+        return self._hurries(HABITS.ends_talk(cue_of(source.place, words)))
+
+    def goes_unanswered(self, source: Source) -> bool:
+        """Whether the clock need not stand for a reply to what the page has just sent."""
+        return self._hurries(HABITS.ends_talk(source.cue))
+
+    def stays_open(self, place: str) -> bool:
+        """Whether the clock need not stand long for an address that has kept a request open in another replay."""
+        return self._hurries(HABITS.ends_talk(cue_of(place, _OPEN)))
+
+    def note_open(self, place: str) -> None:
+        HABITS.note_silence(cue_of(place, _OPEN))
 
     def owes(self, now_ms: float) -> bool:
         return any(now_ms < source.owes_until_ms for source in self._sources)
@@ -141,6 +151,10 @@ class LiveServers:
         if self.hasty and hopes:
             HABITS.note_wait(hopes[0].cue, time.monotonic() - began_s)
         return True
+
+    def _hurries(self, could: bool) -> bool:
+        self.hurried |= self.hasty and could
+        return self.hasty and could
 
     def _cue(self, source: Source, now_ms: float, words: bytes) -> None:
         source.cue, source.cue_ms, source.cue_s = cue_of(source.place, words), now_ms, time.monotonic()

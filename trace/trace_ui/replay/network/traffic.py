@@ -30,6 +30,7 @@ _SCRIPT_HEADER = "X-Trace-Script"
 # For an address that has kept a request open before, or that has been asked again after each of so many answers.
 _POLL_LIMIT_S = 0.25
 _POLL_ROUNDS = 10
+_GLANCE_S = 0.05
 
 
 @dataclass(eq=False)
@@ -186,6 +187,7 @@ class Traffic:
             if limit_s == driver.patience_s:
                 self.unheld.append(f"a request to {request.place} that had no answer in {limit_s:g} s")
             self._streams.add(request.place)
+            self.live.note_open(request.place)
             self._leave_open(transfer)
         elif transfer.kept and not request.finished:
             self.waiting.append(transfer)
@@ -207,6 +209,8 @@ class Traffic:
         answered_ms, rounds = self._asked_again.get(request.place, (-math.inf, 0))
         rounds = rounds + 1 if 0 <= transfer.start_ms - answered_ms < FRAME_MS / 2 else 0
         self._asked_again[request.place] = transfer.landed_ms or 0, rounds
+        if rounds and self.live.stays_open(request.place):
+            return _GLANCE_S
         if request.place in self._streams or rounds >= _POLL_ROUNDS:
             return _POLL_LIMIT_S
         return _STREAM_LIMIT_S if rounds else self._driver.patience_s
