@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.checks.session import ESCAPE, TAB, TALL, TOGGLES, click, page, rule, scroll
+from tests.checks.session import ESCAPE, TAB, TALL, TOGGLES, click, page, resize, rule, scroll
 
 FOR_A_WHILE = "setTimeout(() => {{ {} }}, 300)"
 
@@ -165,3 +165,79 @@ def test_the_room_that_a_popup_made_goes_with_it(judged, css, closing, expected)
     html = page(f"show = (on) => {{ panel.hidden = !on; if (!on) {{ {closing} }} }}", css)
     steps = 200, click(), 300, scroll(90), 600, ESCAPE, 300
     assert reasons(judged(html, {"kind": "page-stays-put", "target": "panel"}, *steps)) == expected
+
+
+NARROW = "@media (width < 500px) { #trigger, #panel { display: none } }"
+
+
+@pytest.mark.parametrize(
+    ("spec", "steps"),
+    [
+        ({"kind": "state-announced", "target": "panel"}, [click()]),
+        ({"kind": "focus-returns", "target": "panel", "to": "trigger"}, [click(), 200, ESCAPE]),
+        ({"kind": "focus-valid", "keyboardOnly": True}, [TAB]),
+    ],
+)
+def test_a_breakpoint_may_hide_a_trigger_whatever_its_state(judged, spec, steps):
+    html = page("show = (on) => { panel.hidden = !on; trigger.ariaExpanded = on }", NARROW)
+    assert reasons(judged(html, spec, *steps, 200, resize(400), 900)) == []
+
+
+@pytest.mark.parametrize(("dy", "expected"), [(120, []), (40, ["scrolled"])])
+def test_the_page_may_scroll_to_the_trigger_that_gets_the_focus_back(judged, dy, expected):
+    script = "show = (on) => { panel.hidden = !on; if (!on) trigger.scrollIntoView() }"
+    spec = {"kind": "page-stays-put", "target": "panel", "anchor": ["trigger", "other"]}
+    html = page(script, f"{TALL} #other {{ top: 300px }}")
+    assert reasons(judged(html, spec, 200, click(), 300, scroll(dy), 600, ESCAPE, 300)) == expected
+
+
+@pytest.mark.parametrize(
+    ("then", "status"), [("hint.hidden = false", "not-exercised"), ("field.focus()", "not-exercised"), ("", "broken")]
+)
+def test_what_is_new_or_in_use_above_a_cover_explains_it(judged, then, status):
+    css = "#veil, header { position: fixed; inset: 0 } header { bottom: auto; z-index: 2 }"
+    html = "<header>Shop <input id=field><span id=hint hidden>Type to search</span></header><div id=veil hidden></div>"
+    script = f"show = () => {{ veil.hidden = false; {then} }}"
+    assert judged(page(script, css, html), {"kind": "page-recovers"}, click(), 900).status == status
+
+
+@pytest.mark.parametrize(("left", "expected"), [("-200px", []), ("-600px", ["off-screen"])])
+def test_a_resize_may_park_a_drawer_but_not_lose_it(judged, left, expected):
+    css = "#panel { position: fixed; left: -200px; display: block; transition: left 0.2s }"
+    script = f"""show = () => (panel.style.left = 0);
+      onresize = () => Object.assign(panel.style, {{ transition: 'none', left: '{left}' }})"""
+    steps = click(), 600, resize(700), 600
+    assert reasons(judged(page(script, css), {"kind": "geometry-fits", "target": "panel"}, *steps)) == expected
+
+
+@pytest.mark.parametrize(("width", "expected"), [("100vw", []), ("110vw", ["overflow"])])
+def test_a_layer_as_large_as_the_window_may_lie_under_the_scroll_bar(judged, width, expected):
+    css = f"{TALL} #panel {{ position: fixed; inset: 0 0 auto auto; width: {width}; height: 100vh }}"
+    assert reasons(judged(page(css=css), {"kind": "geometry-fits", "target": "panel"}, click(), 300)) == expected
+
+
+def test_a_scroll_bar_that_comes_back_does_not_make_a_drawer_snap(judged):
+    css = f"{TALL} html {{ overflow: hidden }} #panel {{ position: fixed; left: auto; right: 0 }}"
+    script = """show = () => { panel.hidden = false; panel.animate({ translate: ['0px', '100px'] }, 500);
+      setTimeout(() => (document.documentElement.style.overflow = 'auto'), 250) }"""
+    assert reasons(judged(page(script, css), {"kind": "no-snap", "target": "panel"}, click(), 600)) == []
+
+
+def test_what_slides_in_below_the_fold_has_not_stayed_closed(judged):
+    html = "<div id=card><div id=list data-trace-id=list>Contacts</div></div>"
+    css = """#card { position: absolute; top: 700px; width: 300px; height: 99px; overflow: hidden }
+      #list { position: absolute; inset: 0; translate: 101% }"""
+    html, spec = (
+        page("show = () => (list.style.translate = 0)", css, html),
+        {"kind": "latest-request-wins", "key": "list"},
+    )
+    assert reasons(judged(html, spec, 100, click(), 600, requests=[rule(click(), "open", "list")])) == []
+
+
+def test_a_toast_is_no_younger_for_a_release(judged):
+    html = page(
+        "trigger.onclick = () => { panel.hidden = false; timer ??= setTimeout(() => (panel.hidden = true), 1000) }"
+    )
+    spec = {"kind": "latest-request-wins", "key": "panel", "mayCloseAfterMs": 900}
+    steps = click(), 200, click("other"), 200, click()
+    assert reasons(judged(html, spec, *steps, requests=[rule(click(), "open")])) == []

@@ -1,7 +1,7 @@
 import pytest
 
 from tests.conformance.table import row
-from tests.replay.pages import CLICK, match, notes, page, picture
+from tests.replay.pages import CLICK, clicked, match, notes, page, picture
 
 PAD = "<div id=pad data-trace-id=pad tabindex=0 style='position:absolute;left:100px;top:100px;width:200px;height:100px'></div>"
 
@@ -137,3 +137,8 @@ def test_a_covered_target_is_not_done_unless_it_may_miss(record):
     )
     missed = record(site, on_pad("click", mayMiss=True))
     assert (missed.undone, missed.actions[0].outcome, notes(missed)) == (None, "covered", [1])
+
+
+def test_a_page_may_copy_when_it_is_clicked(record):
+    copies = page("await navigator.clipboard.writeText('words'); note('copied')")
+    assert notes(record(copies, clicked(100))) == ["copied"]

@@ -246,3 +246,49 @@ def test_which_addresses_are_of_one_template():
     alike = [("/a/1?page=2", "/a/77?page=3"), ("/#/u/3f2a9c1d", "/#/u/00ff00aa11"), ("/", "/index.html")]
     apart = [("/a", "/b"), ("/?view=list", "/?view=map"), ("/#/a", "/#/b"), ("/v1/a", "/v2/a")]
     assert [template_of(one) == template_of(other) for one, other in alike + apart] == [True] * 3 + [False] * 4
+
+
+def owed(subject):
+    return {one.kind for one in Hunt(subject, 1, []).scenario.requirements}
+
+
+def test_a_popup_owes_what_its_behaviour_promises_and_not_what_it_only_claims(crawl):
+    _, found, _ = crawl("""
+      <button onclick="info.hidden = !info.hidden">Info</button>
+      <div id="info" role="dialog" aria-modal="true" class="over shuts" hidden>Some words</div>
+      <button onclick="far.hidden = !far.hidden">People</button>
+      <ul id="far" class="over shuts" style="left: 600px" hidden><li><a href="#a">Ann</a><li><a href="#b">Bo</a></ul>
+      <button onclick="off.hidden = !off.hidden">Sort</button>
+      <div id="off" role="menu" class="over shuts" style="left: 600px" hidden>By name</div>
+      <button aria-expanded="false" onclick="ariaExpanded = !(sub.hidden = !sub.hidden)">Shop</button>
+      <ul id="sub" role="menu" hidden><li>Orders</ul>""")
+    assert kinds(found) == {"Info": "popover", "People": "menu", "Sort": "menu", "Shop": "section"}
+    assert "focus-trapped" not in owed(found["Info"])
+    assert "geometry-anchored" in owed(found["Sort"]) - owed(found["People"])
+    assert "Escape" not in [rule.on.key for rule in Hunt(found["Shop"], 1, []).scenario.requests]
+
+
+def test_a_shown_icon_the_next_tip_and_a_neighbouring_tab_are_not_taken_for_more(crawl):
+    _, found, _ = crawl("""<style>#arrow { display: none } button:hover ~ #arrow { display: block }</style>
+      <p><button>Slide</button><i id="arrow" class="over" style="left: 500px"><svg width="20" height="20"/></i></p>
+      <p><button onclick="document.querySelector('aside').innerHTML = (window.odd = !window.odd) ?
+        '<kbd>Ctrl</kbd>' : '<b>Drag</b>'">Next tip</button></p><aside>Welcome</aside>
+      <div><button onclick="one.hidden = true; two.hidden = false">Data</button></div>
+      <div id="one"><button aria-expanded="false" onclick="more.hidden = !more.hidden">More</button>
+        <p id="more" hidden>Words</p></div><section id="two" hidden>Rows</section>""")
+    assert kinds(found) == {"More": "section"}
+    assert found["More"].component.rival is None
+
+
+def test_a_select_under_its_value_an_icon_that_turns_and_a_layer_over_a_whole_app_are_found(crawl):
+    _, found, _ = crawl("""<style>.fill { position: absolute; inset: 0 }
+      [aria-expanded]::after { content: "\\f105" } [aria-expanded=true]::after { content: "\\f107" }</style>
+      <div class="fill"><div class="fill">
+        <div style="position: relative; width: 160px" onclick="sizes.hidden = !sizes.hidden">
+          <input role="combobox" aria-label="Size" readonly><span class="fill">Small</span></div>
+        <div id="sizes" role="listbox" class="over shuts" hidden>Large</div>
+        <button aria-expanded="true" onclick="ariaExpanded = !(parts.hidden = !parts.hidden)">Parts</button>
+        <p id="parts">Bolts</p><button onclick="layer.hidden = false">Order</button></div>
+      <div id="layer" class="fill shuts" style="background: #0006" hidden>
+        <div class="over" style="inset: 30%">Name <input></div></div></div>""")
+    assert kinds(found) == {"Size": "menu", "Parts": "section", "Order": "dialog"}

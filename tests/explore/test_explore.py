@@ -1,5 +1,7 @@
 from itertools import pairwise
 
+import pytest
+
 from tests.explore.fakes import scenario
 from trace_ui.explore.controls import Control
 from trace_ui.explore.policies.fuzzer import Explorer, Path, Plan
@@ -118,3 +120,9 @@ def test_an_action_takes_the_fields_of_the_rule_that_it_is_made_for():
     keys = {action.key for action in actions([], requests=rules) if action.kind == "press"}
     assert "Control+k" in keys
     assert "Nope" not in keys
+
+
+@pytest.mark.parametrize(("pause_ms", "expected"), [(0, True), (120, False)])
+def test_no_double_click_is_made_where_inputs_must_be_apart(pause_ms, expected):
+    kinds = {action.kind for action in actions([control("save")], fuzz={"minPauseMs": pause_ms})}
+    assert ("dblclick" in kinds) == expected

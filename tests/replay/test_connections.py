@@ -18,6 +18,7 @@ from trace_ui.explore.fuzzing.planner import Planner
 from trace_ui.explore.policies.fuzzer import Path, Plan
 from trace_ui.replay.network.habits import Habits, cue_of
 from trace_ui.replay.network.live import LiveServers
+from trace_ui.replay.network.traffic import Traffic
 from trace_ui.replay.options import Options
 from trace_ui.replay.session import Session
 from trace_ui.replay.session import script as own_actions
@@ -279,6 +280,23 @@ def test_a_hasty_replay_waits_after_the_words_that_news_has_followed_and_not_aft
         assert record(quick, twice, hasty=True).samples == patient.samples
         assert not any(paced[-100:])
         assert [notes(record(slow, clicked(100), hasty=True)) for _ in range(2)] == [["started", "done"]] * 2
+
+
+def test_a_hasty_replay_remembers_a_long_poll_and_says_that_it_did_not_wait(browser, monkeypatch):
+    def poll(handler):
+        return "first" if handler.path.endswith("=0") else handler.closing.wait() and None
+
+    limits_s, limit_s, ends = [], Traffic._answer_limit_s, []
+    monkeypatch.setattr(Traffic, "_answer_limit_s", lambda *args: limits_s.append(limit_s(*args)) or limits_s[-1])
+    polling = page(script="(async () => { for (let n = 0; ; n++) await (await fetch('/poll?n=' + n)).text() })()")
+    with server({"/": polling, "/poll": poll}) as (url, _):
+        for hasty in (True, True, False):
+            with Session(browser, Scenario(actions=()), url, Options(hasty=hasty, patience_s=3)) as session:
+                session.play(own_actions)
+                session.finish()
+            ends.append((limits_s[-1], session.hurried))
+    assert ends[1][0] < ends[0][0] == ends[2][0]
+    assert [hurried for _, hurried in ends[1:]] == [True, False]
 
 
 def test_cues_that_nothing_is_known_of_get_a_share_of_the_time():

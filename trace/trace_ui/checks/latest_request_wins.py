@@ -176,6 +176,11 @@ def _never_arrived(
     state = seen[last].state
     if state is None or _answers(state, window, terminal) or (reached is not None and _expired(spec, window, last)):
         return None
+    # A toast that was asked for again just before its time need not stay any longer.
+    asked = seen[window.request.frame]
+    stood = asked.state == window.state and not any(match.animating for match in asked.visible.values())
+    if stood and _expired(spec, window, next(one for one in window.frames if seen[one].state != window.state)):
+        return None
 
     def is_settled(frame: int) -> bool:
         return (

@@ -2,29 +2,25 @@
 
 import math
 from collections.abc import Collection, Iterator
-from itertools import pairwise
 
 from msgspec.structs import replace
 
 from trace_ui.checks.anchors import openers
+from trace_ui.explore.allowances import Allowances
 from trace_ui.explore.policies.spots import contains
-from trace_ui.recording.model import Match, Recording, Sample, frames_in
+from trace_ui.recording.model import Match, Recording, Sample
 from trace_ui.recording.motion import runs, stretches, turns
-from trace_ui.recording.rest import LOAD, is_input, last_input
-from trace_ui.recording.states import CLOSED
-from trace_ui.scenario.requests import RequestRule
+from trace_ui.recording.rest import LOAD, last_input
 from trace_ui.scenario.requirements import (
     FocusReturns,
     FocusStays,
     FocusTrapped,
     FocusValid,
-    LatestRequestWins,
     NoErrors,
     OnAnchoredTarget,
     Operable,
     PageRecovers,
     Requirement,
-    StateAnnounced,
     listed,
 )
 
@@ -32,8 +28,6 @@ from trace_ui.scenario.requirements import (
 _BESIDE_POINTER_PX = 48
 # A popup that several triggers share has gone to another if it moves further than this.
 _RELOCATION_PX = 16
-# An opening, a key or two inside, and the closing.
-_RECENT_COMMANDS = 4
 
 
 class Scope:
@@ -48,25 +42,18 @@ class Scope:
             owned += [(spec.targets()[0], owner) for owner in listed(owners)]
         self._triggers = {trigger for _, trigger in owned if trigger}
         popups = dict.fromkeys(popup for popup, trigger in owned if trigger and popup not in self._triggers)
-        self._by_hand = scenario.fuzz.min_pause_ms > 0
-        """The session is meant to go as a person's does, and to show only what a person would call a bug."""
+        self._allowances = Allowances(recording, popups, self._triggers) if scenario.fuzz.min_pause_ms else None
         self._foreign = {
             one: [*self._foreign_popups(one), *self._unheard_keys(one), *self._spent_escapes(one)] for one in popups
         }
 
     def covers(self, requirement: Requirement, frame: int) -> bool:
         """Whether what the requirement says must be true in this frame."""
-        if frame > self._hurried_frame():
+        if self._allowances and self._allowances.excuse(requirement, frame):
             return False
-        if isinstance(requirement, NoErrors):
-            return frame <= self._unserved_frame()
-        if isinstance(requirement, PageRecovers | FocusStays):
+        if isinstance(requirement, NoErrors | PageRecovers | FocusStays):
             return True
-        if isinstance(requirement, FocusValid | FocusReturns | FocusTrapped) and self._is_harmless(frame):
-            return False
-        if isinstance(requirement, FocusReturns) and self._is_handed_on(frame):
-            return False
-        if frame >= min(self._leaving_frame(requirement), self._relayout_frame()) or self._never_seen(requirement):
+        if frame >= self._leaving_frame(requirement):
             return False
         return isinstance(requirement, FocusValid) or not (
             frame >= self._renaming_frame() or any(frame in frames for frames in self._elsewhere(requirement))
@@ -78,57 +65,11 @@ class Scope:
         ends = (
             self._leaving_frame(requirement),
             self._renaming_frame(),
-            self._relayout_frame(),
             *(frames.start for frames in self._elsewhere(requirement)),
         )
         end = int(max(min(len(recording.samples), *ends), 1))
         actions = [record for record in recording.actions if record.end_frame < end]
         return replace(recording, samples=recording.samples[:end], actions=actions, quiet_frame=None)
-
-    def _hurried_frame(self) -> float:
-        """That of the first command, scroll or resize which came sooner after another than the scenario allows."""
-        least = frames_in(self._recording.scenario.fuzz.min_pause_ms)
-        frames = (record.frame for record in self._recording.actions if record.effect != "points" and is_input(record))
-        return next((later for earlier, later in pairwise(frames) if later - earlier < least), math.inf)
-
-    def _unserved_frame(self) -> float:
-        """From when the page lacked something: data, as in a folder without its server, or a script from elsewhere."""
-        asked = [one for one in self._recording.exchanges if one.source == "server" and self._by_hand]
-        lacking = (one for one in asked if one.unreachable or (one.kind in ("Fetch", "XHR") and one.status == 404))
-        return min((one.frame for one in lacking), default=math.inf)
-
-    def _relayout_frame(self) -> float:
-        """That of a resize which took a trigger away. Its popup is no part of that layout."""
-        recording = self._recording
-        triggers = self._triggers - {rule.on.target for rule in recording.scenario.requests if _is_closer(rule)}
-        for index, frames in turns(recording) if self._by_hand else ():
-            before, after = (_ids(recording.samples[one], triggers) for one in (frames.start - 1, frames[-1]))
-            if recording.actions[index].kind == "resize" and len(after) < len(before):
-                return frames.start
-        return math.inf
-
-    def _never_seen(self, requirement: Requirement) -> bool:
-        """Whether a popup never showed at all. It did when it was discovered, so it is being looked for in vain."""
-        on_state = self._by_hand and isinstance(requirement, LatestRequestWins | StateAnnounced)
-        popups = self._foreign.keys() & requirement.targets() if on_state else ()
-        return any(not any(_visible(sample, one) for _, sample in runs(self._recording)) for one in popups)
-
-    def _is_harmless(self, frame: int) -> bool:
-        """Whether misplaced focus hurts nobody, in a session that is meant to go at a hand's pace.
-
-        Few pages keep it just after a transition was cut short, and the next Tab leaves a popup's unseen end marker.
-        """
-        recording = self._recording
-        focus = recording.samples[frame].focus
-        on_marker = focus.problem == "aria-hidden" and focus.rect is not None and focus.rect.width <= 1
-        frames = [record.frame for record in recording.actions if record.effect == "commands" and record.frame < frame]
-        moving = (recording.samples[one].moving_popups for one in frames[-_RECENT_COMMANDS:])
-        return self._by_hand and (on_marker or any(moving))
-
-    def _is_handed_on(self, frame: int) -> bool:
-        """Whether the page has given the focus to a field to go on typing in, as an editor does after its menus."""
-        focus = self._recording.samples[frame].focus
-        return self._by_hand and focus.takes_text and not focus.problem
 
     def _elsewhere(self, requirement: Requirement) -> Iterator[range]:
         """Any popup may cover a control, and an expression may be about any."""
@@ -226,7 +167,7 @@ class Scope:
         One Escape undoes one thing, and that may have been a list, a tooltip or the text in a field.
         """
         recording, busy = self._recording, False
-        for index, frames in turns(recording) if self._by_hand else ():
+        for index, frames in turns(recording) if self._allowances else ():
             action, shows = recording.scenario.actions[index], _visible(recording.samples[frames.start - 1], popup)
             if action.kind == "press" and action.key == "Escape":
                 if busy and all(_visible(recording.samples[frame], popup) for frame in frames):
@@ -268,10 +209,6 @@ class Scope:
             and contains(match.rect, sample.pointer, _BESIDE_POINTER_PX)
             and not any(one.hovered for name in self._triggers for one in sample.targets.get(name, ()))
         )
-
-
-def _is_closer(rule: RequestRule) -> bool:
-    return rule.state == CLOSED and rule.on.kind != "leave"
 
 
 def _ids(sample: Sample, names: Collection[str]) -> set[int]:

@@ -195,7 +195,7 @@ class Probe(Hand):
 
     def _shows_another(self, popup: Popup) -> bool:
         """Whether something nameless has only made way for more, as one tip or page does for the next."""
-        nameless = popup.way == popup.panel.ways[-1]
+        nameless = popup.way == popup.panel.ways[-1] or "text" in popup.way.locator
         return nameless and self.session.ask("findPanel", TRIGGER, self._nth, self._ambient) is not None
 
     def _tabs(self, home: Trigger) -> Playing[Tabs | None]:

@@ -1,0 +1,88 @@
+"""What a person would not call a bug, in a session that is meant to go at a hand's pace."""
+
+import math
+from collections.abc import Collection
+from itertools import pairwise
+
+from trace_ui.recording.model import Recording, Sample, frames_in
+from trace_ui.recording.motion import runs, turns
+from trace_ui.recording.rest import is_input
+from trace_ui.recording.states import CLOSED
+from trace_ui.scenario.requirements import (
+    FocusReturns,
+    FocusStays,
+    FocusTrapped,
+    FocusValid,
+    LatestRequestWins,
+    NoErrors,
+    PageRecovers,
+    Requirement,
+    StateAnnounced,
+)
+
+# An opening, a key or two inside, and the closing.
+_RECENT_COMMANDS = 4
+
+
+class Allowances:
+    def __init__(self, recording: Recording, popups: Collection[str], triggers: Collection[str]) -> None:
+        self._recording, self._popups = recording, popups
+        closing = (rule.on for rule in recording.scenario.requests if rule.state == CLOSED and rule.on.kind != "leave")
+        self._openers = {*triggers} - {on.target for on in closing}
+
+    def excuse(self, requirement: Requirement, frame: int) -> bool:
+        if frame > self._hurried_frame():
+            return True
+        if isinstance(requirement, NoErrors):
+            return frame > self._unserved_frame()
+        if isinstance(requirement, PageRecovers | FocusStays):
+            return False
+        focus = self._recording.samples[frame].focus
+        # An editor may take the focus back from its menus, so that the user can go on typing.
+        handed_on = isinstance(requirement, FocusReturns) and focus.takes_text and not focus.problem
+        harmless = isinstance(requirement, FocusValid | FocusReturns | FocusTrapped) and self._is_harmless(frame)
+        return handed_on or harmless or frame >= self._relayout_frame() or self._never_seen(requirement)
+
+    def _hurried_frame(self) -> float:
+        """That of the first command, scroll or resize which came sooner after another than the scenario allows."""
+        least = frames_in(self._recording.scenario.fuzz.min_pause_ms)
+        frames = (record.frame for record in self._recording.actions if record.effect != "points" and is_input(record))
+        return next((later for earlier, later in pairwise(frames) if later - earlier < least), math.inf)
+
+    def _unserved_frame(self) -> float:
+        """From when the page lacked something: data, as in a folder without its server, or a script from elsewhere."""
+        asked = (one for one in self._recording.exchanges if one.source == "server")
+        lacking = (one for one in asked if one.unreachable or (one.kind in ("Fetch", "XHR") and one.status == 404))
+        return min((one.frame for one in lacking), default=math.inf)
+
+    def _relayout_frame(self) -> float:
+        """That of a resize which took a trigger away. Its popup is no part of that layout."""
+        samples = self._recording.samples
+        for index, frames in turns(self._recording):
+            before, after = (self._count_openers(samples[frame]) for frame in (frames.start - 1, frames[-1]))
+            if self._recording.actions[index].kind == "resize" and after < before:
+                return frames.start
+        return math.inf
+
+    def _count_openers(self, sample: Sample) -> int:
+        return sum(match.rendered for name in self._openers for match in sample.targets.get(name, ()))
+
+    def _never_seen(self, requirement: Requirement) -> bool:
+        """Whether a popup never showed at all. It did when it was discovered, so it is being looked for in vain."""
+        names = requirement.targets() if isinstance(requirement, LatestRequestWins | StateAnnounced) else ()
+        return any(
+            not any(match.visible for _, sample in runs(self._recording) for match in sample.targets.get(name, ()))
+            for name in names
+            if name in self._popups
+        )
+
+    def _is_harmless(self, frame: int) -> bool:
+        """Whether misplaced focus hurts nobody.
+
+        Few pages keep it just after a transition was cut short, and the next Tab leaves a popup's unseen end marker.
+        """
+        recording = self._recording
+        focus = recording.samples[frame].focus
+        on_marker = focus.problem == "aria-hidden" and focus.rect is not None and focus.rect.width <= 1
+        frames = [record.frame for record in recording.actions if record.effect == "commands" and record.frame < frame]
+        return on_marker or any(recording.samples[one].moving_popups for one in frames[-_RECENT_COMMANDS:])
