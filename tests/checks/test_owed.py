@@ -241,3 +241,10 @@ def test_a_toast_is_no_younger_for_a_release(judged):
     spec = {"kind": "latest-request-wins", "key": "panel", "mayCloseAfterMs": 900}
     steps = click(), 200, click("other"), 200, click()
     assert reasons(judged(html, spec, *steps, requests=[rule(click(), "open")])) == []
+
+
+@pytest.mark.parametrize(("moved", "expected"), [("#trigger, #panel", []), ("#panel", ["off-screen"])])
+def test_a_popup_may_go_where_a_resize_has_pushed_its_trigger(judged, moved, expected):
+    html = page(css=f"@media (width < 500px) {{ {moved} {{ margin-top: -400px }} }}")
+    steps = click(), 300, resize(400), 300
+    assert reasons(judged(html, {"kind": "geometry-fits", "target": "panel"}, *steps)) == expected

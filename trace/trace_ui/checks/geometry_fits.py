@@ -55,9 +55,8 @@ def check(spec: GeometryFits, recording: Recording) -> Outcome:
         sample = recording.samples[frame]
         _excuse_scrolling(track, match)
         overflow = _overflow(spec, match, sample)
-        judged = {side: amount for side, amount in overflow.items() if side not in (*track.excused, *spec.may_overflow)}
-        if _is_at_trigger_below_the_fold(recording, sample, match, track):
-            judged.pop("bottom", None)
+        excused = {*track.excused, *spec.may_overflow, *_sides_of_lost_trigger(recording, sample, match, track)}
+        judged = {side: amount for side, amount in overflow.items() if side not in excused}
         if not match.visible:
             track.off_screen = beyond_px(match.rect, sample) >= 0 and _meant_to_show(
                 recording, frame, match, track, _wanted(asked, frame), parked
@@ -127,14 +126,17 @@ def _excuse_scrolling(track: Track, match: Match) -> None:
         track.excused.clear()
 
 
-def _is_at_trigger_below_the_fold(recording: Recording, sample: Sample, match: Match, track: Track) -> bool:
-    """A shorter window can hide a trigger as scrolling does, and its popup rightly stays with it."""
+def _sides_of_lost_trigger(recording: Recording, sample: Sample, match: Match, track: Track) -> Iterator[str]:
+    """A resize can push a trigger out of the window as scrolling does, and its popup rightly stays with it."""
     if track.opener == LOAD or not resized(recording.samples[recording.actions[track.opener].frame], sample):
-        return False
+        return
     names = tuple(sample.targets)
     used = touched(recording, track.opener, names) - {match.id}
-    rects = (trigger.rect for element, (_, trigger) in anchors(sample, names).items() if element in used)
-    return any(rect.bottom > sample.view.height and gap_px(rect, match.rect) <= BESIDE_PX for rect in rects)
+    for element, (_, trigger) in anchors(sample, names).items():
+        if element in used and gap_px(rect := trigger.rect, match.rect) <= BESIDE_PX:
+            past = {"top": -rect.y, "bottom": rect.bottom - sample.view.height}
+            past |= {"left": -rect.x, "right": rect.right - sample.view.width}
+            yield from (side for side, amount in past.items() if amount > 0)
 
 
 def _overflow(spec: GeometryFits, match: Match, sample: Sample) -> dict[str, float]:

@@ -59,13 +59,13 @@ class Allowances:
         """That of a resize which took a trigger away. Its popup is no part of that layout."""
         samples = self._recording.samples
         for index, frames in turns(self._recording):
-            before, after = (self._count_openers(samples[frame]) for frame in (frames.start - 1, frames[-1]))
-            if self._recording.actions[index].kind == "resize" and after < before:
+            before, after = (self._openers_in(samples[frame]) for frame in (frames.start - 1, frames[-1]))
+            if self._recording.actions[index].kind == "resize" and before - after:
                 return frames.start
         return math.inf
 
-    def _count_openers(self, sample: Sample) -> int:
-        return sum(match.rendered for name in self._openers for match in sample.targets.get(name, ()))
+    def _openers_in(self, sample: Sample) -> set[int]:
+        return {match.id for name in self._openers for match in sample.targets.get(name, ()) if match.rendered}
 
     def _never_seen(self, requirement: Requirement) -> bool:
         """Whether a popup never showed at all. It did when it was discovered, so it is being looked for in vain."""
