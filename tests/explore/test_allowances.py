@@ -35,6 +35,11 @@ def test_an_escape_may_be_spent_on_what_the_user_did_inside(fails, between, paus
     assert fails(deaf, WINS, click(), 200, *between, ESCAPE, pause_ms=pause_ms) == expected
 
 
+def test_an_escape_asks_nothing_of_what_is_not_there(fails):
+    toggles = page("onkeydown = () => show(on = !on)")
+    assert not fails(toggles, WINS, click(), 200, ESCAPE, 200, ESCAPE)
+
+
 @pytest.mark.parametrize(("width", "expected"), [(400, False), (800, True)])
 def test_nothing_is_owed_once_a_breakpoint_has_taken_the_trigger_away(fails, width, expected):
     html = page("onresize = () => (onkeydown = null)", "@media (width < 500px) { #trigger, #panel { display: none } }")

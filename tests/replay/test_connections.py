@@ -291,7 +291,9 @@ def test_a_hasty_replay_remembers_a_long_poll_and_says_that_it_did_not_wait(brow
     polling = page(script="(async () => { for (let n = 0; ; n++) await (await fetch('/poll?n=' + n)).text() })()")
     with server({"/": polling, "/poll": poll}) as (url, _):
         for hasty in (True, True, False):
-            with Session(browser, Scenario(actions=(), requirements=()), url, Options(hasty=hasty, patience_s=3)) as session:
+            with Session(
+                browser, Scenario(actions=(), requirements=()), url, Options(hasty=hasty, patience_s=3)
+            ) as session:
                 session.play(own_actions)
                 session.finish()
             ends.append((limits_s[-1], session.hurried))

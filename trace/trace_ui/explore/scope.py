@@ -162,7 +162,7 @@ class Scope:
                 yield range(record.frame + 1, self._back_frame(record.frame, popup))
 
     def _spent_escapes(self, popup: str) -> Iterator[range]:
-        """From an Escape that the popup let pass, if the user had done something since it opened.
+        """From an Escape that the popup let pass, if it was not there yet or the user had done something in it.
 
         One Escape undoes one thing, and that may have been a list, a tooltip or the text in a field.
         """
@@ -170,7 +170,8 @@ class Scope:
         for index, frames in turns(recording) if self._allowances else ():
             action, shows = recording.scenario.actions[index], _visible(recording.samples[frames.start - 1], popup)
             if action.kind == "press" and action.key == "Escape":
-                if busy and all(_visible(recording.samples[frame], popup) for frame in frames):
+                stays = [bool(_visible(recording.samples[frame], popup)) for frame in frames]
+                if (busy and all(stays)) or (not shows and any(stays)):
                     yield range(frames.start, self._back_frame(frames.start, popup))
             elif action.effect != "moves-view":
                 busy = bool(shows) and (busy or action.target not in self._triggers)

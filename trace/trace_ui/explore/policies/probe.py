@@ -21,7 +21,7 @@ from trace_ui.explore.naming import Named, Way
 from trace_ui.explore.policies.hand import REACTION_MS, TRIGGER, Hand, leaving, settle
 from trace_ui.explore.session import Playing, Session
 from trace_ui.geometry import Rect
-from trace_ui.recording.model import frame_ms
+from trace_ui.recording.model import Match, frame_ms
 from trace_ui.recording.states import CLOSED, OPEN
 from trace_ui.scenario.actions import Action, Click, Hover, Press, Type, Wait
 
@@ -162,22 +162,24 @@ class Probe(Hand):
             return None
         spot, close = leaving(self.session), None
         popup.away = spot.x, spot.y
+        unsure = popup.kind == "section" and not panel.around.says_expanded
         for closer, action in self._ways_to_close(popup):
             if (yield from self._closes(popup, closer, action)):
                 if not self._look_at_both(popup.way)[1]:
                     # The trigger has gone too, as an item does with its menu, so it cannot be opened again.
                     popup.closers.pop()
                     break
-                if popup.kind == "section" and not panel.around.says_expanded and self._shows_another(popup):
+                if unsure and self._shows_another(popup):
                     return None
                 close = close or action
                 motion = yield from self._watch(use.model_copy(update={"may_miss": True}), popup.way)
                 if len(popup.closers) == 1:
                     popup.opening = motion
-                if not self.look(popup.way):
-                    # A button that goes on to a third thing turns pages or slides, and toggles nothing.
-                    if popup.kind == "section" and not panel.around.says_expanded:
-                        return None
+                again = self.look(popup.way)
+                # A button that goes on to a third thing turns pages or slides, and toggles nothing.
+                if unsure and not (again and _extent(again) == _extent(popup.open)):
+                    return None
+                if not again:
                     break
         twin = self._trigger.twin
         if twin and panel.floating and popup.closers[:1] == ["escape"] and popup.trigger.way == self._trigger.way:
@@ -302,6 +304,10 @@ class Probe(Hand):
             popup.closing = motion
         popup.closers.append(closer)
         return True
+
+
+def _extent(match: Match) -> tuple[int, int]:
+    return round(match.rect.x + match.scroll_x), round(match.rect.width)
 
 
 def _level_with(rect: Rect, field: Rect) -> bool:
