@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.checks.session import ESCAPE, TAB, TALL, TOGGLES, click, page, resize, rule, scroll
+from tests.checks.session import ESCAPE, TAB, TALL, TOGGLES, click, hover, page, resize, rule, scroll
 
 FOR_A_WHILE = "setTimeout(() => {{ {} }}, 300)"
 
@@ -248,3 +248,18 @@ def test_a_popup_may_go_where_a_resize_has_pushed_its_trigger(judged, moved, exp
     html = page(css=f"@media (width < 500px) {{ {moved} {{ margin-top: -400px }} }}")
     steps = click(), 300, resize(400), 300
     assert reasons(judged(html, {"kind": "geometry-fits", "target": "panel"}, *steps)) == expected
+
+
+def test_a_section_is_closed_although_its_border_stands(judged):
+    css = "#panel { display: block; height: 0; overflow: hidden; border-bottom: 1px solid }"
+    html = page("show = (on) => (panel.style.height = on ? '100px' : 0)", css)
+    spec = {"kind": "latest-request-wins", "key": "panel"}
+    assert reasons(judged(html, spec, click(), 300, click(), requests=TOGGLES)) == []
+
+
+def test_a_tooltip_need_not_stay_when_the_pointer_heads_for_a_control_under_it(judged):
+    script = "trigger.onmouseenter = () => show(true); trigger.onmouseleave = () => setTimeout(show, 100, false)"
+    html = page(script, "#other { left: 120px; top: 160px }")
+    steps = hover(), 300, hover("other", mayMiss=True), 600
+    spec = {"kind": "latest-request-wins", "key": "panel"}
+    assert reasons(judged(html, spec, *steps, requests=[rule(hover(), "open")])) == []

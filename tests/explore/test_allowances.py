@@ -59,9 +59,10 @@ def test_a_popup_that_never_shows_is_taken_to_be_misnamed(fails, openings, expec
     assert fails(html, WINS, click(), 200, ESCAPE, 200, click()) == expected
 
 
-@pytest.mark.parametrize(("to", "expected"), [("field", False), ("other", True)])
-def test_the_focus_may_go_on_to_a_field(fails, to, expected):
-    html = page(f"show = (on) => {{ panel.hidden = !on; (on ? inner : {to}).focus() }}", html="<input id=field>")
+@pytest.mark.parametrize(("to", "expected"), [("field", False), ("cell", False), ("other", True)])
+def test_the_focus_may_go_on_to_a_field_or_to_the_cell_of_the_trigger(fails, to, expected):
+    more = "<input id=field><div id=cell tabindex=-1 style='height: 200px; width: 300px'></div>"
+    html = page(f"show = (on) => {{ panel.hidden = !on; (on ? inner : {to}).focus() }}", html=more)
     assert fails(html, RETURNS, click(), 200, ESCAPE) == expected
 
 
@@ -81,3 +82,16 @@ def test_two_targets_that_swap_their_names_are_both_lost(fails, renamed, expecte
     targets = {"on": {"role": "button", "name": "Open"}, "off": {"role": "button", "name": "Open now"}}
     asked = {"targets": targets, "requests": [rule(click("on"), "open"), rule(click("off"), "closed")]}
     assert fails(html, WINS, click("on"), pause_ms=0, renamed=renamed, **asked) == expected
+
+
+@pytest.mark.parametrize(("swallowed", "expected"), [("event.preventDefault()", False), ("", True)])
+def test_a_tooltip_may_stay_while_a_click_elsewhere_leaves_the_focus_alone(fails, swallowed, expected):
+    html = page(f"trigger.onfocus = () => show(true); other.onmousedown = (event) => {{ {swallowed} }}")
+    steps = {"kind": "focus", "target": "trigger"}, 200, click("other")
+    assert fails(html, WINS, *steps, requests=[rule({"kind": "click"}, "closed")]) == expected
+
+
+@pytest.mark.parametrize(("then", "expected"), [("field.blur()", False), ("other.focus()", True)])
+def test_a_clicked_field_may_be_let_go_but_not_robbed(fails, then, expected):
+    html = page(f"field.onclick = () => setTimeout(() => {then}, 200)", html="<input id=field data-trace-id=field>")
+    assert fails(html, {"kind": "focus-stays"}, click("field"), 900) == expected

@@ -275,6 +275,8 @@ def test_a_shown_icon_the_next_tip_and_a_neighbouring_tab_are_not_taken_for_more
         '<kbd>Ctrl</kbd>' : '<b>Drag</b>'">Next tip</button></p><aside>Welcome</aside>
       <p><button onclick="const n = (window.n = (window.n ?? 0) + 1); hint.innerHTML = n % 2 ?
         `<kbd style='margin-left: ${40 * n}px'>Key</kbd>` : 'Words'">Next hint</button></p><p id="hint">Hints</p>
+      <p><button onclick="text.innerHTML = text.children.length ? 'Hi' : '<ol class=list><li>Hi</ol>'">List</button></p>
+      <div id="text" contenteditable>Hi</div>
       <div><button onclick="one.hidden = true; two.hidden = false">Data</button></div>
       <div id="one"><button aria-expanded="false" onclick="more.hidden = !more.hidden">More</button>
         <p id="more" hidden>Words</p></div><section id="two" hidden>Rows</section>""")

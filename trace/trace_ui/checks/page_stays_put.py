@@ -3,6 +3,7 @@
 from trace_ui.checks.anchors import anchor_names, anchors, is_plain_use
 from trace_ui.checks.findings import at, outcome, px, violation
 from trace_ui.checks.outcome import Outcome, Violation
+from trace_ui.checks.shapes import gap_px
 from trace_ui.geometry import Rect
 from trace_ui.recording.model import Match, Recording, Sample
 from trace_ui.recording.motion import resting, turns
@@ -35,9 +36,7 @@ def check(spec: PageStaysPut, recording: Recording) -> Outcome:
         before, after = recording.samples[first], recording.samples[last]
         popup = next(iter((here or there).values()))
         then, now = anchors(before, names), anchors(after, names)
-        focused = (then[one][1] for one in then.keys() & now.keys() if now[one][1].has_focus)
-        if not opens and any(one.shown != one.rect for one in focused):
-            # The browser brings into view what gets the focus back.
+        if not opens and any(_shows_focus(then[one][1], now[one][1], after) for one in then.keys() & now.keys()):
             continue
         for element, (name, was) in then.items():
             if element not in now or margin_px(was.rect, before) < 0 or before.page != after.page:
@@ -76,6 +75,14 @@ def _shift_px(before: Rect, after: Rect) -> float:
         return 0
     dx, dy = abs(after.x - before.x), abs(after.y - before.y)
     return 0 if dx > _ROOM_PX else max(dx, dy)
+
+
+def _shows_focus(was: Match, anchor: Match, sample: Sample) -> bool:
+    """The browser brings into view what gets the focus back: the anchor, or the cell that holds it."""
+    if sample.focus.id is None or (rect := sample.focus.rect) is None or gap_px(rect, anchor.rect) > 0:
+        return False
+    top = rect.y + was.rect.y - anchor.rect.y
+    return rect.height < sample.height / 2 and (was.shown != was.rect or not 0 <= top <= sample.height - rect.height)
 
 
 def _reveals(popup: Match, was: Match, moved: Match, sample: Sample, *, opens: bool) -> bool:

@@ -4,9 +4,10 @@ import math
 from collections.abc import Collection
 from itertools import pairwise
 
+from trace_ui.explore.policies.spots import contains
 from trace_ui.recording.model import Recording, Sample, frames_in
-from trace_ui.recording.motion import runs, turns
-from trace_ui.recording.rest import is_input
+from trace_ui.recording.motion import by_keyboard, runs, turns
+from trace_ui.recording.rest import LOAD, is_input, last_input
 from trace_ui.recording.states import CLOSED
 from trace_ui.scenario.requirements import (
     FocusReturns,
@@ -35,13 +36,18 @@ class Allowances:
             return True
         if isinstance(requirement, NoErrors):
             return frame > self._unserved_frame()
-        if isinstance(requirement, PageRecovers | FocusStays):
+        if isinstance(requirement, PageRecovers):
             return False
-        focus = self._recording.samples[frame].focus
-        # An editor may take the focus back from its menus, so that the user can go on typing.
-        handed_on = isinstance(requirement, FocusReturns) and focus.takes_text and not focus.problem
-        harmless = isinstance(requirement, FocusValid | FocusReturns | FocusTrapped) and self._is_harmless(frame)
-        return handed_on or harmless or frame >= self._relayout_frame() or self._never_seen(requirement)
+        if isinstance(requirement, FocusStays):
+            # A picker may let go of its field as a click closes it.
+            return self._recording.samples[frame].focus.id is None and not by_keyboard(self._recording, frame)
+        return (
+            frame >= self._relayout_frame()
+            or self._never_seen(requirement)
+            or (isinstance(requirement, FocusValid | FocusReturns | FocusTrapped) and self._is_harmless(frame))
+            or (isinstance(requirement, FocusReturns) and self._is_handed_on(requirement, frame))
+            or (isinstance(requirement, LatestRequestWins) and self._left_focus_alone(frame))
+        )
 
     def _hurried_frame(self) -> float:
         """That of the first command, scroll or resize which came sooner after another than the scenario allows."""
@@ -75,6 +81,22 @@ class Allowances:
             for name in names
             if name in self._popups
         )
+
+    def _is_handed_on(self, requirement: FocusReturns, frame: int) -> bool:
+        """Whether the page has given the focus to a field to go on typing in, or to the cell that holds the trigger."""
+        sample = self._recording.samples[frame]
+        focus, homes = sample.focus, sample.targets.get(requirement.to, ())
+        around = focus.rect is not None and any(contains(focus.rect, one.rect.centre) for one in homes if one.rendered)
+        return focus.id is not None and not focus.problem and (focus.takes_text or around)
+
+    def _left_focus_alone(self, frame: int) -> bool:
+        """Whether a click on the page, which was to take the focus away, did not. A backdrop may swallow it."""
+        recording, index = self._recording, last_input(self._recording, frame)
+        if index == LOAD or (action := recording.scenario.actions[index]).kind != "click":
+            return False
+        before, now = recording.samples[recording.actions[index].frame].focus, recording.samples[frame].focus
+        aimless = all(rule.on.target != action.target for rule in recording.scenario.requests)
+        return aimless and now.id is not None and now.id == before.id
 
     def _is_harmless(self, frame: int) -> bool:
         """Whether misplaced focus hurts nobody.

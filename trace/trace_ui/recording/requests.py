@@ -157,7 +157,8 @@ def _lapses(recording: Recording, rules: list[RequestRule], seen: list[View]) ->
                 # A place has no trigger, so anything may be one.
                 lapsed = record.kind == "hover" or bool(_entered(recording, record))
             elif opened:
-                lapsed = _pointer_off(recording, record, asker.element, seen)
+                # A tooltip that lies over the next control need not stay under the pointer.
+                lapsed = record.outcome == "covered" or _pointer_off(recording, record, asker.element, seen)
             else:
                 lapsed = bool(_entered(recording, record) & triggers)
             if lapsed:

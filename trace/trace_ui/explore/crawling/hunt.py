@@ -7,7 +7,7 @@ from functools import cached_property
 
 from trace_ui.explore.crawling.site import Subject
 from trace_ui.explore.fuzzing.planner import Planner
-from trace_ui.explore.inference.components import repeats
+from trace_ui.explore.inference.components import Popup, repeats
 from trace_ui.explore.inference.drafts import draft
 from trace_ui.explore.inference.sessions import sessions
 from trace_ui.explore.inference.verify import Verified
@@ -17,7 +17,8 @@ from trace_ui.scenario.model import Scenario
 # A generated session is less likely to break something than one that was written for the kind.
 _FUZZING_DELAY = 20
 _PAGE_DELAY = 2
-# Inside a popup, generated inputs may close that popup at any moment, and the component with it.
+# Inside a popup, generated inputs may close that popup at any moment, and the component with it. They may also
+# change what a plain button does, where nothing says that it toggles a section.
 _OWED_WHATEVER_CLOSES = ("page-recovers", "focus-stays", "comes-to-rest", "no-errors")
 
 
@@ -55,7 +56,8 @@ class Hunt:
     @cached_property
     def planner(self) -> Planner:
         base = self.unruled
-        if self.subject.page.blank.setup:
+        own = self.subject.component
+        if self.subject.page.blank.setup or (isinstance(own, Popup) and own.is_unannounced_section):
             kept = tuple(one for one in base.requirements if one.kind in _OWED_WHATEVER_CLOSES)
             base = base.model_copy(update={"requirements": kept})
         return Planner(base, seed=self._seed, hints=base.actions, words=vocabulary(base, base.actions))

@@ -144,9 +144,14 @@ class Popup:
         return not reachable(self.anchor)
 
     @property
+    def is_unannounced_section(self) -> bool:
+        return self.kind == "section" and not self.panel.around.says_expanded
+
+    @property
     def shuts_page_off(self) -> bool:
-        """Some popovers only say that they are modal."""
-        return self.blocks_trigger or (self.panel.modal and self.panel.dims)
+        """Some popovers only say that they are modal, and a trigger that has gone with its menu shows nothing."""
+        signs = self.panel.modal, self.panel.dims
+        return all(signs) or (self.blocks_trigger and (self.anchor is not None or any(signs)))
 
     def shares_trigger(self, other: "Popup") -> bool:
         """Whether the two triggers are one control, or one is a part of the other."""

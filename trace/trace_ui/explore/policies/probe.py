@@ -162,7 +162,7 @@ class Probe(Hand):
             return None
         spot, close = leaving(self.session), None
         popup.away = spot.x, spot.y
-        unsure = popup.kind == "section" and not panel.around.says_expanded
+        unsure = popup.is_unannounced_section
         for closer, action in self._ways_to_close(popup):
             if (yield from self._closes(popup, closer, action)):
                 if not self._look_at_both(popup.way)[1]:

@@ -149,7 +149,7 @@ function findPanel(triggerName, nth, ambient) {
   const labels = (element) => element.localName === "label" && !element.querySelector("input");
   const controlled = trigger?.getAttribute("aria-controls")?.split(" ") ?? [];
   const panels = freshRoots(fresh).slice(-50).flatMap((root) => {
-    if (decorates(root) || labels(root) || root === trigger || root.matches("[role=option]")) return [];
+    if (decorates(root) || labels(root) || root === trigger || root.matches("[role=option], :read-write:not(input, textarea, [contenteditable])")) return [];
     const slid = hasSlidIn(root, trigger, survey);
     if (!slid && (!hasContent(root) || ambient.includes(placeOf(root)))) return [];
     const above = lineage(root).filter((one) => !marked.has(one) && !lineage(trigger).includes(one));

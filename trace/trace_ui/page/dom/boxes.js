@@ -258,10 +258,16 @@ export class Placement {
     return (this.#box = { x, y, width, height });
   }
 
+  /** A closed section may leave its border standing. */
+  get #isFolded() {
+    const { element, box } = this;
+    return box.height > 0 && box.height <= 4 && element.clientHeight === 0 && element.hasChildNodes() && /hidden|clip/.test(this.style.overflowY);
+  }
+
   /** The part of it that the viewport shows, or null. @returns {Box | null} */
   get shown() {
     if (this.#shown !== undefined) return this.#shown;
-    const inView = this.rendered ? intersect(this.box, this.survey.viewport) : null;
+    const inView = this.rendered && !this.#isFolded ? intersect(this.box, this.survey.viewport) : null;
     return (this.#shown = inView && intersect(inView, intersect(this.container.clip, this.shapeClip)));
   }
 }
