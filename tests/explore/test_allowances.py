@@ -91,7 +91,8 @@ def test_a_tooltip_may_stay_while_a_click_elsewhere_leaves_the_focus_alone(fails
     assert fails(html, WINS, *steps, requests=[rule({"kind": "click"}, "closed")]) == expected
 
 
-@pytest.mark.parametrize(("then", "expected"), [("field.blur()", False), ("other.focus()", True)])
+@pytest.mark.parametrize(("then", "expected"), [("field.blur()", False), ("plain.focus()", True)])
 def test_a_clicked_field_may_be_let_go_but_not_robbed(fails, then, expected):
-    html = page(f"field.onclick = () => setTimeout(() => {then}, 200)", html="<input id=field data-trace-id=field>")
+    more = "<input id=field data-trace-id=field><button id=plain>Plain</button>"
+    html = page(f"field.onclick = () => setTimeout(() => {then}, 200)", html=more)
     assert fails(html, {"kind": "focus-stays"}, click("field"), 900) == expected

@@ -236,7 +236,7 @@ style))}get block(){if(this.position!=="absolute"&&this.position!=="fixed")retur
 containsFixed(above.style)));let block=this.parent;while(block&&!holds(block))block=block.parent;return block}get container(){const scrolled=this.position!=="fixed";return this.#container??=this.block?.
 inside??{clip:EVERYWHERE,scrollX:scrolled?windowValues.scrollX:0,scrollY:scrolled?windowValues.scrollY:0}}get inside(){if(this.#inside)return this.#inside;const{element,style,container}=this;const clip=overflowClip(
 element,style);if(clip===EVERYWHERE)return this.#inside=container;return this.#inside={clip:intersect(container.clip,clip),scrollX:container.scrollX+element.scrollLeft,scrollY:container.scrollY+element.
-scrollTop}}get inScrollReach(){let box=this.rendered?intersect(this.box,ownClip(this.element,this.style)):null;let{position,block}=this;for(;block&&box;{position,block}=block){const port=overflowClip(
+scrollTop}}get inScrollReach(){let box=this.rendered&&!this.#isFolded?intersect(this.box,ownClip(this.element,this.style)):null;let{position,block}=this;for(;block&&box;{position,block}=block){const port=overflowClip(
 block.element,block.style);if(port!==EVERYWHERE)box=scrollInto(box,port,block.element,block.style);box=intersect(box,block.boxless?EVERYWHERE:ownClip(block.element,block.style))}if(!box||position==="f\
 ixed")return intersect(box,this.survey.viewport)!==null;const root=getComputedStyle(document.documentElement);const style=root.overflow==="visible"&&document.body?getComputedStyle(document.body):root;
 return scrollInto(box,this.survey.viewport,pageScroller(),style)!==null}get rendered(){return this.#rendered??=this.boxless?this.style.visibility==="visible"&&this.box.width>0:this.element.checkVisibility(

@@ -231,7 +231,7 @@ export class Placement {
   /** Whether scrolling by hand could bring some of it into the viewport. */
   get inScrollReach() {
     /** @type {Box | null} */
-    let box = this.rendered ? intersect(this.box, ownClip(this.element, this.style)) : null;
+    let box = this.rendered && !this.#isFolded ? intersect(this.box, ownClip(this.element, this.style)) : null;
     let { position, block } = this;
     for (; block && box; { position, block } = block) {
       const port = overflowClip(block.element, block.style);
