@@ -61,3 +61,10 @@ def test_escape_while_a_dialog_is_still_being_fetched_may_be_dropped(judged):
     rules = [{"key": "panel", "on": click(), "state": "open"}, {"key": "panel", "on": escape, "state": "closed"}]
     network = [{"url": "/form", "body": "", "delayMs": 700}]
     assert not judged(page, wins, click(), 100, escape, 1000, requests=rules, network=network).violations
+
+
+def test_pointing_at_another_row_first_does_not_make_a_click_on_it_a_toggle(judged):
+    toggles = [{"key": "panel", "on": click(), "state": "toggle"}]
+    steps = click(), 300, HOVER | {"nth": 1}, 300, click(nth=1), 300
+    wins = {"kind": "latest-request-wins", "key": "panel"}
+    assert judged(MENU.replace("CLOSES", "true"), wins, *steps, requests=toggles).status == "held"

@@ -179,6 +179,7 @@ def turns_to_twin(recording: Recording, index: int) -> bool:
     matches = recording.samples[record.frame].targets.get(action.target or "", ())
     if sum(match.rendered for match in matches) < 2:
         return False
-    earlier = last_input(recording, record.frame)
-    before = None if earlier == LOAD else recording.scenario.actions[earlier]
+    # Pointing at a row on the way to clicking it does not bring the popup there.
+    earlier = (one for one in reversed(recording.scenario.actions[:index]) if one.effect in ("commands", action.effect))
+    before = next(earlier, None)
     return before is None or (before.target, before.nth) != (action.target, action.nth)
