@@ -158,7 +158,8 @@ def _lapses(recording: Recording, rules: list[RequestRule], seen: list[View]) ->
                 lapsed = record.kind == "hover" or bool(_entered(recording, record))
             elif opened:
                 # A tooltip that lies over the next control need not stay under the pointer.
-                lapsed = record.outcome == "covered" or _pointer_off(recording, record, asker.element, seen)
+                in_the_way = record.outcome == "covered" and bool(seen[min(record.end_frame, len(seen) - 1)].visible)
+                lapsed = in_the_way or _pointer_off(recording, record, asker.element, seen)
             else:
                 lapsed = bool(_entered(recording, record) & triggers)
             if lapsed:
