@@ -68,3 +68,12 @@ def test_pointing_at_another_row_first_does_not_make_a_click_on_it_a_toggle(judg
     steps = click(), 300, HOVER | {"nth": 1}, 300, click(nth=1), 300
     wins = {"kind": "latest-request-wins", "key": "panel"}
     assert judged(MENU.replace("CLOSES", "true"), wins, *steps, requests=toggles).status == "held"
+
+
+def test_a_second_click_may_wait_for_the_answer_to_the_first(judged):
+    page = ROWS % "row.onclick = () => void (row.asked ??= fetch('/form').then(() => showAt(row)))"
+    rules = [{"key": "panel", "on": click(), "state": "open"}]
+    steps = click(), 200, {"kind": "press", "key": "a"}, 200, click(), 600, click(), 900
+    network = [{"url": "/form", "body": "", "delayMs": 1500}]
+    wins = {"kind": "latest-request-wins", "key": "panel"}
+    assert judged(page, wins, *steps, requests=rules, network=network).status == "held"

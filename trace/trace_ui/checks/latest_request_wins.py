@@ -125,6 +125,15 @@ def _may_be_gated(recording: Recording, window: Window, frame: int) -> bool:
     return soon and transition_running(recording, frame, window.request.action)
 
 
+def _awaits_earlier_answer(recording: Recording, window: Window, frame: int) -> bool:
+    """Whether the same input was given before and is not yet answered. A page need not ask twice."""
+    actions = recording.scenario.actions
+    asking = (wait.action for wait in recording.samples[frame].pending if wait.kind == "request")
+    return any(
+        0 <= index < window.request.action and actions[index] == actions[window.request.action] for index in asking
+    )
+
+
 def _expired(spec: LatestRequestWins, window: Window, frame: int) -> bool:
     """Whether the key has had its time since it was asked for. Asking again does not shorten that."""
     if spec.may_close_after_ms is None:
@@ -184,7 +193,7 @@ def _never_arrived(
 
     def is_settled(frame: int) -> bool:
         return (
-            not _may_be_gated(recording, window, frame)
+            not (_may_be_gated(recording, window, frame) or _awaits_earlier_answer(recording, window, frame))
             and settled(recording, frame, window.first.action, [spec.key])
             and resting(recording, frame, [spec.key])
         )
