@@ -263,3 +263,9 @@ def test_a_tooltip_need_not_stay_when_the_pointer_heads_for_a_control_under_it(j
     steps = hover(), 300, hover("other", mayMiss=True), 600
     spec = {"kind": "latest-request-wins", "key": "panel"}
     assert reasons(judged(html, spec, *steps, requests=[rule(hover(), "open")])) == []
+
+
+def test_a_resize_that_leaves_the_trigger_may_not_take_its_focus(judged):
+    spec = {"kind": "focus-returns", "target": "panel", "to": "trigger"}
+    steps = click(), 200, ESCAPE, 200, resize(400), 900
+    assert reasons(judged(page("onresize = () => trigger.blur()"), spec, *steps)) == ["not-returned"]

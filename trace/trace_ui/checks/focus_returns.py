@@ -1,6 +1,6 @@
 """focus-returns: after the target closes, focus is back where it belongs."""
 
-from trace_ui.checks.anchors import openers
+from trace_ui.checks.anchors import anchors, openers
 from trace_ui.checks.findings import at, outcome, violation
 from trace_ui.checks.grace import overdue
 from trace_ui.checks.outcome import Outcome, Violation
@@ -31,9 +31,7 @@ def check(spec: FocusReturns, recording: Recording) -> Outcome:
             during = (recording.actions[index] for index in inputs_between(recording, opening.start, opening[-1]))
             homes |= {one.element for one in during if one.effect == "commands" and one.element is not None}
         back = [_is_back(spec, recording.samples[frame], homes) for frame in frames]
-        # Another layout may have no place for the control that had the focus back.
-        relaid = (recording.actions[index] for index in inputs_between(recording, frames.start, frames[-1]))
-        if back[-1] or any(one.kind == "resize" and back[one.frame - frames.start] for one in relaid):
+        if back[-1] or _went_with_a_resize(spec, recording, frames):
             exercised = True
             continue
         # How long the focus may be stranded on its way back is for focus-valid to say.
@@ -53,6 +51,14 @@ def check(spec: FocusReturns, recording: Recording) -> Outcome:
         )
     otherwise = f"{spec.target} never closed in a way that left the focus to the page."
     return outcome(violations, exercised=exercised, otherwise=otherwise)
+
+
+def _went_with_a_resize(spec: FocusReturns, recording: Recording, frames: range) -> bool:
+    """Another layout may have no place for the control that had the focus back."""
+    inputs = (recording.actions[index] for index in inputs_between(recording, frames.start, frames[-1]))
+    before = (recording.samples[one.frame] for one in inputs if one.kind == "resize")
+    holders = {match.id for sample in before for match in sample.targets.get(spec.to, ()) if match.has_focus}
+    return bool(holders - anchors(recording.samples[frames[-1]], (spec.to,)).keys())
 
 
 def _trailing(back: list[bool]) -> int:

@@ -134,9 +134,7 @@ def _sides_of_lost_trigger(recording: Recording, sample: Sample, match: Match, t
     used = touched(recording, track.opener, names) - {match.id}
     for element, (_, trigger) in anchors(sample, names).items():
         if element in used and gap_px(rect := trigger.rect, match.rect) <= BESIDE_PX:
-            past = {"top": -rect.y, "bottom": rect.bottom - sample.view.height}
-            past |= {"left": -rect.x, "right": rect.right - sample.view.width}
-            yield from (side for side, amount in past.items() if amount > 0)
+            yield from ["top"] * (rect.y < 0) + ["bottom"] * (rect.bottom > sample.view.height)
 
 
 def _overflow(spec: GeometryFits, match: Match, sample: Sample) -> dict[str, float]:

@@ -63,6 +63,8 @@ class Browser(BrowserProcess):
             portable = os.environ.get(PORTABLE_SETTING, "").lower() not in ("", "0", "false", "no", "off")
         self.controls_frames = not portable and sys.platform != "darwin" and is_headless_shell(self.path)
         """Whether real frames run only on request, which is faster."""
+        self.gone_frames: set[str] = set()
+        """Those of the last replay. What they sent as they went is not the next one's to let through."""
         self._context: BrowserContext | None = None
         self._threaded = portable or sys.platform == "win32"
         # Chromium's sandbox does not start as root.

@@ -83,7 +83,7 @@ class ChromiumDriver(Dispatcher):
         # A request that is still open could outlive its window, and bring a cookie.
         self.context.reusable &= not (self._failure or self.network.busy or self._aside is not None)
         with contextlib.suppress(BrowserGoneError):
-            self.network.drop_paused()
+            self.network.close()
             self.context.vacate({window.session: window.frame for window in self.windows})
         self._downloads.remove()
 

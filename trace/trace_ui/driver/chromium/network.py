@@ -34,6 +34,8 @@ class Network:
         self._early_pauses: dict[str, Json] = {}
         self._unanswered: set[str] = set()
         """Every pause, whether or not its document is still there."""
+        self._frames: set[str] = set()
+        driver.hear("Page.frameNavigated", lambda params, _: self._frames.add(params["frame"]["id"]))
         driver.hear("Network.requestWillBeSent", self._requested)
         driver.hear("Fetch.requestPaused", self._paused)
         driver.hear("Network.responseReceived", self._responded)
@@ -86,10 +88,14 @@ class Network:
         self._unanswered.discard(request.pause_id)
         self._driver.connection.post(method, {"requestId": request.pause_id, **params})
 
-    def drop_paused(self) -> None:
-        """The browser would send them as it ends."""
+    def close(self) -> None:
+        """Drop what is paused, which the browser would send as it ends, and what is still on its way to be."""
+        self._driver.browser.gone_frames = self._frames
         for pause_id in self._unanswered:
-            self._driver.connection.post("Fetch.failRequest", {"requestId": pause_id, "errorReason": "Aborted"})
+            self._drop(pause_id)
+
+    def _drop(self, pause_id: str) -> None:
+        self._driver.connection.post("Fetch.failRequest", {"requestId": pause_id, "errorReason": "Aborted"})
 
     def keep_bodies(self) -> None:
         for window in self._driver.windows:
@@ -134,6 +140,9 @@ class Network:
 
     def _paused(self, params: Json, session: str) -> None:
         details, known = params["request"], params.get("networkId")
+        if params["frameId"] in self._driver.browser.gone_frames:
+            self._drop(params["requestId"])
+            return
         self._unanswered.add(params["requestId"])
         preflight = details["method"] == "OPTIONS" and header(details["headers"], "access-control-request-method")
         if preflight or known is None:
