@@ -4,7 +4,7 @@ import socket
 
 import pytest
 
-from tests.checks.session import ESCAPE, TAB, click, page, resize, rule
+from tests.checks.session import ESCAPE, TAB, click, hover, move, page, resize, rule
 from trace_ui.explore.failures import verdicts_of
 from trace_ui.explore.scope import Scope
 
@@ -96,3 +96,11 @@ def test_a_clicked_field_may_be_let_go_but_not_robbed(fails, then, expected):
     more = "<input id=field data-trace-id=field><button id=plain>Plain</button>"
     html = page(f"field.onclick = () => setTimeout(() => {then}, 200)", html=more)
     assert fails(html, {"kind": "focus-stays"}, click("field"), 900) == expected
+
+
+@pytest.mark.parametrize(("back", "keys", "expected"), [("", [TAB], False), ("setTimeout(show, 150, true)", [], True)])
+def test_the_focus_may_call_a_tooltip_back_as_the_pointer_leaves(fails, back, keys, expected):
+    html = page(f"""trigger.onmouseenter = () => show(true); trigger.onfocus = () => setTimeout(show, 120, true);
+      trigger.onmouseleave = () => {{ setTimeout(show, 100, false); {back} }}""")
+    steps = hover(), 600, move(500, 500), *keys, 600
+    assert fails(html, {"kind": "no-flicker", "target": "panel"}, *steps, requests=[rule(hover(), "open")]) == expected

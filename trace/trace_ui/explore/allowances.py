@@ -9,6 +9,7 @@ from trace_ui.recording.model import Recording, Sample, frames_in
 from trace_ui.recording.motion import by_keyboard, runs, turns
 from trace_ui.recording.rest import LOAD, is_input, last_input
 from trace_ui.recording.states import CLOSED
+from trace_ui.scenario.actions import Press
 from trace_ui.scenario.requirements import (
     FocusReturns,
     FocusStays,
@@ -16,13 +17,17 @@ from trace_ui.scenario.requirements import (
     FocusValid,
     LatestRequestWins,
     NoErrors,
+    NoFlicker,
     PageRecovers,
     Requirement,
     StateAnnounced,
+    StaysClosed,
 )
 
 # An opening, a key or two inside, and the closing.
 _RECENT_COMMANDS = 4
+# Longer than the delays of tooltips.
+_SOON_FRAMES = frames_in(1200)
 
 
 class Allowances:
@@ -46,6 +51,7 @@ class Allowances:
             or self._never_seen(requirement)
             or (isinstance(requirement, FocusValid | FocusReturns | FocusTrapped) and self._is_harmless(frame))
             or (isinstance(requirement, FocusReturns) and self._is_handed_on(requirement, frame))
+            or (isinstance(requirement, NoFlicker | StaysClosed) and self._is_called_two_ways(requirement, frame))
             or (isinstance(requirement, LatestRequestWins) and self._left_focus_alone(frame))
         )
 
@@ -88,6 +94,14 @@ class Allowances:
         focus, homes = sample.focus, sample.targets.get(requirement.to, ())
         around = focus.rect is not None and any(contains(focus.rect, one.rect.centre) for one in homes if one.rendered)
         return focus.id is not None and not focus.problem and (focus.takes_text or around)
+
+    def _is_called_two_ways(self, requirement: NoFlicker | StaysClosed, frame: int) -> bool:
+        """Whether a tooltip has just had a click or a key too. The focus may call it back as the pointer leaves."""
+        scenario = self._recording.scenario
+        return any(rule.key == requirement.target and rule.on.kind == "hover" for rule in scenario.requests) and any(
+            record.effect == "commands" and action != Press(key="Escape") and abs(record.frame - frame) < _SOON_FRAMES
+            for action, record in zip(scenario.actions, self._recording.actions, strict=False)
+        )
 
     def _left_focus_alone(self, frame: int) -> bool:
         """Whether a click on the page, which was to take the focus away, did not. A backdrop may swallow it."""
