@@ -104,3 +104,19 @@ def test_the_focus_may_call_a_tooltip_back_as_the_pointer_leaves(fails, back, ke
       trigger.onmouseleave = () => {{ setTimeout(show, 100, false); {back} }}""")
     steps = hover(), 600, move(500, 500), *keys, 600
     assert fails(html, {"kind": "no-flicker", "target": "panel"}, *steps, requests=[rule(hover(), "open")]) == expected
+
+
+@pytest.mark.parametrize(("ms", "expected"), [(0, False), (300, True)])
+def test_a_hurried_click_also_explains_the_frame_before_it(fails, ms, expected):
+    script = """let x = 100, way = 0, turned = 0;
+      const tick = () => {
+        panel.style.left = `${(x += turned-- == 1 ? -20 : way)}px`; x < 800 && requestAnimationFrame(tick) };
+      trigger.onclick = () => { way || requestAnimationFrame(tick); way = 8; panel.hidden = false };
+      other.onclick = () => void (turned = 1)"""
+    steps = click(), 200, click("other"), *[ms] * bool(ms), click()
+    assert fails(page(script), {"kind": "no-snap", "target": "panel"}, *steps) == expected
+
+
+def test_a_popup_that_makes_way_for_its_namesake_does_not_flicker(fails):
+    html = page("other.onclick = () => { show(false); setTimeout(show, 25, true) }")
+    assert not fails(html, {"kind": "no-flicker", "target": "panel"}, click(), 300, click("other"), 300)

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from trace_ui.explore.policies.spots import contains
 from trace_ui.recording.model import Recording, Sample, frames_in
-from trace_ui.recording.motion import by_keyboard, runs, turns
+from trace_ui.recording.motion import REACTION_FRAMES, by_keyboard, runs, turns
 from trace_ui.recording.rest import LOAD, is_input, last_input
 from trace_ui.recording.states import CLOSED
 from trace_ui.scenario.actions import Press
@@ -37,7 +37,8 @@ class Allowances:
         self._openers = {*triggers} - {on.target for on in closing}
 
     def excuse(self, requirement: Requirement, frame: int) -> bool:
-        if frame > self._hurried_frame():
+        # A check may judge a frame by the next few.
+        if frame > self._hurried_frame() - REACTION_FRAMES:
             return True
         if isinstance(requirement, NoErrors):
             return frame > self._unserved_frame()

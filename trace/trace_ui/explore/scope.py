@@ -146,7 +146,8 @@ class Scope:
                     arrived = [one for one, centre in moved if math.dist(one.rect.centre, centre) > _RELOCATION_PX]
                 for match in arrived:
                     if self._at_pointer(match, sample, popup) or any(self._strays(one, popup) for one in causes):
-                        yield range(frames.start, self._back_frame(frames.start, popup))
+                        # Its own may have left a moment before the other came.
+                        yield range(recording.actions[action].frame + 1, self._back_frame(frames.start, popup))
             before = now
 
     def _unheard_keys(self, popup: str) -> Iterator[range]:
