@@ -114,7 +114,7 @@ def test_a_hurried_click_also_explains_the_frame_before_it(fails, ms, expected):
       trigger.onclick = () => { way || requestAnimationFrame(tick); way = 8; panel.hidden = false };
       other.onclick = () => void (turned = 1)"""
     steps = click(), 200, click("other"), *[ms] * bool(ms), click()
-    assert fails(page(script), {"kind": "no-snap", "target": "panel"}, *steps) == expected
+    assert fails(page(script), {"kind": "no-snap", "target": "panel"}, *steps, requests=[]) == expected
 
 
 def test_a_popup_that_makes_way_for_its_namesake_does_not_flicker(fails):
