@@ -120,3 +120,9 @@ def test_a_hurried_click_also_explains_the_frame_before_it(fails, ms, expected):
 def test_a_popup_that_makes_way_for_its_namesake_does_not_flicker(fails):
     html = page("other.onclick = () => { show(false); setTimeout(show, 25, true) }")
     assert not fails(html, {"kind": "no-flicker", "target": "panel"}, click(), 300, click("other"), 300)
+
+
+@pytest.mark.parametrize(("late_ms", "expected"), [(0, False), (400, True)])
+def test_a_popup_may_blink_as_the_window_is_resized_but_not_later(fails, late_ms, expected):
+    html = page(f"onresize = () => {{ setTimeout(show, {late_ms}, false); setTimeout(show, {late_ms + 35}, true) }}")
+    assert fails(html, {"kind": "no-flicker", "target": "panel"}, click(), 600, resize(800), 900) == expected

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from trace_ui.explore.policies.spots import contains
 from trace_ui.recording.model import Recording, Sample, frames_in
-from trace_ui.recording.motion import REACTION_FRAMES, by_keyboard, runs, turns
+from trace_ui.recording.motion import REACTION_FRAMES, by_keyboard, runs, turns, view_moved
 from trace_ui.recording.rest import LOAD, is_input, last_input
 from trace_ui.recording.states import CLOSED
 from trace_ui.scenario.actions import Press
@@ -53,6 +53,8 @@ class Allowances:
             or (isinstance(requirement, FocusValid | FocusReturns | FocusTrapped) and self._is_harmless(frame))
             or (isinstance(requirement, FocusReturns) and self._is_handed_on(requirement, frame))
             or (isinstance(requirement, NoFlicker | StaysClosed) and self._is_called_two_ways(requirement, frame))
+            # A popup may take a frame to catch up with the window.
+            or (isinstance(requirement, NoFlicker) and view_moved(self._recording, frame))
             or (isinstance(requirement, LatestRequestWins) and self._left_focus_alone(frame))
         )
 
