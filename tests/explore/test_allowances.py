@@ -15,13 +15,13 @@ RULES = [rule(click(), "open"), rule(ESCAPE, "closed"), rule({"kind": "resize"},
 
 @pytest.fixture
 def fails(record):
-    def run(html, requirement, *steps, pause_ms=120, renamed=(), **more):
+    def run(html, requirement, *steps, pause_ms=120, renamed=(), random=False, **more):
         actions = [{"kind": "wait", "ms": step} if isinstance(step, int) else step for step in steps]
         given = {"actions": actions, "requests": RULES, "requirements": [requirement], "fuzz": {"minPauseMs": pause_ms}}
         recording = record(html, given | more)
         assert recording.undone is None
         assert verdicts_of(recording, "").sightings
-        return bool(verdicts_of(recording, "", scope=Scope(recording, renamed)).sightings)
+        return bool(verdicts_of(recording, "", scope=Scope(recording, renamed, random=random)).sightings)
 
     return run
 
@@ -126,3 +126,28 @@ def test_a_popup_that_makes_way_for_its_namesake_does_not_flicker(fails):
 def test_a_popup_may_blink_as_the_window_is_resized_but_not_later(fails, late_ms, expected):
     html = page(f"onresize = () => {{ setTimeout(show, {late_ms}, false); setTimeout(show, {late_ms + 35}, true) }}")
     assert fails(html, {"kind": "no-flicker", "target": "panel"}, click(), 600, resize(800), 900) == expected
+
+
+def test_a_shared_tooltip_may_answer_the_input_before_the_last(fails):
+    html = page("""trigger.onmouseenter = () => show(true);
+      other.onfocus = () => setTimeout(() => (panel.style.left = '600px'), 400)""")
+    anchored = {"kind": "geometry-anchored", "target": "panel", "anchor": "trigger"}
+    steps = hover(), 400, {"kind": "focus", "target": "other"}, 50, hover(), 600
+    assert not fails(html, anchored, *steps, requests=[rule(hover(), "open")])
+
+
+@pytest.mark.parametrize(
+    ("random", "then", "expected"), [(True, [], False), (False, [], True), (True, [ESCAPE, 200, click(), 200], True)]
+)
+def test_in_a_random_session_another_control_may_do_anything_to_a_popup_until_it_is_opened_anew(
+    fails, random, then, expected
+):
+    html = page("other.onclick = () => (panel.style.cssText = 'left: -300px; width: 1000px')")
+    steps = click(), 200, click("other"), 200, *then
+    assert fails(html, {"kind": "geometry-fits", "target": "panel"}, *steps, random=random) == expected
+
+
+def test_a_key_that_was_not_heard_does_not_turn_every_later_toggle_round(fails):
+    html = page("onkeydown = null; other.onclick = () => other.blur()")
+    steps = click(), 200, click("other"), 200, ESCAPE, 400, click(), 400, click()
+    assert not fails(html, WINS, *steps, requests=[rule(click(), "toggle"), rule(ESCAPE, "closed")])

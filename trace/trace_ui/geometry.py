@@ -20,3 +20,7 @@ class Rect(Struct, frozen=True):
     @property
     def centre(self) -> tuple[float, float]:
         return self.x + self.width / 2, self.y + self.height / 2
+
+    def contains(self, point: tuple[float, float], margin_px: float = 0) -> bool:
+        x, y = point
+        return self.x - margin_px <= x <= self.right + margin_px and self.y - margin_px <= y <= self.bottom + margin_px

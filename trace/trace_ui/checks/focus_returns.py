@@ -124,9 +124,8 @@ def _takes_focus(spec: FocusReturns, recording: Recording, index: int, opening: 
         cause = last_input(recording, opening.start)
         opened_it = cause == LOAD or (index == cause and not _homes(spec, recording, opening.start))
         return not (opened_it or _held_focus(spec, after))
-    x, y = record.point
     rects = [match.rect for match in before.targets.get(spec.target, ()) if match.visible and not match.covered_by]
-    inside = any(rect.x <= x <= rect.right and rect.y <= y <= rect.bottom for rect in rects)
+    inside = any(rect.contains(record.point) for rect in rects)
     # A click on a modal's backdrop is only a way to close it, unless the focus is already back.
     homes = [match for match in before.targets.get(spec.to, ()) if match.visible]
     modal = homes and all(not m.has_focus and (m.inert or m.covered_by or not m.takes_pointer) for m in homes)

@@ -42,9 +42,6 @@ def _places_focus(recording: Recording, index: int, placed: FocusState) -> bool:
     if placed.id is None or placed.rect is None or placed.problem:
         return False
     if action.kind in ("click", "tap") and record.point:
-        x, y = record.point
-        return (
-            placed.takes_text and placed.rect.x <= x <= placed.rect.right and placed.rect.y <= y <= placed.rect.bottom
-        )
+        return placed.takes_text and placed.rect.contains(record.point)
     tabs = action.kind == "press" and action.key.endswith("Tab")
     return (tabs or action.kind == "focus") and not transition_running(recording, record.frame)

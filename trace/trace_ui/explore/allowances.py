@@ -2,9 +2,9 @@
 
 import math
 from collections.abc import Collection
+from functools import cached_property
 from itertools import pairwise
 
-from trace_ui.explore.policies.spots import contains
 from trace_ui.recording.model import Recording, Sample, frames_in
 from trace_ui.recording.motion import REACTION_FRAMES, by_keyboard, runs, turns, view_moved
 from trace_ui.recording.rest import LOAD, is_input, last_input
@@ -38,17 +38,17 @@ class Allowances:
 
     def excuse(self, requirement: Requirement, frame: int) -> bool:
         # A check may judge a frame by the next few.
-        if frame > self._hurried_frame() - REACTION_FRAMES:
+        if frame > self._hurried_frame - REACTION_FRAMES:
             return True
         if isinstance(requirement, NoErrors):
-            return frame > self._unserved_frame()
+            return frame > self._unserved_frame
         if isinstance(requirement, PageRecovers):
             return False
         if isinstance(requirement, FocusStays):
             # A picker may let go of its field as a click closes it.
             return self._recording.samples[frame].focus.id is None and not by_keyboard(self._recording, frame)
         return (
-            frame >= self._relayout_frame()
+            frame >= self._relayout_frame
             or self._never_seen(requirement)
             or (isinstance(requirement, FocusValid | FocusReturns | FocusTrapped) and self._is_harmless(frame))
             or (isinstance(requirement, FocusReturns) and self._is_handed_on(requirement, frame))
@@ -58,18 +58,21 @@ class Allowances:
             or (isinstance(requirement, LatestRequestWins) and self._left_focus_alone(frame))
         )
 
+    @cached_property
     def _hurried_frame(self) -> float:
         """That of the first command, scroll or resize which came sooner after another than the scenario allows."""
         least = frames_in(self._recording.scenario.fuzz.min_pause_ms)
         frames = (record.frame for record in self._recording.actions if record.effect != "points" and is_input(record))
         return next((later for earlier, later in pairwise(frames) if later - earlier < least), math.inf)
 
+    @cached_property
     def _unserved_frame(self) -> float:
         """From when the page lacked something: data, as in a folder without its server, or a script from elsewhere."""
         asked = (one for one in self._recording.exchanges if one.source == "server")
         lacking = (one for one in asked if one.unreachable or (one.kind in ("Fetch", "XHR") and one.status == 404))
         return min((one.frame for one in lacking), default=math.inf)
 
+    @cached_property
     def _relayout_frame(self) -> float:
         """That of a resize which took a trigger away. Its popup is no part of that layout."""
         samples = self._recording.samples
@@ -95,7 +98,7 @@ class Allowances:
         """Whether the page has given the focus to a field to go on typing in, or to the cell that holds the trigger."""
         sample = self._recording.samples[frame]
         focus, homes = sample.focus, sample.targets.get(requirement.to, ())
-        around = focus.rect is not None and any(contains(focus.rect, one.rect.centre) for one in homes if one.rendered)
+        around = focus.rect is not None and any(focus.rect.contains(one.rect.centre) for one in homes if one.rendered)
         return focus.id is not None and not focus.problem and (focus.takes_text or around)
 
     def _is_called_two_ways(self, requirement: NoFlicker | StaysClosed, frame: int) -> bool:

@@ -7,7 +7,6 @@ from msgspec.structs import replace
 
 from trace_ui.checks.anchors import openers
 from trace_ui.explore.allowances import Allowances
-from trace_ui.explore.policies.spots import contains
 from trace_ui.recording.model import Match, Recording, Sample
 from trace_ui.recording.motion import runs, stretches, turns
 from trace_ui.recording.rest import LOAD, last_input
@@ -31,8 +30,11 @@ _RELOCATION_PX = 16
 
 
 class Scope:
-    def __init__(self, recording: Recording, renamed: Collection[str]) -> None:
-        """`renamed` are the targets that lost an element only because its words changed."""
+    def __init__(self, recording: Recording, renamed: Collection[str], *, random: bool = False) -> None:
+        """`renamed` are the targets that lost an element only because its words changed.
+
+        If the session is `random`, nobody has thought about what its inputs should do.
+        """
         self._recording, self._renamed = recording, renamed
         scenario = recording.scenario
         owned = [(rule.key, rule.on.target) for rule in scenario.requests]
@@ -43,9 +45,10 @@ class Scope:
         self._triggers = {trigger for _, trigger in owned if trigger}
         popups = dict.fromkeys(popup for popup, trigger in owned if trigger and popup not in self._triggers)
         self._allowances = Allowances(recording, popups, self._triggers) if scenario.fuzz.min_pause_ms else None
-        self._foreign = {
-            one: [*self._foreign_popups(one), *self._unheard_keys(one), *self._spent_escapes(one)] for one in popups
-        }
+        finders = [self._foreign_popups, self._unheard_keys]
+        if self._allowances:
+            finders += [self._spent_escapes, *[self._detours] * random]
+        self._foreign = {one: [frames for find in finders for frames in find(one)] for one in popups}
 
     def covers(self, requirement: Requirement, frame: int) -> bool:
         """Whether what the requirement says must be true in this frame."""
@@ -102,7 +105,7 @@ class Scope:
                 action, record = recording.scenario.actions[index], recording.actions[index]
                 before = recording.samples[record.frame]
                 pressed = record.point and any(
-                    contains(one.rect, record.point) for one in _visible(before, popup).values()
+                    one.rect.contains(record.point) for one in _visible(before, popup).values()
                 )
                 keyed = action.kind == "press" and action.key in ("Enter", "Space") and _has_focus(before, {popup})
                 if action.effect == "commands" and action.target not in self._triggers and (pressed or keyed):
@@ -140,10 +143,10 @@ class Scope:
             if action != LOAD and now != before:
                 was = _visible(recording.samples[recording.actions[action].frame], popup)
                 arrived = [match for element, match in now.items() if element not in before]
-                causes = openers(recording, frames.start, popup) if arrived else [action]
                 if not (arrived or recording.actions[action].effect == "moves-view"):
                     moved = ((one, was[one.id].rect.centre) for one in now.values() if one.id in was)
                     arrived = [one for one, centre in moved if math.dist(one.rect.centre, centre) > _RELOCATION_PX]
+                causes = openers(recording, frames.start, popup) if arrived else []
                 for match in arrived:
                     if self._at_pointer(match, sample, popup) or any(self._strays(one, popup) for one in causes):
                         # Its own may have left a moment before the other came.
@@ -168,7 +171,7 @@ class Scope:
         One Escape undoes one thing, and that may have been a list, a tooltip or the text in a field.
         """
         recording, busy = self._recording, False
-        for index, frames in turns(recording) if self._allowances else ():
+        for index, frames in turns(recording):
             action, shows = recording.scenario.actions[index], _visible(recording.samples[frames.start - 1], popup)
             if action.kind == "press" and action.key == "Escape":
                 stays = [bool(_visible(recording.samples[frame], popup)) for frame in frames]
@@ -176,6 +179,12 @@ class Scope:
                     yield range(frames.start, self._back_frame(frames.start, popup))
             elif action.effect != "moves-view":
                 busy = bool(shows) and (busy or action.target not in self._triggers)
+
+    def _detours(self, popup: str) -> Iterator[range]:
+        """From an input on another control. What that should do to the popup is for the page's design to say."""
+        for index, frames in turns(self._recording):
+            if self._strays(index, popup):
+                yield range(frames.start, self._back_frame(frames.start, popup))
 
     def _back_frame(self, since: int, popup: str) -> int:
         recording = self._recording
@@ -190,7 +199,7 @@ class Scope:
         action, record = self._recording.scenario.actions[index], self._recording.actions[index]
         before, after = (self._recording.samples[frame] for frame in (record.frame, record.end_frame))
         if action.target:
-            inside = record.point and any(contains(one.rect, record.point) for one in _visible(before, popup).values())
+            inside = record.point and any(one.rect.contains(record.point) for one in _visible(before, popup).values())
             own = action.target in self._triggers or record.element in _ids(before, self._triggers)
             return record.outcome == "done" and action.effect != "moves-view" and not (own or inside)
         if action.device != "keyboard":
@@ -208,7 +217,7 @@ class Scope:
         return (
             any(rule.key == popup and rule.on.kind == "hover" for rule in rules)
             and sample.pointer is not None
-            and contains(match.rect, sample.pointer, _BESIDE_POINTER_PX)
+            and match.rect.contains(sample.pointer, _BESIDE_POINTER_PX)
             and not any(one.hovered for name in self._triggers for one in sample.targets.get(name, ()))
         )
 

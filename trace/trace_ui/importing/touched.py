@@ -96,8 +96,7 @@ def _sketch(session: Session, action: Action) -> tuple[Sketch | None, list[Sketc
 
 
 def _holds(outer: Control, inner: Control) -> bool:
-    (x, y), rect = inner.rect.centre, outer.rect
-    return bool(set(outer.within) & set(inner.within)) and rect.x <= x <= rect.right and rect.y <= y <= rect.bottom
+    return bool(set(outer.within) & set(inner.within)) and outer.rect.contains(inner.rect.centre)
 
 
 def _openers(session: Session) -> Playing[list[int]]:

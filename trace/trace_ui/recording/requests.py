@@ -14,7 +14,7 @@ from trace_ui.recording.motion import (
     transition_running,
     turns_to_twin,
 )
-from trace_ui.recording.rest import LOAD, STILL_FRAMES, is_input, last_input
+from trace_ui.recording.rest import LOAD, STILL_FRAMES, is_input, last_input, settled
 from trace_ui.recording.states import CLOSED, OPEN, View, views
 from trace_ui.scenario.requests import RequestRule
 from trace_ui.scenario.requirements import LatestRequestWins
@@ -187,9 +187,8 @@ def _pointer_off(recording: Recording, record: ActionRecord, trigger: int | None
     sample = _after(recording, record)
     if sample.pointer is None:
         return False
-    x, y = sample.pointer
     places = [match.rect for match in seen[record.frame].visible.values()] if record.effect == "points" else []
-    on_key = any(rect.x <= x <= rect.right and rect.y <= y <= rect.bottom for rect in places)
+    on_key = any(rect.contains(sample.pointer) for rect in places)
     return not on_key and not any(m.id == trigger and m.hovered for found in sample.targets.values() for m in found)
 
 
@@ -244,7 +243,9 @@ def _toggled(
     if previous.state is not None:
         # A toast that has closed itself is asked to open again, but a page that is merely slow is still on its way.
         answered = any(shows(view.state, previous.state) for view in seen[previous.frame + 1 : frame + 1])
-        lapsed = answered and observed is not None and resting(recording, frame, [spec.key])
+        # A request that was passed over has failed once, and does not make every later toggle fail too.
+        ignored = not transition_running(recording, frame) and settled(recording, frame, previous.action, [spec.key])
+        lapsed = (answered or ignored) and observed is not None and resting(recording, frame, [spec.key])
         current = observed if lapsed and not waiting else previous.state
     else:
         # A panel that is fading out after Escape is visible, yet the next click opens it.

@@ -142,7 +142,7 @@ def _explored(own_gaps: frozenset[str] | None, outcome: Outcome) -> Explored:
     explorer: Explorer = outcome.policy
     if not (recording := outcome.recording):
         return Explored(path=explorer.path, verdicts=Verdicts(error=outcome.error))
-    scope = Scope(recording, outcome.renamed) if explorer.plan.inputs else None
+    scope = Scope(recording, outcome.renamed, random=True) if explorer.plan.inputs else None
     verdicts = verdicts_of(recording, outcome.url, own_gaps, scope)
     if outcome.guard_was_hit:
         # No user could have had this session, so what went wrong from that input on is no finding.

@@ -133,11 +133,10 @@ def _element_at(recording: Recording, difference: FrameDifference) -> str | None
     """The smallest element around the middle of the difference."""
     if difference.region is None:
         return None
-    x, y = difference.region.centre
     latest = max(frame for frame in recording.layouts if frame <= difference.frame)
     around = [
         element
         for element in store.read_layout(recording, recording.layouts[latest])
-        if element.rect.x <= x <= element.rect.right and element.rect.y <= y <= element.rect.bottom
+        if element.rect.contains(difference.region.centre)
     ]
     return min(around, key=lambda element: element.rect.width * element.rect.height).label if around else None

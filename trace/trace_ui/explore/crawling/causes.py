@@ -39,6 +39,7 @@ _NOUNS = {"suggestions": "list of suggestions", "tabs": "tab", "choices": "choic
 # Each with the kinds that say the same in other words.
 _ECHOES = {
     "focus-returns": ("focus-valid",),
+    "focus-trapped": ("focus-valid",),
     "stays-closed": ("latest-request-wins", "no-flicker"),
     "latest-request-wins": ("state-announced",),
     "comes-to-rest": ("no-snap",),
@@ -89,4 +90,7 @@ def echoes_of(sighting: Sighting, others: Iterable[Sighting]) -> tuple[Sighting,
     if sighting.failure.kind == "no-snap":
         # What snaps back to its start is gone for a frame.
         return tuple(one for one in others if one.action == sighting.action and one.failure.reason in _BLINKS)
+    if sighting.failure.kind == "geometry-fits":
+        # What has not followed its trigger may also be left past the edge.
+        return tuple(one for one in others if one.action == sighting.action and one.failure.kind == "geometry-anchored")
     return tuple(one for one in others if one.failure.kind in _ECHOES.get(sighting.failure.kind, ()))

@@ -1,5 +1,6 @@
 """The map of an app, and which part of it to look at next."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
@@ -29,7 +30,7 @@ HARMFUL = "It may do harm, so it was not pressed."
 ONLY_OFFLINE = "It may do harm, so it was pressed at most with the network cut off."
 MUTE = "Nothing was seen to open, despite aria-haspopup."
 SIGN_IN = "What lies behind a sign-in was not explored. Give --storage-state a current one."
-UNREACHABLE = "This script could not be loaded, so the page's errors were not counted."
+UNREACHABLE = "This script could not be loaded, so errors were not counted on the pages that ask for it."
 NOT_REACHED = "The budget ran out first."
 
 # What each step adds to an errand's distance. The nearest errand is done first.
@@ -103,6 +104,7 @@ class Site:
         self._under_way: dict[Errand, Sequence[Blocked]] = {}
         self._known: set[Identity] = set()
         self._spared: set[Identity] = set()
+        self._unreachable: set[str] = set()
         self._templates = {template_of(_address(first))}
         self._structures: dict[str, list[Errand]] = {}
         self._writes: dict[tuple[str, str], Blocked] = {}
@@ -142,9 +144,10 @@ class Site:
         visit, page, known = visited.visit, errand.page, len(self._subjects)
         if errand.wanted is None and not self._arrive(errand, visited):
             return []
-        self._skip(visited.unreachable, page, UNREACHABLE)
+        self._skip(sorted({*visited.unreachable} - self._unreachable), page, UNREACHABLE)
+        self._unreachable.update(visited.unreachable)
         if visited.error and not visit.tried:
-            self._skip((one.words for one in visit.left), page, visited.error)
+            self._skip((one.words for one in visit.left), page, _cause(visited.error))
             return self._subjects[known:]
         if visited.error:
             visit.tried[-1].problem = visited.error
@@ -173,7 +176,8 @@ class Site:
         if page is self._first and (problem or visited.suspicion):
             raise TraceError(" ".join(filter(None, (problem, visited.suspicion))))
         if seen is None or problem:
-            self._skip([errand.link.words if errand.link else page.where], page, problem or "")
+            why = problem if seen and problem else _cause(problem)
+            self._skip([errand.link.words if errand.link else page.where], page, why)
             return False
         controls = worth_trying(seen.sketches)
         old = [one for one in controls if one.identity in self._known]
@@ -232,7 +236,7 @@ class Site:
     def _learn_from(self, errand: Errand, tried: Tried, load: tuple[Blocked, ...]) -> None:
         page, trigger = errand.page, tried.trigger
         if tried.problem or not trigger:
-            self._skip([tried.sketch.words], page, tried.problem or "")
+            self._skip([tried.sketch.words], page, _cause(tried.problem))
             return
         for component in tried.components:
             earlier = ((one.component, one.page == page) for one in self._subjects if one.component)
@@ -291,6 +295,11 @@ class Site:
 
     def _skip(self, names: Iterable[str], page: Page, why: str) -> None:
         self._skips += (Skip(name or page.path, page.path, why) for name in names)
+
+
+def _cause(problem: str | None) -> str:
+    """Without the remedy that follows, which is for a scenario's author."""
+    return re.sub(r"(?<=\.) [A-Z].*", "", problem or "")
 
 
 def _address(page: Page) -> str:

@@ -11,6 +11,8 @@ from trace_ui.recording.states import CLOSED, OPEN, holds_focus
 
 # A longer way from its place, at the first opening, is taken for a mistake.
 _MAX_SLIDE_PX = 64
+# A popup loses no content if no more than this is cut off.
+_PADDING_PX = 8
 # Focus that is back within this time has mended itself before anyone pressed a key.
 _FOCUS = {"graceMs": 600}
 # A promise that is rejected with no reason is a way to say no, as to a form that is not filled in.
@@ -135,7 +137,8 @@ def _geometry(script: PopupScript) -> None:
     if popup.kind != "suggestions":
         script.require("geometry-origin", target=panel, anchor=trigger, **_entrance(script))
     # What hangs below the fold is no loss if the user can scroll to it.
-    script.require("geometry-fits", target=panel, **({} if script.around.pinned else {"mayOverflow": ["bottom"]}))
+    overflows = {} if script.around.pinned else {"mayOverflow": ["bottom"]}
+    script.require("geometry-fits", target=panel, tolerancePx=_PADDING_PX, **overflows)
     # A popup may belong anywhere, but what says that it is a menu or a tooltip belongs at its trigger.
     beside = anchor is not None and gap_px(anchor.rect, rect) <= BESIDE_PX
     declared = popup.kind in ("menu", "tooltip") and popup.panel.role in ("menu", "listbox", "tooltip")

@@ -1,7 +1,6 @@
 """Uses one control, and follows what that sets in motion."""
 
 import math
-import re
 from collections.abc import Iterator
 from itertools import pairwise
 
@@ -74,8 +73,7 @@ class Hand:
     def _do(self, action: Action) -> Playing[None]:
         yield action
         if problem := self.session.recording.actions[-1].problem:
-            # Without the remedy, which is for a scenario's author.
-            raise CoveredError(re.sub(r"(?<=\.) [A-Z].*", "", problem).replace(f'"{TRIGGER}"', "It"))
+            raise CoveredError(problem.replace(f'"{TRIGGER}"', "It"))
 
     def look(self, way: Way) -> Match | None:
         return self._look_at_both(way)[0]

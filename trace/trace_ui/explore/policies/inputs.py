@@ -12,7 +12,7 @@ from urllib.parse import parse_qsl
 from pydantic import ValidationError
 
 from trace_ui.explore.controls import Control
-from trace_ui.explore.policies.spots import Spot, contains
+from trace_ui.explore.policies.spots import Spot
 from trace_ui.recording.model import Recording, Sample
 from trace_ui.scenario import actions as kinds
 from trace_ui.scenario.actions import MODELS, Action
@@ -238,7 +238,7 @@ class Chooser:
         rects = [rect for rect in rects if rect.width * rect.height < sample.width * sample.height * 0.8]
         for _ in range(20):
             point = random.randrange(0, int(sample.view.width), 10), random.randrange(0, int(sample.view.height), 10)
-            if not any(contains(rect, point, margin_px=20) for rect in rects):
+            if not any(rect.contains(point, margin_px=20) for rect in rects):
                 return [kinds.Move(x=point[0], y=point[1], **self._travel())]
         return ()
 

@@ -4,7 +4,6 @@ from collections.abc import Container, Iterable, Sequence
 from typing import NamedTuple
 
 from trace_ui.explore.controls import Control
-from trace_ui.geometry import Rect
 from trace_ui.recording.model import Sample
 from trace_ui.scenario.model import Scenario
 
@@ -34,16 +33,11 @@ def spots_of(controls: Sequence[Control], scenario: Scenario, sample: Sample, ge
         if control.refusal and not (names and control.refusal == "harmful"):
             continue
         # Rules go by name. Where a click on a ruled target lands on this control, it is made under that name.
-        covered = any(name in control.within and contains(control.rect, centre) for name, centre in centres)
+        covered = any(name in control.within and control.rect.contains(centre) for name, centre in centres)
         if names or control.editable or not covered:
             surface = control.role in _SURFACES or (bool(names) and not control.role)
             spots.append(Spot(control, names, surface and ruled.isdisjoint(name for name, _ in names)))
     return spots + list(_in_iframes(scenario, sample))
-
-
-def contains(rect: Rect, point: tuple[float, float], margin_px: float = 0) -> bool:
-    x, y = point
-    return rect.x - margin_px <= x <= rect.right + margin_px and rect.y - margin_px <= y <= rect.bottom + margin_px
 
 
 def _in_iframes(scenario: Scenario, sample: Sample) -> Iterable[Spot]:

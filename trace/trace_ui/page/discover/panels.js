@@ -68,11 +68,11 @@ function isPane(element, survey) {
   const { position, block, box, style } = survey.of(element);
   if (element.matches("[role=tabpanel]")) return true;
   if (position !== "absolute" || !block || block.position === "fixed" || style.boxShadow !== "none" || element.matches(POPUPS)) return false;
-  /** @param {Element} one */
-  const tiles = (one) => one !== element && marked.has(one) && survey.of(one).position === "absolute";
-  const [around, others] = [block.box, [...(element.parentElement?.children ?? [])].filter(tiles).map((one) => survey.of(one).box)];
+  const siblings = [...(element.parentElement?.children ?? [])].filter((one) => one !== element && marked.has(one));
+  const tiles = siblings.map((one) => survey.of(one)).filter((one) => one.position === "absolute");
+  const [around, others] = [block.box, tiles.map((one) => one.box)];
   // What fills the window over another that does is a layer on top of it.
-  if (fillsViewport(box) && [...(element.parentElement?.children ?? [])].some((one) => tiles(one) && isPresent(survey.of(one)) && fillsViewport(survey.of(one).box))) return false;
+  if (fillsViewport(box) && tiles.some((one) => isPresent(one) && fillsViewport(one.box))) return false;
   /** @param {Box} one */
   const isRow = (one) => Math.abs(one.width - around.width) <= 2 && Math.abs(one.x - around.x) <= 2;
   const isColumn = Math.abs(box.height - around.height) <= 2 && Math.abs(box.y - around.y) <= 2;
