@@ -23,7 +23,7 @@ def check(spec: FocusTrapped, recording: Recording) -> Outcome:
         exercised |= entered
         # Tab past the last control goes to the browser's own toolbar, and a click on plain text focuses nothing.
         nowhere = entered and sample.focus.id is None and not sample.focus.dropped
-        escaped += [is_open and not inside and not nowhere] * len(frames)
+        escaped += [is_open and not (inside or nowhere or sample.focus.on_marker)] * len(frames)
     violations: list[Violation] = []
     for frames in stretches(escaped):
         judged = _before_closing(spec, recording, frames)

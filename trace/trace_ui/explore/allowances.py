@@ -19,6 +19,7 @@ from trace_ui.scenario.requirements import (
     NoErrors,
     NoFlicker,
     PageRecovers,
+    PageStaysPut,
     Requirement,
     StateAnnounced,
     StaysClosed,
@@ -56,6 +57,8 @@ class Allowances:
             # A popup may take a frame to catch up with the window.
             or (isinstance(requirement, NoFlicker) and view_moved(self._recording, frame))
             or (isinstance(requirement, LatestRequestWins) and self._left_focus_alone(frame))
+            or (isinstance(requirement, LatestRequestWins) and self._slipped_away(frame))
+            or (isinstance(requirement, PageStaysPut) and self._brought_scroll_bar(frame))
         )
 
     @cached_property
@@ -125,6 +128,30 @@ class Allowances:
         """
         recording = self._recording
         focus = recording.samples[frame].focus
-        on_marker = focus.problem == "aria-hidden" and focus.rect is not None and focus.rect.width <= 1
+        if focus.problem == "aria-hidden" and (focus.on_marker or not by_keyboard(recording, frame)):
+            return True
         frames = [record.frame for record in recording.actions if record.effect == "commands" and record.frame < frame]
-        return on_marker or any(recording.samples[one].moving_popups for one in frames[-_RECENT_COMMANDS:])
+        interrupted = any(recording.samples[one].moving_popups for one in frames[-_RECENT_COMMANDS:])
+        return interrupted or self._fell_with_a_scroll(frame)
+
+    def _fell_with_a_scroll(self, frame: int) -> bool:
+        """Whether the focus went with something that a scroll has closed, such as one that a page key made."""
+        samples = self._recording.samples
+        held = next((one for one in reversed(range(frame + 1)) if not samples[one].focus.dropped), frame)
+        rect, view = samples[held].focus.rect, samples[held].view
+        return held < frame and view_moved(self._recording, held) and not (rect and view.contains(rect.centre))
+
+    def _slipped_away(self, frame: int) -> bool:
+        """Whether a press made its target move from under the pointer, as a field's complaint on losing the focus does."""
+        recording, index = self._recording, last_input(self._recording, frame)
+        if index == LOAD or not (record := recording.actions[index]).point or record.effect != "commands":
+            return False
+        after = recording.samples[record.end_frame].targets.get(recording.scenario.actions[index].target or "", ())
+        moved = any(one.id == record.element and not one.rect.contains(record.point) for one in after)
+        return moved and recording.samples[record.frame].focus.takes_text
+
+    def _brought_scroll_bar(self, frame: int) -> bool:
+        """Whether the page has just grown past the window, which the browser answers by narrowing it."""
+        recording = self._recording
+        before = recording.samples[recording.actions[last_input(recording, frame)].frame]
+        return recording.samples[frame].view.width < before.view.width

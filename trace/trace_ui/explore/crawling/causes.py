@@ -47,6 +47,8 @@ _ECHOES = {
 # A focus that has fallen with its popup has not returned either.
 _DROPS = ("detached", "hidden")
 _BLINKS = ("fell-back", "flicker")
+# When it happened, how long it lasted, and which of the hidden elements Tab came to.
+_INCIDENTAL = re.compile(r"(, and stayed|(?<=was on aria-hidden)) .*|\d+")
 
 
 def harm_rank(kind: str) -> int:
@@ -80,8 +82,7 @@ def causes_of(sighting: Sighting, subject: Subject, *, scripted: bool) -> list[s
     kind = "focus-returns" if failure.kind == "focus-valid" and failure.reason in _DROPS else failure.kind
     reason = "" if kind in _ECHOES else failure.reason
     places = [subject.build] if failure.target or (scripted and subject.component and not failure.detail) else []
-    # When it happened, and how long it lasted, differ from one session to the next.
-    places += [] if failure.target else [failure.detail or re.sub(r", and stayed .*|\d+", "#", sighting.message)]
+    places += [] if failure.target else [failure.detail or _INCIDENTAL.sub("#", sighting.message)]
     return [f"{kind}-{hashlib.sha256(f'{reason} {place}'.encode()).hexdigest()[:8]}" for place in places]
 
 

@@ -18,7 +18,8 @@ from trace_ui.scenario.model import Scenario
 _FUZZING_DELAY = 20
 _PAGE_DELAY = 2
 # Inside a popup, generated inputs may close that popup at any moment, and the component with it. They may also
-# change what a plain button does, where nothing says that it toggles a section.
+# change what a plain button does, where nothing says that it toggles a section, or put another element in the place
+# by which a popup is known.
 _OWED_WHATEVER_CLOSES = ("page-recovers", "focus-stays", "comes-to-rest", "no-errors")
 
 
@@ -57,7 +58,7 @@ class Hunt:
     def planner(self) -> Planner:
         base = self.unruled
         own = self.subject.component
-        if self.subject.page.blank.setup or (isinstance(own, Popup) and own.is_unannounced_section):
+        if self.subject.page.blank.setup or (isinstance(own, Popup) and (own.is_unannounced_section or own.is_nameless)):
             kept = tuple(one for one in base.requirements if one.kind in _OWED_WHATEVER_CLOSES)
             base = base.model_copy(update={"requirements": kept})
         return Planner(base, seed=self._seed, hints=base.actions, words=vocabulary(base, base.actions))

@@ -148,6 +148,11 @@ class Popup:
         return self.kind == "section" and not self.panel.around.says_expanded
 
     @property
+    def is_nameless(self) -> bool:
+        """It is known only by its place in the document."""
+        return self.way == self.panel.ways[-1] and ":nth-of-type" in self.way.locator.get("css", "")
+
+    @property
     def shuts_page_off(self) -> bool:
         """Some popovers only say that they are modal, and a trigger that has gone with its menu shows nothing."""
         signs = self.panel.modal, self.panel.dims

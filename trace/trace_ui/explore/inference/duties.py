@@ -11,8 +11,10 @@ from trace_ui.recording.states import CLOSED, OPEN, holds_focus
 
 # A longer way from its place, at the first opening, is taken for a mistake.
 _MAX_SLIDE_PX = 64
-# A popup loses no content if no more than this is cut off.
-_PADDING_PX = 8
+# Less than this is not noticed: as a cut it only takes padding, and in a motion it is less than a frame's way.
+_UNNOTICED = {"tolerancePx": 8}
+# An entrance may start at the pointer, or at a corner of its trigger.
+_NEAR_ITS_WAY = {"tolerancePx": 16}
 # Focus that is back within this time has mended itself before anyone pressed a key.
 _FOCUS = {"graceMs": 600}
 # A promise that is rejected with no reason is a way to say no, as to a form that is not filled in.
@@ -55,7 +57,7 @@ def of_carousel(script: Script, carousel: Carousel) -> None:
     # The track itself may be moved at a stroke to close a loop, while its slides stay where they are.
     track = next(way.locator["css"] for way in carousel.track.ways if "css" in way.locator and way.alone)
     slides = script.names.name(Way({"css": f"{track} > *"}), "slide")
-    script.require("no-snap", target=slides)
+    script.require("no-snap", target=slides, **_UNNOTICED)
     if not carousel.slide.plays_alone:
         script.require("comes-to-rest", target=slides)
     of_page(script)
@@ -85,7 +87,7 @@ def of_popup(script: PopupScript) -> None:
         script.require("single-interactive", target=panel, graceMs=script.rest_ms * (popup.use == "hover"))
     if toggles:
         # Keyframes start afresh when they are interrupted, in most designs.
-        script.require("no-snap", target=panel, ignoresMidTransition=True)
+        script.require("no-snap", target=panel, **_UNNOTICED, ignoresMidTransition=True)
     if popup.kind != "toast":
         # One toast may leave to make way for the next.
         script.require("no-flicker", target=panel)
@@ -135,10 +137,10 @@ def _geometry(script: PopupScript) -> None:
     popup, panel, trigger = script.popup, script.panel, script.trigger["target"]
     rect, anchor = popup.open.rect, popup.anchor
     if popup.kind != "suggestions":
-        script.require("geometry-origin", target=panel, anchor=trigger, **_entrance(script))
+        script.require("geometry-origin", target=panel, anchor=trigger, **_NEAR_ITS_WAY, **_entrance(script))
     # What hangs below the fold is no loss if the user can scroll to it.
     overflows = {} if script.around.pinned else {"mayOverflow": ["bottom"]}
-    script.require("geometry-fits", target=panel, tolerancePx=_PADDING_PX, **overflows)
+    script.require("geometry-fits", target=panel, **_UNNOTICED, **overflows)
     # A popup may belong anywhere, but what says that it is a menu or a tooltip belongs at its trigger.
     beside = anchor is not None and gap_px(anchor.rect, rect) <= BESIDE_PX
     declared = popup.kind in ("menu", "tooltip") and popup.panel.role in ("menu", "listbox", "tooltip")

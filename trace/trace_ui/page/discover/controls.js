@@ -8,13 +8,10 @@ import { accessibleName, roleOf } from "../dom/roles.js";
 import { describe, hostOrParent, idOf, lineage, squeeze } from "../dom/tree.js";
 import { pressRefusal } from "../input/guard.js";
 import { naming, placeOf, shapeOf, withoutIcons, wordsOf } from "./naming.js";
-import { CONTROLS, leadsAway, offersHand, PICKERS, PRESSABLE } from "./pressable.js";
+import { CONTROLS, hasAttribute, leadsAway, offersHand, OPENERS, PICKERS, PRESSABLE, saysItOpens } from "./pressable.js";
 import { inSight, isPresent } from "./sight.js";
 
-const OPENERS = "[aria-haspopup]:not([aria-haspopup=false]), [aria-expanded], [aria-controls], [popovertarget], [commandfor], summary, [role=tab]";
 const TIP_OWNERS = "[aria-describedby], [interestfor]";
-// Kits that work from the markup name their attributes after what they do.
-const OPENING_ATTRIBUTE = /^data-.*(toggle|trigger)$/;
 const TIP_ATTRIBUTE = /^data-(.*tooltip|tip)/;
 const FIELDS = "input:is(:not([type]), [type=text], [type=search])";
 const SUGGESTERS = "input:is([role=combobox], [aria-autocomplete], [type=search]):read-write";
@@ -29,10 +26,6 @@ const lastMatches = new Map();
 /** @type {Set<string>} */
 const renamed = new Set();
 
-/** @param {Element} element @param {RegExp} pattern */
-const hasAttribute = (element, pattern) => element.getAttributeNames().some((key) => pattern.test(key));
-/** @param {Element} element */
-const saysItOpens = (element) => element.matches(OPENERS) || hasAttribute(element, OPENING_ATTRIBUTE);
 /** @param {Element} element */
 const ownsTip = (element) => element.matches(TIP_OWNERS) || hasAttribute(element, TIP_ATTRIBUTE);
 

@@ -4,17 +4,17 @@ import { accessibleName } from "../dom/roles.js";
 import { inAllRoots } from "../dom/tree.js";
 import { pressRefusal } from "../input/guard.js";
 import { shapeOf } from "./naming.js";
-import { PRESSABLE } from "./pressable.js";
+import { PRESSABLE, saysItOpens } from "./pressable.js";
 import { inSight } from "./sight.js";
 
 const MAX_LINKS = 500;
 // Beside a sign-in form there may be a few links, and a choice of language.
 const MAX_CONTROLS_BESIDE_SIGN_IN = 12;
 
-/** @param {Loose[]} elements */
+/** One that says it opens something may only lead to a part of a page. It is followed if a click on it goes there. @param {Loose[]} elements */
 export function linksAmong(elements) {
   /** @param {Loose} one */
-  const leadsOn = (one) => (one.localName === "iframe" ? one.src && one.contentDocument : one.matches("a[href]") && one.origin === location.origin && !pressRefusal(one));
+  const leadsOn = (one) => (one.localName === "iframe" ? one.src && one.contentDocument : one.matches("a[href]") && one.origin === location.origin && !saysItOpens(one) && !pressRefusal(one));
   return elements.filter(leadsOn).slice(0, MAX_LINKS).map((one) => ({ url: one.src ?? one.href, words: accessibleName(one).slice(0, 60), shape: shapeOf(one) }));
 }
 

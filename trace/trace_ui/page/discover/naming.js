@@ -29,6 +29,8 @@ const NAMING_ATTRIBUTES = ["data-test", "data-test-id", "data-cy", "data-qa", "n
 const TELLING_CLASS = /dialog|modal|drawer|offcanvas|sheet|menu|dropdown|popover|popup|tooltip|toast|panel|paper|card|content|backdrop|overlay/i;
 // States come and go, and hashes and utilities change with every restyle.
 const FICKLE_CLASS = /(?<!^[a-z]{4,})\d|\d(?!$|-[a-z]{3})|[:[\]/!]|^(css|sc|jsx|svelte|ng|is|has)-|(^|[-_])(show|shown|showing|open|opened|active|visible|hidden|fade|in|focus|focused|hover|selected|expanded|collapsed|enter|leave|entering|entered|current)($|[-_])/i;
+// Such as "ui5-" and "ds-v2-", before a word.
+const VERSIONED_PREFIX = /^[a-z]{2,3}(-v)?\d-(?=([a-z]-)?[a-z]{4})/;
 // Such as "_menu_kqzvb", "Menu_root__xKzQw", "kDhXyz" and "ab-cd".
 const HASHED_CLASS = /^_|__(?=[a-z]*[A-Z])[\w-]{5}$|^(?=(.*[A-Z]){2})[a-zA-Z]{5,7}$|^([a-z]{1,2}-)?[a-z]{1,2}$/;
 const STATE_WORDS = /stat(e|us)|side|align|placement|position|orientation|theme|value|trace|true|false|open|closed|active|select|expand|focus|hover|visible|hidden/i;
@@ -58,7 +60,7 @@ function* givenSelectors(element) {
 
 /** @param {Element} element */
 function classSelectors(element) {
-  const steady = [...element.classList].filter((one) => !FICKLE_CLASS.test(one) && !HASHED_CLASS.test(one));
+  const steady = [...element.classList].filter((one) => !FICKLE_CLASS.test(one.replace(VERSIONED_PREFIX, "")) && !HASHED_CLASS.test(one));
   /** @param {string} one */
   const rank = (one) => Number(TELLING_CLASS.test(one)) + Number(/dialog|modal|drawer|menu|tooltip/i.test(one));
   return steady.toSorted((one, other) => rank(other) - rank(one)).slice(0, 8).map((one) => `.${CSS.escape(one)}`);

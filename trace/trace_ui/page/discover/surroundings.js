@@ -9,7 +9,7 @@ import { pressRefusal } from "../input/guard.js";
 import { naming } from "./naming.js";
 
 const ITEMS = ["[role=option]", "[role^=menuitem]", "[role=gridcell]:not(:empty)", "button", "[role=button]", "a[href]", "li"];
-const MAX_CONSIDERED = 300;
+const MAX_CONSIDERED = 400;
 const MAX_NEIGHBOURS = 2;
 
 /** @param {Element} element */
@@ -20,10 +20,12 @@ const scrolls = (element, survey) => element.scrollHeight > element.clientHeight
 
 /** @param {Element} panel @param {Survey} survey */
 function itemsIn(panel, survey) {
-  const inside = [...paintedSubtree(panel)].slice(1).filter((one) => survey.of(one).rendered);
-  const item = ITEMS.find((css) => inside.some((one) => one.matches(css)));
-  const items = item ? inside.filter((one) => one.matches(item)).slice(0, MAX_CONSIDERED) : [];
-  return { item, choices: items.flatMap((one, nth) => (isUsable(one) ? [nth] : [])) };
+  const inside = [...paintedSubtree(panel)].slice(1);
+  const item = ITEMS.find((css) => inside.some((one) => one.matches(css) && survey.of(one).rendered));
+  const items = item ? inside.filter((one) => one.matches(item)) : [];
+  // Each match is measured in every frame.
+  if (items.length > MAX_CONSIDERED) return {};
+  return { item, choices: items.filter((one) => survey.of(one).rendered).flatMap((one, nth) => (isUsable(one) ? [nth] : [])) };
 }
 
 /** The nearest first. @param {string} css @param {Element} panel @param {Element} trigger @param {Survey} survey */
