@@ -130,3 +130,11 @@ def test_a_shared_worker_is_on_the_clock(record):
     worker = "onconnect = ({ports: [port]}) => setTimeout(() => port.postMessage('it'), 130)"
     site = {"index.html": page("new SharedWorker('w.js').port.onmessage = ({data}) => log(data)"), "w.js": worker}
     assert times(record(site, clicked(200))) == {"it": 130}
+
+
+@pytest.mark.parametrize("sandbox", ["", "allow-same-origin"])
+@pytest.mark.parametrize("style", ["", "display: none"])
+def test_an_iframe_that_may_run_no_script_does_not_stop_the_replay(record, sandbox, style):
+    iframe = f"<iframe sandbox='{sandbox}' style='{style}' srcdoc='<p>Mail</p>'></iframe>"
+    code = f'document.body.insertAdjacentHTML("beforeend", "{iframe}"); setTimeout(log, 200, "later")'
+    assert times(record(page(code, body=iframe), clicked(300))) == {"later": 200}

@@ -95,6 +95,8 @@ class Driver(Protocol):
     patience_s: float
     controls_frames: bool
     """Real frames run only through `Window.run_frame`. Otherwise they run freely."""
+    paints_input_first: bool
+    """For its users, the engine draws what a click or a key has changed before it runs any timer or message."""
 
     @property
     def windows(self) -> Sequence[Window]:

@@ -32,6 +32,8 @@ _BLANK = {"responseCode": 200, "responseHeaders": [{"name": "Content-Type", "val
 
 
 class ChromiumDriver(Dispatcher):
+    paints_input_first = True
+
     def __init__(self, browser: Browser, context: BrowserContext, setup: Setup) -> None:
         super().__init__(browser.connection, setup.patience_s)
         self.browser, self.context, self.setup = browser, context, setup

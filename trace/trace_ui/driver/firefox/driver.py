@@ -28,6 +28,7 @@ if TYPE_CHECKING:
 
 class FirefoxDriver(Dispatcher):
     controls_frames = True
+    paints_input_first = False
 
     def __init__(self, browser: Browser, setup: Setup) -> None:
         super().__init__(browser.connection, setup.patience_s)

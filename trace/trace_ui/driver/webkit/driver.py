@@ -29,6 +29,7 @@ if TYPE_CHECKING:
 
 class WebKitDriver(Dispatcher):
     controls_frames = False
+    paints_input_first = False
 
     def __init__(self, browser: Browser, setup: Setup) -> None:
         super().__init__(browser.connection, setup.patience_s)

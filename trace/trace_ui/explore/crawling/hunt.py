@@ -58,7 +58,9 @@ class Hunt:
     def planner(self) -> Planner:
         base = self.unruled
         own = self.subject.component
-        if self.subject.page.blank.setup or (isinstance(own, Popup) and (own.is_unannounced_section or own.is_nameless)):
+        if self.subject.page.blank.setup or (
+            isinstance(own, Popup) and (own.is_unannounced_section or own.is_nameless)
+        ):
             kept = tuple(one for one in base.requirements if one.kind in _OWED_WHATEVER_CLOSES)
             base = base.model_copy(update={"requirements": kept})
         return Planner(base, seed=self._seed, hints=base.actions, words=vocabulary(base, base.actions))

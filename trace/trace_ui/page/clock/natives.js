@@ -40,13 +40,17 @@ function ownPostTask() {
     });
 }
 
+/** A sandbox without allow-scripts calls nothing back, and has no code that could need a task of its own. @param {() => unknown} callback */
+const runAtOnce = async (callback) => callback();
+const isScriptless = inWindow && matchMedia("(scripting: none)")?.matches;
+
 export const native = {
   now: performance.now.bind(performance),
   dateNow: Date.now,
   setTimeout: scope.setTimeout.bind(scope),
   clearTimeout: scope.clearTimeout.bind(scope),
   requestFrame: scope.requestAnimationFrame?.bind(scope),
-  postTask: scope.scheduler?.postTask.bind(scope.scheduler) ?? ownPostTask(),
+  postTask: isScriptless ? runAtOnce : (scope.scheduler?.postTask.bind(scope.scheduler) ?? ownPostTask()),
   reportError: scope.reportError.bind(scope),
   structuredClone: scope.structuredClone.bind(scope),
   stringify: JSON.stringify,

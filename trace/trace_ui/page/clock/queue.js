@@ -4,6 +4,8 @@ export class TaskQueue {
   /** The next to run is last. @type {Task[]} */
   tasks = [];
   added = 0;
+  /** No task is due before this. */
+  heldUntil = 0;
 
   /** Tasks run by due time, then rank, then the order in which they were first added. @param {Task} task */
   add(task) {
@@ -32,7 +34,8 @@ export class TaskQueue {
   }
 
   get nextDue() {
-    return this.tasks.at(-1)?.due ?? null;
+    const next = this.tasks.at(-1);
+    return next ? Math.max(next.due, this.heldUntil) : null;
   }
 
   /** @param {number} until */

@@ -25,7 +25,7 @@ export const realm = {
   /** Run the animation frame callbacks. If no real frame is needed, it gives the frame's report.
    * @type {(now: number, wishes: FrameWishes) => Promise<object | void> | void} */
   paint: runFrameCallbacks,
-  /** @type {() => object} */
+  /** @type {() => {mutated?: boolean}} */
   status: () => ({}),
 };
 
@@ -57,12 +57,14 @@ export const realmCommands = {
    * Run the tasks due by `until`, unless one of them needs the driver. Then, if asked, get that frame ready.
    * @param {number} from The driver's time, to which an idle realm was not stepped.
    * @param {number} until
-   * @param {{deliver: boolean, paint: boolean, targetsChanged: boolean} & FrameWishes} options
+   * @param {{deliver: boolean, paint: boolean, targetsChanged: boolean, holdUntil?: number} & FrameWishes} options
+   *   With `holdUntil`, no task runs before that time if there is a frame to be drawn.
    */
-  async advance(from, until, { deliver, paint, targetsChanged, ...wishes }) {
+  async advance(from, until, { deliver, paint, targetsChanged, holdUntil, ...wishes }) {
     joinClock(from);
     clock.now = Math.max(clock.now, from);
     if (targetsChanged) noteTargetChange();
+    if (holdUntil !== undefined && (!holdUntil || frameCallbacks.waiting.size || realm.status().mutated)) clock.queue.heldUntil = holdUntil;
     if (deliver) deliverMail();
     await runTasks(until);
     if (!paint || clock.interrupted) return realmStatus();
@@ -76,6 +78,7 @@ export const realmCommands = {
 
   /** After the frame. */
   conclude() {
+    clock.queue.heldUntil = 0;
     releaseIdleCallbacks();
     const report = realmStatus();
     clock.stirred = false;

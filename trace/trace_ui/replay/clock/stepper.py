@@ -25,6 +25,7 @@ _MAX_DELIVERIES = 100
 # A message that has not arrived by then went to a port that nobody listens on.
 _MAIL_LIMIT_S = 2
 _CAPTURE_LIMIT_S = 5
+_JUST_AFTER_MS = 0.001
 _MAX_LOADS_PER_FRAME = 20
 # How many further frames the page may measure in one call.
 _MAX_AHEAD = 20
@@ -55,7 +56,8 @@ class Stepper:
         self._births = 0
         self._last_input = LOAD
         self._stirred = True
-        self._quiet = self._picture = False
+        self._quiet = self._picture = self._holding = False
+        self._hold_until_ms: float | None = None
         self._deliveries = self._loads = self._more = 0
         self._measured_ahead: deque[Json] = deque()
         self._mail_limit_s: float = _MAIL_LIMIT_S
@@ -96,6 +98,7 @@ class Stepper:
         """
         self.frame += 1
         self._deliveries = self._loads = 0
+        self._holding = False
         frame_ms = frame_time_ms(self.frame)
         if self._measured_ahead:
             self.now_ms, report = frame_ms, self._measured_ahead.popleft()
@@ -119,6 +122,17 @@ class Stepper:
             if painted := self._paint(frame_ms, picture, expected or top.status.mutated or top.status.moving):
                 break
         return painted
+
+    def hold_tasks(self) -> None:
+        """Call after a press or a key. If that has given the browser something to draw, it may do so before any task."""
+        if self._driver.paints_input_first and self._options.virtual_time:
+            self._hold_until_ms, self._holding = frame_end_ms(self.now_ms) + _JUST_AFTER_MS, True
+
+    def run_held_tasks(self) -> None:
+        """Call before another press. No hand is so quick that it gets there before them."""
+        if self._holding:
+            self._hold_until_ms, self._holding = 0, False
+            self.settle()
 
     def settle(self) -> None:
         """Let the page do all that it can with no time passing."""
@@ -188,7 +202,9 @@ class Stepper:
         if paint and self._quiet:
             later, due_ms = range(self.frame + 1, self.frame + 1 + self._more), self._network.next_due_ms
             options["later"] = [frame_ms for frame_ms in map(frame_time_ms, later) if frame_ms < due_ms]
-        self.targets_changed = False
+        if self._hold_until_ms is not None:
+            options["holdUntil"] = self._hold_until_ms
+        self.targets_changed, self._hold_until_ms = False, None
         from_ms, answered = self.now_ms, False
         for realm in self.realms.all:
             if self._sharing.in_use and self.realms.mail > 0:
