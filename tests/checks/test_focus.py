@@ -129,6 +129,12 @@ def test_focus_may_enter_late_and_leave_early_with_the_transitions(judged):
     assert judged(slow, TRAPPED, click(), 700, ESCAPE).status == "held"
 
 
+@pytest.mark.parametrize(("height", "status"), [(0, "held"), (20, "broken")])
+def test_a_marker_at_the_end_of_a_trap_is_not_the_page_behind(judged, height, status):
+    marker = f"<div id=marker tabindex=-1 style='height: {height}px'></div>"
+    assert judged(page("panel.hidden = false; marker.focus()", html=marker), TRAPPED, 700).status == status
+
+
 def test_a_native_dialog_is_a_trap(judged):
     native = page("show = () => box.showModal()", html="<dialog id=box data-trace-id=box><button>OK</button></dialog>")
     assert judged(native, {**TRAPPED, "target": "box"}, click(), 200, TAB, 200, TAB, 200, TAB).status == "held"

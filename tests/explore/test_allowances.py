@@ -4,12 +4,13 @@ import socket
 
 import pytest
 
-from tests.checks.session import ESCAPE, TAB, click, hover, move, page, resize, rule
+from tests.checks.session import ESCAPE, TAB, TALL, click, hover, move, page, resize, rule
 from trace_ui.explore.failures import verdicts_of
 from trace_ui.explore.scope import Scope
 
 WINS = {"kind": "latest-request-wins", "key": "panel"}
 RETURNS = {"kind": "focus-returns", "target": "panel", "to": "trigger"}
+LOCK = "{ overflow: hidden }"
 RULES = [rule(click(), "open"), rule(ESCAPE, "closed"), rule({"kind": "resize"}, "$any")]
 
 
@@ -151,3 +152,31 @@ def test_a_key_that_was_not_heard_does_not_turn_every_later_toggle_round(fails):
     html = page("onkeydown = null; other.onclick = () => other.blur()")
     steps = click(), 200, click("other"), 200, ESCAPE, 400, click(), 400, click()
     assert not fails(html, WINS, *steps, requests=[rule(click(), "toggle"), rule(ESCAPE, "closed")])
+
+
+@pytest.mark.parametrize(("step", "expected"), [(click("other"), False), (TAB, True)])
+def test_focus_that_a_screen_reader_misses_counts_only_by_keyboard(fails, step, expected):
+    html = page("other.ariaHidden = true")
+    assert fails(html, {"kind": "focus-valid"}, click(), 200, step, 300) == expected
+
+
+@pytest.mark.parametrize(("event", "expected"), [("onscroll", False), ("onkeydown", True)])
+def test_the_focus_may_go_with_a_popup_that_has_scrolled_out_of_sight(fails, event, expected):
+    hides = f"{event} = (event) => (event.preventDefault(), show(false))"
+    html = page(f"trigger.onclick = () => (show(true), inner.focus()); {hides}", TALL)
+    assert fails(html, {"kind": "focus-valid"}, click(), 200, {"kind": "press", "key": "PageDown"}, 300) == expected
+
+
+@pytest.mark.parametrize(("leaving", "expected"), [("trigger.style.top = '300px'", False), ("show = () => {}", True)])
+def test_a_trigger_that_a_field_pushes_away_mid_click_was_not_clicked(fails, leaving, expected):
+    html = page(f"field.onblur = () => void ({leaving})", html="<input id=field data-trace-id=field>")
+    assert fails(html, WINS, click(), 200, ESCAPE, 200, click("field"), 200, click()) == expected
+
+
+@pytest.mark.parametrize(
+    ("css", "expected"), [("#panel { height: 900px }", False), (f"{TALL} html:has(#panel:not([hidden])) {LOCK}", True)]
+)
+def test_a_scroll_bar_may_come_for_a_long_popup_but_not_go_for_a_lock(fails, css, expected):
+    html = page(css=f"#trigger {{ left: auto; right: 100px }} {css}")
+    stays = {"kind": "page-stays-put", "target": "panel", "anchor": "trigger"}
+    assert fails(html, stays, 200, click(), 300) == expected

@@ -296,3 +296,22 @@ def test_a_select_under_its_value_an_icon_that_turns_and_a_layer_over_a_whole_ap
       <div id="layer" class="fill shuts" style="background: #0006" hidden>
         <div class="over" style="inset: 30%">Name <input></div></div></div>""")
     assert kinds(found) == {"Size": "menu", "Parts": "section", "Order": "dialog"}
+
+
+def test_a_link_that_fills_a_dialog_is_no_page_and_a_versioned_class_names_a_popup(crawl):
+    site, found, _ = crawl(
+        """<a href="/part" data-toggle="sheet" onclick="sheet.hidden = false; return false">Edit</a>
+        <a href="/next" data-toggle="nothing">Next</a><div class="ui5-sheet over shuts" hidden>Words</div>
+        <script>const sheet = document.querySelector(".ui5-sheet")</script>""",
+        roams=True,
+        viewport="400x600",
+    )
+    assert "/part" not in {page.path for page in site.pages}
+    assert found["Edit"].component.way.locator == {"css": ".ui5-sheet"}
+
+
+@pytest.mark.parametrize(("count", "item"), [(3, "button"), (1200, None)])
+def test_nothing_is_chosen_from_a_list_too_long_to_measure(crawl, count, item):
+    _, found, _ = crawl(f"""<button popovertarget="all">All</button>
+        <div id="all" popover style="max-height: 200px">{"<p><button>One</button>" * count}</div>""")
+    assert found["All"].component.panel.around.item == item

@@ -1,4 +1,4 @@
-"""After a click or a key, the frame and the page's tasks come in the order that a plain browser gives them."""
+"""After an input, the frame and the page's tasks come in the order that a plain browser gives them."""
 
 import pytest
 from playwright.sync_api import sync_playwright
@@ -9,7 +9,7 @@ from trace_ui.driver.chromium.locate import find_browser
 PAGE = """<button data-trace-id=go data-trace-state="">Go</button><script>
 const go = document.querySelector("button"), order = [];
 const note = (what) => order.push(what) == 3 && (go.dataset.traceState = order.join());
-go.onclick = () => {
+go.EVENT = () => {
   setTimeout(note, 0, "timer");
   const {port1, port2} = new MessageChannel();
   port1.onmessage = () => note("message");
@@ -18,24 +18,27 @@ go.onclick = () => {
 };
 </script>"""
 CLICK = {"kind": "click", "target": "go"}
+AWAY = {"kind": "move", "x": 300, "y": 300}
 FOCUS = {"kind": "focus", "target": "go"}
 
 
-@pytest.mark.parametrize("key", [None, "Enter", "Space"])
-def test_the_frame_comes_first(record, key):
+@pytest.mark.parametrize(("kind", "key"), [("click", None), ("hover", None), ("press", "Enter"), ("press", "Space")])
+def test_the_frame_comes_first(record, kind, key):
+    html = PAGE.replace("EVENT", "onmouseenter" if kind == "hover" else "onclick")
     with sync_playwright() as playwright:
         page = playwright.chromium.launch(executable_path=find_browser()).new_page()
         orders = set()
         # A busy machine may take so long over a frame that the browser stops waiting for it.
         for _ in range(5):
             page.goto("about:blank")
-            page.set_content(PAGE)
+            page.mouse.move(300, 300)
+            page.set_content(html)
             page.wait_for_timeout(100)
-            page.press("button", key) if key else page.click("button")
+            getattr(page, kind)("button", *[key] * bool(key))
             orders.add(page.wait_for_function("go.dataset.traceState").json_value())
-    actions = [FOCUS, {"kind": "press", "key": key}] if key else [CLICK]
+    actions = [FOCUS, {"kind": "press", "key": key}] if key else [AWAY, {"kind": kind, "target": "go"}]
     assert "frame,timer,message" in orders
-    assert match(record(PAGE, {"actions": [*actions, wait(100)]}), "go").state == "frame,timer,message"
+    assert match(record(html, {"actions": [*actions, wait(100)]}), "go").state == "frame,timer,message"
 
 
 @pytest.mark.parametrize(

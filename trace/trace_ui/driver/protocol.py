@@ -96,7 +96,7 @@ class Driver(Protocol):
     controls_frames: bool
     """Real frames run only through `Window.run_frame`. Otherwise they run freely."""
     paints_input_first: bool
-    """For its users, the engine draws what a click or a key has changed before it runs any timer or message."""
+    """For its users, the engine draws what an input has changed before it runs any timer or message."""
 
     @property
     def windows(self) -> Sequence[Window]:

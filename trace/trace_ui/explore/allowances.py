@@ -29,6 +29,7 @@ from trace_ui.scenario.requirements import (
 _RECENT_COMMANDS = 4
 # Longer than the delays of tooltips.
 _SOON_FRAMES = frames_in(1200)
+_SCROLLING_KEYS = ("Page", "Arrow", "Home", "End")
 
 
 class Allowances:
@@ -136,10 +137,13 @@ class Allowances:
 
     def _fell_with_a_scroll(self, frame: int) -> bool:
         """Whether the focus went with something that a scroll has closed, such as one that a page key made."""
-        samples = self._recording.samples
-        held = next((one for one in reversed(range(frame + 1)) if not samples[one].focus.dropped), frame)
-        rect, view = samples[held].focus.rect, samples[held].view
-        return held < frame and view_moved(self._recording, held) and not (rect and view.contains(rect.centre))
+        recording = self._recording
+        held = next((one for one in reversed(range(frame + 1)) if not recording.samples[one].focus.dropped), frame)
+        if held == frame or (index := last_input(recording, held + 1)) == LOAD:
+            return False
+        action = recording.scenario.actions[index]
+        scrolls = action.kind == "scroll" or (action.kind == "press" and action.key.startswith(_SCROLLING_KEYS))
+        return scrolls and view_moved(recording, held + 1)
 
     def _slipped_away(self, frame: int) -> bool:
         """Whether a press made its target move from under the pointer, as a field's complaint on losing the focus does."""

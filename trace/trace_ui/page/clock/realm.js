@@ -39,6 +39,7 @@ function realmStatus() {
     now: clock.now,
     cause: clock.cause.action,
     nextDue: clock.queue.nextDue,
+    held: clock.queue.heldUntil > 0,
     timers: pendingTimers(),
     mail: mail.balance,
     inbox: mail.inbox.length,

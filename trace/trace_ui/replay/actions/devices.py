@@ -41,7 +41,6 @@ class Devices:
     def down(self, button: Button = "left", clicks: int = 1) -> None:
         assert self.pointer, "the pointer moves before it presses"
         self._pressed = button
-        self._stepper.run_held_tasks()
         self._send(Mouse("down", self.pointer, button, clicks, self._modifiers))
 
     def up(self, clicks: int = 1) -> None:
@@ -49,7 +48,7 @@ class Devices:
         if self._dragging:
             self.move(self.pointer)
         button, self._pressed, self._dragging = self._pressed, None, False
-        self._send(Mouse("up", self.pointer, button, clicks, self._modifiers), answered=True)
+        self._send(Mouse("up", self.pointer, button, clicks, self._modifiers))
 
     def follow_native_drag(self, source: Realm) -> None:
         """Once the page has begun HTML drag and drop, the browser sends drag events instead of mouse events."""
@@ -63,8 +62,7 @@ class Devices:
         self._send(Wheel(self.pointer, dx, dy, self._modifiers))
 
     def touch(self, kind: Literal["start", "move", "end"], point: Point, later_ms: float = 0) -> None:
-        at_ms = self._stepper.now_ms + self._rested_ms + later_ms
-        self._send(Touch(kind, point, at_ms, self._modifiers), answered=kind == "end")
+        self._send(Touch(kind, point, self._stepper.now_ms + self._rested_ms + later_ms, self._modifiers))
 
     def lift_at_rest(self, point: Point) -> None:
         """Only the browser is told of the rest. For the page, no time passes."""
@@ -75,8 +73,7 @@ class Devices:
         self.touch("start", point)
         self.touch("end", point, 1)
         self._stepper.realms.ask(realm, "tapDone")
-        self._stepper.hold_tasks()
-        self._stepper.settle()
+        self._stepper.settle_input()
 
     def press(self, chord: str) -> None:
         self.moved_last = False
@@ -95,23 +92,24 @@ class Devices:
             yield
 
     def insert(self, text: str) -> None:
-        self._stepper.run_held_tasks()
-        self._send(Insertion(text), answered=True)
+        self._send(Insertion(text))
 
     @contextmanager
     def _holding(self, keys: Sequence[Key]) -> Iterator[None]:
         for count, key in enumerate(keys, 1):
             self._modifiers = frozenset(one.key for one in keys[:count])
-            self._stepper.run_held_tasks()
-            self._send(KeyPress(key, True, self._modifiers), answered=True)
+            self._send(KeyPress(key, True, self._modifiers))
         yield
         for count, key in reversed(list(enumerate(keys))):
             self._modifiers = frozenset(one.key for one in keys[:count])
-            self._send(KeyPress(key, False, self._modifiers), answered=True)
+            self._send(KeyPress(key, False, self._modifiers))
 
-    def _send(self, event: Input, *, answered: bool = False) -> None:
-        """The user waits to see an event `answered` if it completes a click or a key."""
+    def _send(self, event: Input) -> None:
+        # Tasks that wait for the frame go first if a hand would take longer than that to make this event.
+        match event:
+            case Mouse(kind="move") | KeyPress(down=False):
+                pass
+            case _:
+                self._stepper.run_held_tasks()
         self._window.send(event, partial(self._stepper.frames.extra_frame, self._window))
-        if answered:
-            self._stepper.hold_tasks()
-        self._stepper.settle()
+        self._stepper.settle_input()

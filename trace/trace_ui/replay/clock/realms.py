@@ -23,6 +23,7 @@ class Status(Struct, rename="camel"):
     now: float = 0
     cause: int = -1
     next_due: float | None = None
+    held: bool = False
     timers: tuple[tuple[int, float], ...] = ()
     mail: int = 0
     inbox: int = 0

@@ -56,7 +56,7 @@ class Stepper:
         self._births = 0
         self._last_input = LOAD
         self._stirred = True
-        self._quiet = self._picture = self._holding = False
+        self._quiet = self._picture = False
         self._hold_until_ms: float | None = None
         self._deliveries = self._loads = self._more = 0
         self._measured_ahead: deque[Json] = deque()
@@ -98,7 +98,6 @@ class Stepper:
         """
         self.frame += 1
         self._deliveries = self._loads = 0
-        self._holding = False
         frame_ms = frame_time_ms(self.frame)
         if self._measured_ahead:
             self.now_ms, report = frame_ms, self._measured_ahead.popleft()
@@ -123,15 +122,16 @@ class Stepper:
                 break
         return painted
 
-    def hold_tasks(self) -> None:
-        """Call after a press or a key. If that has given the browser something to draw, it may do so before any task."""
-        if self._driver.paints_input_first and self._options.virtual_time:
-            self._hold_until_ms, self._holding = frame_end_ms(self.now_ms) + _JUST_AFTER_MS, True
+    def settle_input(self) -> None:
+        """As `settle`. But if an event has given the browser something to draw, it may do so before any task."""
+        if self._driver.paints_input_first:
+            self._hold_until_ms = frame_end_ms(self.now_ms) + _JUST_AFTER_MS
+        self.settle()
 
     def run_held_tasks(self) -> None:
-        """Call before another press. No hand is so quick that it gets there before them."""
-        if self._holding:
-            self._hold_until_ms, self._holding = 0, False
+        """Without waiting for the frame any longer."""
+        if any(status.held for status in self.statuses):
+            self._hold_until_ms = 0
             self.settle()
 
     def settle(self) -> None:
