@@ -19,11 +19,12 @@ def check(spec: FocusTrapped, recording: Recording) -> Outcome:
     for frames, sample in runs(recording):
         is_open = _is_open(spec, sample)
         inside = any(holds_focus(match) for name in spec.targets() for match in sample.targets.get(name, ()))
+        inside |= sample.focus.on_marker
         entered = is_open and (entered or inside)
         exercised |= entered
         # Tab past the last control goes to the browser's own toolbar, and a click on plain text focuses nothing.
         nowhere = entered and sample.focus.id is None and not sample.focus.dropped
-        escaped += [is_open and not (inside or nowhere or sample.focus.on_marker)] * len(frames)
+        escaped += [is_open and not inside and not nowhere] * len(frames)
     violations: list[Violation] = []
     for frames in stretches(escaped):
         judged = _before_closing(spec, recording, frames)

@@ -146,7 +146,7 @@ class Allowances:
         return scrolls and view_moved(recording, held + 1)
 
     def _slipped_away(self, frame: int) -> bool:
-        """Whether a press made its target move from under the pointer, as a field's complaint on losing the focus does."""
+        """Whether a press moved its target from under the pointer, as a field's complaint on being left does."""
         recording, index = self._recording, last_input(self._recording, frame)
         if index == LOAD or not (record := recording.actions[index]).point or record.effect != "commands":
             return False
