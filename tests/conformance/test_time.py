@@ -43,13 +43,15 @@ EFFECTS = {
 }
 
 
-OPTIONAL = ("idle callback", "posted task")
+# An engine may lack the first two, and may keep the others waiting for the third.
+APART = ("idle callback", "posted task", "animation frame")
 
 
 @pytest.mark.parametrize(
     "names",
     [
-        pytest.param([name for name in EFFECTS if name not in OPTIONAL], marks=row("timers"), id="common"),
+        pytest.param([name for name in EFFECTS if name not in APART], marks=row("timers"), id="common"),
+        pytest.param(["animation frame"], marks=row("timers"), id="frame"),
         pytest.param(["idle callback"], marks=row("idle"), id="idle"),
         pytest.param(["posted task"], marks=row("tasks"), id="tasks"),
     ],

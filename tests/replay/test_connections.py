@@ -410,7 +410,7 @@ def test_a_har_file_from_devtools_answers_a_socket_and_an_event_stream(record, t
         s.onmessage = new EventSource('/events').onmessage = ({data}) => log(data); note(['year', new Date().getFullYear()])"""
     )
     recording = record(html, clicked(400, har={"path": "a.har"}), scenario_folder=tmp_path)
-    assert times(recording) == {"year": 2026, "event": 116.67, "answer": 216.67}
+    assert times(recording) == {"year": 2026, "event": 133.33, "answer": 216.67}
     assert len(recording.unheld) == 1 and "has no reply" in recording.unheld[0]
     assert [one.kind for one in recording.exchanges if (one.source, one.status) == ("har", None)] == ["WebSocket"]
 

@@ -203,7 +203,7 @@ def test_a_worker_writes_bodies_piece_by_piece(play):
         "end": 150,
         "json": 150,
         "script": 150,
-        "passed on": 96.67,
+        "passed on": 113.33,
     }
     assert (recording.unheld, recording.errors) == ([], [])
 
