@@ -269,3 +269,10 @@ def test_a_resize_that_leaves_the_trigger_may_not_take_its_focus(judged):
     spec = {"kind": "focus-returns", "target": "panel", "to": "trigger"}
     steps = click(), 200, ESCAPE, 200, resize(400), 900
     assert reasons(judged(page("onresize = () => trigger.blur()"), spec, *steps)) == ["not-returned"]
+
+
+def test_a_drawer_that_was_open_at_an_earlier_input_still_explains_its_backdrop(judged):
+    # The first time, it covers nothing.
+    script = "let times = 0; show = (on) => { panel.hidden = !on; veil.hidden = !on || !times++ }"
+    html = page(script, "#veil { position: fixed; inset: 0 } #panel { z-index: 2 }", "<div id=veil hidden></div>")
+    assert reasons(judged(html, {"kind": "page-recovers"}, click(), 300, ESCAPE, 300, click(), 900, ESCAPE)) == []

@@ -180,3 +180,14 @@ def test_a_scroll_bar_may_come_for_a_long_popup_but_not_go_for_a_lock(fails, css
     html = page(css=f"#trigger {{ left: auto; right: 100px }} {css}")
     stays = {"kind": "page-stays-put", "target": "panel", "anchor": "trigger"}
     assert fails(html, stays, 200, click(), 300) == expected
+
+
+@pytest.mark.parametrize(("to", "expected"), [("other", False), ("inner", True)])
+def test_the_focus_may_stay_all_along_in_another_part_of_the_control(fails, to, expected):
+    html = page(f"show = (on) => {{ panel.hidden = false; panel.style.opacity = +on; on && {to}.focus() }}")
+    assert fails(html, RETURNS, click(), 200, ESCAPE) == expected
+
+
+def test_pointing_at_a_trigger_does_not_make_another_control_s_popup_its_own(fails):
+    html = page("other.onclick = () => show(on = true); onkeydown = () => (show(on = false), other.blur())")
+    assert not fails(html, RETURNS, click("other"), 200, {"kind": "focus", "target": "inner"}, 200, ESCAPE, hover())

@@ -315,3 +315,20 @@ def test_nothing_is_chosen_from_a_list_too_long_to_measure(crawl, count, item):
     _, found, _ = crawl(f"""<button popovertarget="all">All</button>
         <div id="all" popover style="max-height: 200px">{"<p><button>One</button>" * count}</div>""")
     assert found["All"].component.panel.around.item == item
+
+
+@pytest.mark.parametrize(("on_press", "owed"), [("", False), ("list.hidden = true", True)])
+def test_a_menu_may_ignore_a_second_press_but_not_close_and_reopen(crawl, on_press, owed):
+    _, found, _ = crawl(f"""<button aria-haspopup="menu" onpointerdown="{on_press}"
+        onclick="list.hidden = false; ariaExpanded = true">Sort</button>
+        <div id="list" role="menu" class="over shuts" hidden><p role="menuitem">Name</div>""")
+    states = {rule.state for rule in Hunt(found["Sort"], 1, []).scenario.requests if rule.on.kind == "click"}
+    assert states == {"toggle" if owed else "open"}
+
+
+@pytest.mark.parametrize(("overflow", "pinned"), [("auto", False), ("visible", True)])
+def test_a_dialog_that_fits_for_now_may_later_be_scrolled_to(crawl, overflow, pinned):
+    _, found, _ = crawl(f"""<button onclick="layer.hidden = false">Code</button>
+        <div id="layer" class="shuts" style="position: fixed; inset: 0; overflow: {overflow}; background: #0008" hidden>
+        <div style="background: #fff; margin: 40px; height: 400px">Words</div></div>""")
+    assert found["Code"].component.panel.around.pinned == pinned

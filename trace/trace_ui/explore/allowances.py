@@ -8,7 +8,7 @@ from itertools import pairwise
 from trace_ui.recording.model import Recording, Sample, frames_in
 from trace_ui.recording.motion import REACTION_FRAMES, by_keyboard, runs, turns, view_moved
 from trace_ui.recording.rest import LOAD, is_input, last_input
-from trace_ui.recording.states import CLOSED
+from trace_ui.recording.states import CLOSED, holds_focus
 from trace_ui.scenario.actions import Press
 from trace_ui.scenario.requirements import (
     FocusReturns,
@@ -99,11 +99,17 @@ class Allowances:
         )
 
     def _is_handed_on(self, requirement: FocusReturns, frame: int) -> bool:
-        """Whether the page has given the focus to a field to go on typing in, or to the cell that holds the trigger."""
-        sample = self._recording.samples[frame]
+        """Whether the page has given the focus to a field to go on typing in, or to the cell that holds the trigger.
+
+        It may also have been in another part of the trigger's control all along, and never in the popup.
+        """
+        recording = self._recording
+        sample, closing = recording.samples[frame], recording.actions[last_input(recording, frame)]
         focus, homes = sample.focus, sample.targets.get(requirement.to, ())
         around = focus.rect is not None and any(focus.rect.contains(one.rect.centre) for one in homes if one.rendered)
-        return focus.id is not None and not focus.problem and (focus.takes_text or around)
+        held = any(map(holds_focus, sample.targets.get(requirement.target, ())))
+        stayed = focus.id == recording.samples[closing.frame].focus.id and not held
+        return focus.id is not None and not focus.problem and (focus.takes_text or around or stayed)
 
     def _is_called_two_ways(self, requirement: NoFlicker | StaysClosed, frame: int) -> bool:
         """Whether a tooltip has just had a click or a key too. The focus may call it back as the pointer leaves."""

@@ -188,8 +188,9 @@ class Scope:
 
     def _back_frame(self, since: int, popup: str) -> int:
         recording = self._recording
+        uses = {"commands", *(["points"] * self._opens_on_hover(popup))}
         for action, record in zip(recording.scenario.actions, recording.actions, strict=False):
-            used = record.frame > since and action.target in self._triggers
+            used = record.frame > since and action.target in self._triggers and action.effect in uses
             if used and not _visible(recording.samples[record.frame], popup):
                 return record.frame + 1
         return len(recording.samples)
@@ -211,11 +212,13 @@ class Scope:
             holders = [before]
         return any(not _has_focus(sample, known) for sample in holders)
 
+    def _opens_on_hover(self, popup: str) -> bool:
+        return any(rule.key == popup and rule.on.kind == "hover" for rule in self._recording.scenario.requests)
+
     def _at_pointer(self, match: Match, sample: Sample, popup: str) -> bool:
         """Whether it is a tooltip beside a pointer that rests on something other than a trigger."""
-        rules = self._recording.scenario.requests
         return (
-            any(rule.key == popup and rule.on.kind == "hover" for rule in rules)
+            self._opens_on_hover(popup)
             and sample.pointer is not None
             and match.rect.contains(sample.pointer, _BESIDE_POINTER_PX)
             and not any(one.hovered for name in self._triggers for one in sample.targets.get(name, ()))

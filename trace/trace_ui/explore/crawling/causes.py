@@ -82,6 +82,7 @@ def causes_of(sighting: Sighting, subject: Subject, *, scripted: bool) -> list[s
     kind = "focus-returns" if failure.kind == "focus-valid" and failure.reason in _DROPS else failure.kind
     reason = "" if kind in _ECHOES else failure.reason
     places = [subject.build] if failure.target or (scripted and subject.component and not failure.detail) else []
+    places += subject.popup_class * bool(places)
     places += [] if failure.target else [failure.detail or _INCIDENTAL.sub("#", sighting.message)]
     return [f"{kind}-{hashlib.sha256(f'{reason} {place}'.encode()).hexdigest()[:8]}" for place in places]
 

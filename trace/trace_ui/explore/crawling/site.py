@@ -73,6 +73,12 @@ class Subject:
             return f"{one.kind} {one.panel.shape} {'' if '.' in one.panel.shape else one.way.locator}"
         return f"{one.kind} {one.trigger.shape}" if one else f"control {self.suspect.shape}" if self.suspect else "page"
 
+    @property
+    def popup_class(self) -> list[str]:
+        """The class that names its popup, if one does. Its other classes may only say on which side it opened."""
+        css = self.component.way.locator.get("css", "") if isinstance(self.component, Popup) else ""
+        return [css] * css.startswith(".")
+
 
 @dataclass(frozen=True, eq=False)
 class Errand:

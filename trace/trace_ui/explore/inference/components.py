@@ -18,6 +18,8 @@ Kind = Literal["dialog", "drawer", "menu", "popover", "tooltip", "suggestions", 
 Closer = Literal["escape", "trigger", "button", "leave"]
 
 TYPED = "a"
+# How long a finger stays on a button.
+PRESS_MS = 80
 _FLUSH_PX = 24
 
 
@@ -122,6 +124,8 @@ class Popup:
     opening: Motion = Motion(0, 0)
     closing: Motion = Motion(0, 0)
     closers: list[Closer] = field(default_factory=list)
+    ignores_trigger: bool = False
+    """Pressing that while it is open changes nothing, not even while the button is down."""
     twin: int | None = None
     """The `nth` of the same trigger in another row, if that opens the same panel."""
     twin_stays_free: bool = False

@@ -108,9 +108,9 @@ class PopupScript(Script):
         self.trigger = self.names.aim(popup.trigger.way, "field" if popup.use == "type" else "trigger")
         self.panel = self.names.name(popup.way, popup.kind)
         self.use = {"kind": popup.use, **self.trigger}
-        # A menu's button that says it is expanded promises these, whatever it was seen to do.
+        # A menu's button that says it is expanded promises Escape, and not to open again what it has just closed.
         is_menu_button = popup.use == "click" and popup.kind == popup.panel.role == "menu" and self.around.says_expanded
-        owed: list[Closer] = ["escape"] if popup.blocks_trigger else ["escape", "trigger"]
+        owed: list[Closer] = ["escape"] if popup.blocks_trigger or popup.ignores_trigger else ["escape", "trigger"]
         ways = [*popup.closers, *owed] if is_menu_button and popup.closers else popup.closers
         self.closers = {closer: self._closing_action(closer) for closer in ways}
         self.follows_another = bool(page.blank.setup)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 
 from trace_ui.explore.inference import duties
-from trace_ui.explore.inference.components import Component, Page, Popup, Tabs
+from trace_ui.explore.inference.components import PRESS_MS, Component, Page, Popup, Tabs
 from trace_ui.explore.inference.script import ESCAPE, HAND_MS, LINGER_MS, Entry, PopupScript, Script, hurry_ms, tens
 from trace_ui.explore.naming import Named, Way
 from trace_ui.recording.states import CLOSED, OPEN, holds_focus
@@ -12,8 +12,6 @@ from trace_ui.scenario.model import Scenario
 Writer = Callable[[PopupScript], str | None]
 """Adds the actions and says what they do, or gives None if the session does not suit this component."""
 
-# How long a finger stays on a button.
-_PRESS_MS = 80
 _SLOW_ANSWER_MS = 900
 _SCROLL_PX = 120
 # After a choice the app may do anything, and even open something else that goes by the same name.
@@ -192,7 +190,7 @@ def _press_again(script: PopupScript) -> str | None:
     script.rule(script.panel, {**script.use, "kind": "drag"}, "toggle")
     script.keep_only("stays-closed", "page-recovers", "no-errors")
     script.open()
-    script.do("drag", script.rest_ms, **script.trigger, ms=_PRESS_MS, mayMiss=True)
+    script.do("drag", script.rest_ms, **script.trigger, ms=PRESS_MS, mayMiss=True)
     return "Press its trigger while it is open, for as long as a finger does."
 
 

@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple, Self
 from msgspec import Struct, convert, structs
 
 from trace_ui.explore.inference.components import (
+    PRESS_MS,
     TYPED,
     Carousel,
     Closer,
@@ -23,7 +24,7 @@ from trace_ui.explore.session import Playing, Session
 from trace_ui.geometry import Rect
 from trace_ui.recording.model import Match, frame_ms
 from trace_ui.recording.states import CLOSED, OPEN
-from trace_ui.scenario.actions import Action, Click, Hover, Press, Type, Wait
+from trace_ui.scenario.actions import Action, Click, Drag, Hover, Press, Type, Wait
 
 # What goes by itself within this time is a toast.
 _TOAST_MS = 11_000
@@ -181,6 +182,8 @@ class Probe(Hand):
                     return None
                 if not again:
                     break
+        if popup.panel.role == "menu" and not (popup.blocks_trigger or "trigger" in popup.closers):
+            popup.ignores_trigger = yield from self._ignores_a_slow_press(popup)
         twin = self._trigger.twin
         if twin and panel.floating and popup.closers[:1] == ["escape"] and popup.trigger.way == self._trigger.way:
             self._nth = twin
@@ -194,6 +197,14 @@ class Probe(Hand):
             yield from self._rest_after(close.model_copy(update={"may_miss": True}) if close.target else close)
         # What a button adds to the page for good is content, not a section.
         return popup if panel.floating or popup.closers or popup.kind == "suggestions" else None
+
+    def _ignores_a_slow_press(self, popup: Popup) -> Playing[bool]:
+        """One that closes on the way down and opens on the way up also seems to stay, under a click."""
+        samples = self.session.recording.samples
+        began, before = len(samples) - 1, self.look(popup.way)
+        yield from self._rest_after(Drag(target=TRIGGER, nth=self._nth, ms=PRESS_MS, may_miss=True))
+        stirred = any(one.moving_popups or one.open_popups != samples[began].open_popups for one in samples[began:])
+        return before is not None and not stirred
 
     def _shows_another(self, popup: Popup) -> bool:
         """Whether something nameless has only made way for more, as one tip or page does for the next."""

@@ -16,7 +16,10 @@ const MAX_NEIGHBOURS = 2;
 const isUsable = (element) => !element.matches(":disabled, [aria-disabled=true]") && !pressRefusal(element);
 
 /** @param {Element} element @param {Survey} survey */
-const scrolls = (element, survey) => element.scrollHeight > element.clientHeight + 1 && /auto|scroll/.test(survey.of(element).style.overflowY);
+const mayScroll = (element, survey) => /auto|scroll/.test(survey.of(element).style.overflowY);
+
+/** @param {Element} element @param {Survey} survey */
+const scrolls = (element, survey) => element.scrollHeight > element.clientHeight + 1 && mayScroll(element, survey);
 
 /** @param {Element} panel @param {Survey} survey */
 function itemsIn(panel, survey) {
@@ -51,7 +54,7 @@ export function tabMarker(tabName) {
 /** @param {Element} panel @param {Element | undefined} trigger @param {Survey} survey */
 export function surroundings(panel, trigger, survey) {
   if (!trigger) return {};
-  const holder = lineage(panel).find((one) => survey.of(one).position === "fixed" || (one !== panel && scrolls(one, survey)));
+  const holder = lineage(panel).find((one) => survey.of(one).position === "fixed" || (one !== panel && mayScroll(one, survey)));
   const scroller = lineage(trigger).find((one) => !one.matches("html, body") && scrolls(one, survey));
   const buttons = others("button:not(form button:not([type=button])), [role=button], [role=combobox], summary", panel, trigger, survey);
   const sibling = buttons.find((one) => one.parentElement?.localName === trigger.parentElement?.localName && one.localName === trigger.localName);
@@ -61,7 +64,7 @@ export function surroundings(panel, trigger, survey) {
   });
   return {
     ...itemsIn(panel, survey),
-    pinned: holder !== undefined && (holder === panel || !scrolls(holder, survey)),
+    pinned: holder !== undefined && (holder === panel || !mayScroll(holder, survey)),
     scroller: scroller && naming(scroller),
     pageScrolls: pageScroller().scrollHeight > innerHeight + 1,
     neighbours: buttons.slice(0, MAX_NEIGHBOURS).map((one) => naming(one)),

@@ -16,8 +16,8 @@ const CONTROLS = "a[href], button, input, select, textarea, summary, [role=butto
 
 /** @type {WeakSet<Element>} */
 const onceReachable = new WeakSet();
-/** What was there to see while the page was usable, as a floating header is. It explains no obstacle. @type {WeakSet<Element>} */
-const standing = new WeakSet();
+/** What was there to see at the last input on a usable page, as a floating header is. It explains no obstacle. @type {WeakSet<Element>} */
+let standing = new WeakSet();
 const last = { usable: false, surveyedVersion: -1 };
 
 /** @param {Element} element */
@@ -97,6 +97,6 @@ export function watchObstacles() {
     if (!last.usable || last.surveyedVersion === treeVersion) return;
     last.surveyedVersion = treeVersion;
     const survey = new Survey();
-    for (const one of sights(survey).flatMap((sight) => [sight, ...popupsAround(sight, survey)])) standing.add(one);
+    standing = new WeakSet(sights(survey).flatMap((sight) => [sight, ...popupsAround(sight, survey)]));
   });
 }
