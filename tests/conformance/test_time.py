@@ -34,7 +34,10 @@ EFFECTS = {
         "setTimeout(async () => { await crypto.subtle.digest('SHA-256', new Uint8Array(9e6)); log('it') }, 55)",
         55,
     ),
-    "file reader": ("const r = new FileReader(); r.onload = () => log('it'); r.readAsText(new Blob(['x']))", 0),
+    "file reader": (
+        "const r = new FileReader(); r.onload = () => log('it'); setTimeout(() => r.readAsText(new Blob(['x'])), 25)",
+        25,
+    ),
     "canvas to blob": ("document.createElement('canvas').toBlob((blob) => blob.size && log('it'))", 0),
     "history": (
         "history.pushState(1, '', '#a'); onpopstate = () => log('it'); setTimeout(() => history.back(), 80)",

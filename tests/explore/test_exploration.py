@@ -7,12 +7,14 @@ from pathlib import Path
 import pytest
 
 import trace_ui
+from tests.explore import fakes
 from trace_ui.builds.resolve import resolve_build
 from trace_ui.commands.init_files import blank_scenario
 from trace_ui.explore.crawling.exploration import Budget, Exploration
-from trace_ui.explore.crawling.findings import UNCONFIRMED
+from trace_ui.explore.crawling.findings import UNCONFIRMED, within_reach
 from trace_ui.explore.crawling.site import Site
 from trace_ui.explore.deadline import Deadline
+from trace_ui.explore.failures import Trial
 from trace_ui.explore.inference.components import Page
 from trace_ui.runner.crawl import Crawl
 
@@ -129,3 +131,15 @@ def test_panes_that_a_script_stacks_are_sections(tmp_path, runner):
         head.style.top = pane.hidden ? "200px" : "100px" }</script>""")
     result = trace_ui.explore(candidate=tmp_path, sessions=4, frames=False, runner=runner)
     assert ([one.kind for one in result.components], result.failures) == (["section"], ())
+
+
+@pytest.mark.parametrize(("window_ms", "expected"), [((300, 300), False), ((300, 400), True), ((200, 300), True)])
+def test_a_coincidence_of_one_frame_is_out_of_a_hand_s_reach(window_ms, expected):
+    click = {"kind": "click", "target": "trigger"}
+    showing = fakes.play(fakes.scenario([click, click, {"kind": "wait", "ms": 100}, click]).actions)
+
+    def attempt(scenario, _):
+        hits = window_ms[0] <= scenario.actions[1].ms <= window_ms[1]
+        return fakes.finished(Trial(showing if hits else fakes.play([])))
+
+    assert within_reach(fakes.scenario([click, {"kind": "wait", "ms": 300}, click]), fakes.RACE, attempt) == expected

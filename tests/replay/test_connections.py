@@ -282,13 +282,15 @@ def test_a_hasty_replay_waits_after_the_words_that_news_has_followed_and_not_aft
         assert [notes(record(slow, clicked(100), hasty=True)) for _ in range(2)] == [["started", "done"]] * 2
 
 
-def test_a_hasty_replay_remembers_a_long_poll_and_says_that_it_did_not_wait(browser, monkeypatch):
+@pytest.mark.parametrize("pause", ["", "await new Promise((go) => setTimeout(go, 20))"], ids=["at once", "later"])
+def test_a_hasty_replay_remembers_a_long_poll_and_says_that_it_did_not_wait(browser, monkeypatch, pause):
     def poll(handler):
         return "first" if handler.path.endswith("=0") else handler.closing.wait() and None
 
     limits_s, limit_s, ends = [], Traffic._answer_limit_s, []
     monkeypatch.setattr(Traffic, "_answer_limit_s", lambda *args: limits_s.append(limit_s(*args)) or limits_s[-1])
-    polling = page(script="(async () => { for (let n = 0; ; n++) await (await fetch('/poll?n=' + n)).text() })()")
+    ask = "await (await fetch('/poll?n=' + n)).text()"
+    polling = page(script=f"(async () => {{ for (let n = 0; ; n++) {{ {ask}; {pause} }} }})()")
     with server({"/": polling, "/poll": poll}) as (url, _):
         for hasty in (True, True, False):
             with Session(
@@ -422,3 +424,23 @@ def test_the_fuzzer_varies_the_delays_of_replies():
     rules = [planner.plan(number).scenario.network[0] for number in range(30)]
     gaps_ms = [rule.messages[0].delay_ms - rule.messages[1].delay_ms for rule in rules]
     assert min(gaps_ms) < 0 < max(gaps_ms)
+
+
+def test_a_hasty_replay_remembers_a_long_poll_that_sends_its_headers_first(browser):
+    def poll(handler):
+        handler.send_response(200)
+        handler.send_header("Content-Type", "application/json")
+        handler.end_headers()
+        handler.wfile.flush()
+        handler.closing.wait()
+
+    polling = page(script="const ask = new XMLHttpRequest(); ask.open('GET', '/poll?since=3'); ask.send()")
+    hurried = []
+    with server({"/": polling, "/poll": poll}) as (url, _):
+        for _ in range(2):
+            scenario, options = Scenario(actions=(), requirements=()), Options(hasty=True, patience_s=2)
+            with Session(browser, scenario, url, options) as session:
+                session.play(own_actions)
+                session.finish()
+            hurried.append(session.hurried)
+    assert hurried == [False, True]

@@ -9,14 +9,19 @@ from trace_ui.explore.bugs import Bug
 from trace_ui.explore.crawling.causes import causes_of, echoes_of, harm_rank, sentence
 from trace_ui.explore.crawling.hunt import Hunt
 from trace_ui.explore.crawling.site import Skip
+from trace_ui.explore.deadline import Deadline
 from trace_ui.explore.failures import Attempt, Failure, Sighting
 from trace_ui.explore.fuzzing.triage import MAX_EXAMPLES, Triage
 from trace_ui.explore.policies.fuzzer import Explored, Plan
+from trace_ui.explore.reducing.simpler import wait_of
 from trace_ui.explore.saving import Masks
+from trace_ui.recording.model import frames_in
+from trace_ui.scenario.model import Scenario
 
 UNCONFIRMED = "That was seen once, and there was no time to confirm it."
 # With a baseline, how often a failure that it shares is looked at again, in case another session shows a new one.
 _MAX_SECOND_LOOKS = 2
+_SLIP_FRAMES = 2
 
 
 @dataclass
@@ -49,7 +54,20 @@ class Lead:
         alone = replace(self.explored.verdicts, sightings=(self.sighting,))
         triage.consider(base, self.plan, replace(self.explored, verdicts=alone))
         example = (group := triage.groups.get(failure)) and group.example
-        return Bug(example.scenario, example.trial, failure, base, Masks(base, base), attempt) if example else None
+        if not example or (self.plan.inputs and not within_reach(example.scenario, failure, attempt)):
+            return None
+        return Bug(example.scenario, example.trial, failure, base, Masks(base, base), attempt)
+
+
+def within_reach(scenario: Scenario, failure: Failure, attempt: Attempt) -> bool:
+    """Whether it also fails at a slightly different pace. Random pauses hit coincidences that no hand could."""
+    for frames in (_SLIP_FRAMES, -_SLIP_FRAMES):
+        actions = tuple(
+            wait_of(max(frames_in(one.ms) + frames, 1)) if one.kind == "wait" else one for one in scenario.actions
+        )
+        if Deadline().trial(attempt(scenario.model_copy(update={"actions": actions}), failure)).shows(failure):
+            return True
+    return False
 
 
 class Findings:

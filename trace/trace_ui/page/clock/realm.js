@@ -34,6 +34,12 @@ async function runFrameCallbacks(now) {
   for (const id of [...frameCallbacks.waiting.keys()]) await native.postTask(() => frameCallbacks.run(id, now - clock.origin));
 }
 
+/** The browser's own work may or may not have ended by now, so it always does first. */
+async function hasNewsToDraw() {
+  await runTasks(-Infinity);
+  return frameCallbacks.waiting.size > 0 || realm.status().mutated;
+}
+
 function realmStatus() {
   const report = {
     now: clock.now,
@@ -65,7 +71,7 @@ export const realmCommands = {
     joinClock(from);
     clock.now = Math.max(clock.now, from);
     if (targetsChanged) noteTargetChange();
-    if (holdUntil !== undefined && (!holdUntil || frameCallbacks.waiting.size || realm.status().mutated)) clock.queue.heldUntil = holdUntil;
+    if (holdUntil !== undefined) clock.queue.heldUntil = holdUntil && (await hasNewsToDraw()) ? holdUntil : 0;
     if (deliver) deliverMail();
     await runTasks(until);
     if (!paint || clock.interrupted) return realmStatus();

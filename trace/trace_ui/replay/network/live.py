@@ -115,12 +115,12 @@ class LiveServers:
         """Whether the clock need not stand for a reply to what the page has just sent."""
         return self._hurries(HABITS.ends_talk(source.cue))
 
-    def stays_open(self, place: str) -> bool:
+    def stays_open(self, address: str) -> bool:
         """Whether the clock need not stand long for an address that has kept a request open in another replay."""
-        return self._hurries(HABITS.ends_talk(cue_of(place, _OPEN)))
+        return self._hurries(HABITS.ends_talk(cue_of(address, _OPEN)))
 
-    def note_open(self, place: str) -> None:
-        HABITS.note_silence(cue_of(place, _OPEN))
+    def note_open(self, address: str) -> None:
+        HABITS.note_silence(cue_of(address, _OPEN))
 
     def owes(self, now_ms: float) -> bool:
         return any(now_ms < source.owes_until_ms for source in self._sources)

@@ -186,20 +186,17 @@ class Traffic:
         if not driver.until(lambda: request.response or request.finished or transfer.kept, limit_s):
             if limit_s == driver.patience_s:
                 self.unheld.append(f"a request to {request.place} that had no answer in {limit_s:g} s")
-            self._streams.add(request.place)
-            self.live.note_open(request.place)
-            self._leave_open(transfer)
+            self._leave_open(transfer, limit_s)
         elif transfer.kept and not request.finished:
             self.waiting.append(transfer)
-        elif driver.until(lambda: request.finished, self._body_limit_s(transfer)):
+        elif driver.until(lambda: request.finished, self._body_limit_s(transfer, limit_s)):
             for listener in self.on_finish:
                 listener(transfer)
-        elif request.kind == "Fetch" and self._body_limit_s(transfer) < driver.patience_s:
+        elif request.kind == "Fetch" and self._body_limit_s(transfer, driver.patience_s) < driver.patience_s:
             # The page script makes a connection of it.
             transfer.left_open = True
         else:
-            self._streams.add(request.place)
-            self._leave_open(transfer)
+            self._leave_open(transfer, limit_s)
 
     def _answer_limit_s(self, transfer: Transfer) -> float:
         """A long poll is known by being asked again as soon as it has answered."""
@@ -209,28 +206,34 @@ class Traffic:
         answered_ms, rounds = self._asked_again.get(request.place, (-math.inf, 0))
         rounds = rounds + 1 if 0 <= transfer.start_ms - answered_ms < FRAME_MS / 2 else 0
         self._asked_again[request.place] = transfer.landed_ms or 0, rounds
-        if rounds and self.live.stays_open(request.place):
+        if self.live.stays_open(request.url) or (rounds and self.live.stays_open(request.place)):
             return _GLANCE_S
         if request.place in self._streams or rounds >= _POLL_ROUNDS:
             return _POLL_LIMIT_S
         return _STREAM_LIMIT_S if rounds else self._driver.patience_s
 
-    def _body_limit_s(self, transfer: Transfer) -> float:
+    def _body_limit_s(self, transfer: Transfer, answer_limit_s: float) -> float:
         request, response = transfer.request, transfer.request.response
         # A service worker may be passing on a server's stream.
         if (transfer.route.answer and not request.by_worker) or request.kind not in _DATA_KINDS or not response:
             return self._driver.patience_s
         if _STREAM_TYPE.search(response.media_type):
             return 0 if request.kind == "Fetch" else _POLL_LIMIT_S
-        sized = header(response.headers, "content-length") or response.media_type == "application/json"
-        return self._driver.patience_s if sized else _STREAM_LIMIT_S
+        if header(response.headers, "content-length"):
+            return self._driver.patience_s
+        # A long poll may send its headers at once.
+        return answer_limit_s if response.media_type == "application/json" else _STREAM_LIMIT_S
 
-    def _leave_open(self, transfer: Transfer) -> None:
+    def _leave_open(self, transfer: Transfer, limit_s: float) -> None:
+        request = transfer.request
+        self._streams.add(request.place)
+        # One that was not known for a long poll is only known again by its whole address.
+        self.live.note_open(request.url if limit_s == self._driver.patience_s else request.place)
         transfer.left_open, now_ms = True, transfer.landed_ms or 0
-        source = self._left_open[transfer] = self.live.add(transfer.request.url, now_ms)
+        source = self._left_open[transfer] = self.live.add(request.url, now_ms)
         if transfer.cause > LOAD:
             self.live.ask(source, now_ms, by_input=True)
-        if transfer.request.response:
+        if request.response:
             self.live.heard(source, now_ms, changed_page=True, on_time=False)
 
     def _made(self, event: RequestMade) -> None:
