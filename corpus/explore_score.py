@@ -36,7 +36,7 @@ LEAST_FOUND = {"real": 17 / 19, "seeded": 0.9}
 ALSO_KNOWN_AS = {
     "operable": {"page-recovers"},
     "no-jump": {"page-stays-put", "no-snap"},
-    "focus-valid": {"focus-returns"},
+    "focus-valid": {"focus-returns", "focus-trapped"},
     "latest-request-wins": {"stays-closed", "no-stale-content", "state-announced"},
 }
 

@@ -191,3 +191,9 @@ def test_the_focus_may_stay_all_along_in_another_part_of_the_control(fails, to, 
 def test_pointing_at_a_trigger_does_not_make_another_control_s_popup_its_own(fails):
     html = page("other.onclick = () => show(on = true); onkeydown = () => (show(on = false), other.blur())")
     assert not fails(html, RETURNS, click("other"), 200, {"kind": "focus", "target": "inner"}, 200, ESCAPE, hover())
+
+
+def test_escape_need_not_be_heard_once_a_press_on_the_trigger_has_pulled_the_focus_out(fails):
+    html = page("""show = (on) => { panel.hidden = !on; on && inner.focus() };
+      panel.onkeydown = onkeydown; onkeydown = null""")
+    assert not fails(html, WINS, click(), 200, {"kind": "drag", "target": "trigger", "dy": -80}, 200, ESCAPE)

@@ -168,7 +168,8 @@ class Scope:
     def _spent_escapes(self, popup: str) -> Iterator[range]:
         """From an Escape that the popup let pass, if it was not there yet or the user had done something in it.
 
-        One Escape undoes one thing, and that may have been a list, a tooltip or the text in a field.
+        One Escape undoes one thing, and that may have been a list, a tooltip or the text in a field. A press on the
+        trigger may have taken the focus out of the popup's hearing.
         """
         recording, busy = self._recording, False
         for index, frames in turns(recording):
@@ -178,7 +179,8 @@ class Scope:
                 if (busy and all(stays)) or (not shows and any(stays)):
                     yield range(frames.start, self._back_frame(frames.start, popup))
             elif action.effect != "moves-view":
-                busy = bool(shows) and (busy or action.target not in self._triggers)
+                pulls_focus = _has_focus(recording.samples[frames.start - 1], {popup}) and action.effect == "commands"
+                busy = bool(shows) and (busy or pulls_focus or action.target not in self._triggers)
 
     def _detours(self, popup: str) -> Iterator[range]:
         """From an input on another control. What that should do to the popup is for the page's design to say."""
