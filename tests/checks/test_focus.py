@@ -129,7 +129,7 @@ def test_focus_may_enter_late_and_leave_early_with_the_transitions(judged):
     assert judged(slow, TRAPPED, click(), 700, ESCAPE).status == "held"
 
 
-@pytest.mark.parametrize(("height", "status"), [(0, "held"), (20, "broken")])
+@pytest.mark.parametrize(("height", "status"), [(0, "held"), (1, "broken")])
 def test_a_marker_at_the_end_of_a_trap_is_not_the_page_behind(judged, height, status):
     marker = f"<div id=marker tabindex=-1 style='height: {height}px'></div>"
     assert judged(page("panel.hidden = false; marker.focus()", html=marker), TRAPPED, 700).status == status

@@ -19,7 +19,8 @@ def check(spec: FocusTrapped, recording: Recording) -> Outcome:
     for frames, sample in runs(recording):
         is_open = _is_open(spec, sample)
         inside = any(holds_focus(match) for name in spec.targets() for match in sample.targets.get(name, ()))
-        inside |= sample.focus.on_marker
+        # A trap catches Tab with an empty element at each end. A control that only screen readers get has 1 px.
+        inside |= (rect := sample.focus.rect) is not None and not rect.width * rect.height and not sample.focus.problem
         entered = is_open and (entered or inside)
         exercised |= entered
         # Tab past the last control goes to the browser's own toolbar, and a click on plain text focuses nothing.

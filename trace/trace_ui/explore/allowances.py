@@ -135,7 +135,8 @@ class Allowances:
         """
         recording = self._recording
         focus = recording.samples[frame].focus
-        if focus.problem == "aria-hidden" and (focus.on_marker or not by_keyboard(recording, frame)):
+        on_marker = focus.rect is not None and min(focus.rect.width, focus.rect.height) <= 1
+        if focus.problem == "aria-hidden" and (on_marker or not by_keyboard(recording, frame)):
             return True
         frames = [record.frame for record in recording.actions if record.effect == "commands" and record.frame < frame]
         interrupted = any(recording.samples[one].moving_popups for one in frames[-_RECENT_COMMANDS:])

@@ -102,11 +102,6 @@ class FocusState(Record, frozen=True):
     """The ids of the popups that it is in."""
     takes_text: bool = False
 
-    @property
-    def on_marker(self) -> bool:
-        """It is on an element with no area, such as a popup puts at its ends to catch Tab."""
-        return self.rect is not None and min(self.rect.width, self.rect.height) <= 1
-
 
 class Blocked(Record, frozen=True):
     """A control in view that could be reached earlier, and now cannot."""
