@@ -34,10 +34,12 @@ async function runFrameCallbacks(now) {
   for (const id of [...frameCallbacks.waiting.keys()]) await native.postTask(() => frameCallbacks.run(id, now - clock.origin));
 }
 
-/** The browser's own work may or may not have ended by now, so it always does first. */
-async function hasNewsToDraw() {
-  await runTasks(-Infinity);
-  return frameCallbacks.waiting.size > 0 || realm.status().mutated;
+let inputWantsFrame = false;
+
+/** Looks straight after the event's own task, since the browser's other work may or may not have ended by then. @param {Event} event */
+export function noteInput({ isTrusted }) {
+  const look = () => (inputWantsFrame = frameCallbacks.waiting.size > 0 || Boolean(realm.status().mutated));
+  if (isTrusted) native.postTask(look, { priority: "user-blocking" });
 }
 
 function realmStatus() {
@@ -65,13 +67,14 @@ export const realmCommands = {
    * @param {number} from The driver's time, to which an idle realm was not stepped.
    * @param {number} until
    * @param {{deliver: boolean, paint: boolean, targetsChanged: boolean, holdUntil?: number} & FrameWishes} options
-   *   With `holdUntil`, no task runs before that time if there is a frame to be drawn.
+   *   With `holdUntil`, no task runs before that time if the input has left a frame to be drawn.
    */
   async advance(from, until, { deliver, paint, targetsChanged, holdUntil, ...wishes }) {
     joinClock(from);
     clock.now = Math.max(clock.now, from);
     if (targetsChanged) noteTargetChange();
-    if (holdUntil !== undefined) clock.queue.heldUntil = holdUntil && (await hasNewsToDraw()) ? holdUntil : 0;
+    if (holdUntil) await nativeTasksDone();
+    if (holdUntil !== undefined) clock.queue.heldUntil = inputWantsFrame ? holdUntil : 0;
     if (deliver) deliverMail();
     await runTasks(until);
     if (!paint || clock.interrupted) return realmStatus();
@@ -85,7 +88,7 @@ export const realmCommands = {
 
   /** After the frame. */
   conclude() {
-    clock.queue.heldUntil = 0;
+    [clock.queue.heldUntil, inputWantsFrame] = [0, false];
     releaseIdleCallbacks();
     const report = realmStatus();
     clock.stirred = false;

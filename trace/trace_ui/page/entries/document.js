@@ -3,7 +3,7 @@
 import { controlHistory } from "../clock/history.js";
 import { listen, scope, withEachDocument } from "../clock/natives.js";
 import { stamp, tickDate } from "../clock/readings.js";
-import { openRealm, realmCommands } from "../clock/realm.js";
+import { noteInput, openRealm, realmCommands } from "../clock/realm.js";
 import { controlChannels } from "../clock/sharing/channels.js";
 import { sharingCommands } from "../clock/sharing/news.js";
 import { controlServiceClients } from "../clock/sharing/service_clients.js";
@@ -95,6 +95,7 @@ watchFullScreen();
 driveFrames();
 if (config.virtualTime) {
   listen(window, INPUT_EVENTS, stamp);
+  listen(window, INPUT_EVENTS, noteInput);
   listen(window, "pointerdown pointerup keydown keyup", tickDate);
   withEachDocument(() => steadyCaret(document));
   controlAnimations();
