@@ -1,4 +1,5 @@
 import threading
+import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from types import SimpleNamespace
 
@@ -7,6 +8,8 @@ import pytest
 import trace_ui
 from tests.cli.process import one_message, trace
 from tests.commands.searching import PAGE, SCENARIO, findings, read, write_site
+from trace_ui.driver.chromium.network import Network
+from trace_ui.driver.connection import Connection
 from trace_ui.replay.session import Session
 
 FITS = SCENARIO["requirements"][0]
@@ -132,6 +135,27 @@ def test_a_bug_beside_a_blocked_write_is_found_and_its_scenario_sends_nothing(se
     [failure] = result.failures
     assert trace_ui.run(tmp_path / failure.scenario, candidate=server.url, frames=False).verdict == "broken"
     assert set(server.heard) == {"GET /"}
+
+
+def test_a_beacon_that_the_browser_is_slow_to_announce_is_listed_as_blocked(server, monkeypatch):
+    paused, handle_one, held = Network._paused, Connection._handle_one, []
+
+    def hold(network, params, session):
+        due = time.monotonic() + 1
+        held.append((due, network, params)) if params["request"]["method"] == "POST" else paused(
+            network, params, session
+        )
+
+    def handle(connection, timeout_s):
+        if held and held[0][0] < time.monotonic():
+            paused(*held.pop(0)[1:], "")
+        handle_one(connection, timeout_s)
+
+    monkeypatch.setattr(Network, "_paused", hold)
+    monkeypatch.setattr(Connection, "_handle_one", handle)
+    page = f"""<button onclick="navigator.sendBeacon('/log')">Open</button>{PANEL}"""
+    result = fuzz(server, page, {"fuzz": {"maxInputs": 1, "kinds": ["click"]}}, sessions=1, frames=False)
+    assert [(one.method, one.url) for one in result.blocked] == [("POST", "/log")]
 
 
 def test_it_keeps_to_the_origin_and_off_what_is_excluded(server):

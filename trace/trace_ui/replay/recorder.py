@@ -103,6 +103,7 @@ class Recorder:
                 self.film.add(painted.picture if painted else None, samples[-1])
 
     def finish(self) -> Recording:
+        self._network.await_bodies()
         began_ms = frame_time_ms(self._first_frame)
         # Of the load's requests only the blocked and the unreachable are listed. Their frames are below 0.
         transfers = (
@@ -156,9 +157,6 @@ class Recorder:
         request, answer, landed_ms = transfer.request, transfer.route.answer, transfer.landed_ms
         counts = [spec for spec in self._counts if spec.fits_url(request.url)]
         texts = [spec.body_contains for spec in counts if spec.body_contains]
-        if texts and request.body_follows:
-            # The clock does not wait for a beacon.
-            self._driver.until(lambda: request.body or request.response or request.finished, self._driver.patience_s)
         bodies = (request.body, unquote_plus(request.body)) if texts and request.body else ()
         return Exchange(
             method=request.method,

@@ -110,6 +110,14 @@ class Traffic:
                 for listener in self.on_finish:
                     listener(one)
 
+    def await_bodies(self) -> None:
+        """The clock does not wait for a beacon, whose body and so whose route may be known only some real time later."""
+        late = [one for one in self._open.values() if one.request.body_follows]
+        self._driver.until(
+            lambda: all(one.started or one.request.pause or one.request.finished for one in late),
+            self._driver.patience_s,
+        )
+
     def expect_blocking_xhr(self) -> None:
         """The page will not run again until it has the answer, so that can't be kept from it."""
         self._blocking_xhr_next = True
