@@ -24,6 +24,7 @@ from corpus.sites import CORPUS, ESBUILD
 from trace_ui.builds.resolve import resolve_build
 from trace_ui.builds.urls import join
 from trace_ui.checks.judge import judge
+from trace_ui.driver.chromium.locate import find_browser
 from trace_ui.explore.saving import moved
 from trace_ui.page.scripts import page_targets
 from trace_ui.recording.model import FRAME_MS, ActionRecord, Capture, Keystroke, PageError, Recording, Sample
@@ -48,7 +49,7 @@ def plain_browser(engine: Engine = DEFAULT_ENGINE) -> Iterator[Browser]:
             yield browser
         return
     with sync_playwright() as playwright:
-        yield playwright[engine].launch(ignore_default_args=["--hide-scrollbars"])
+        yield playwright.chromium.launch(executable_path=find_browser(), ignore_default_args=["--hide-scrollbars"])
 
 
 def broken_in(browser: Browser, scenario: Scenario, url: str) -> dict[str, str]:
@@ -66,7 +67,7 @@ def confirm(browser: Browser, scenario: Scenario, url: str, kind: str | None = N
 def record(browser: Browser, scenario: Scenario, url: str) -> Recording:
     size = scenario.viewport
     viewport: ViewportSize = {"width": size.width, "height": size.height}
-    with browser.new_context(viewport=viewport, storage_state=scenario.storage_state) as context:
+    with browser.new_context(viewport=viewport, storage_state=scenario.storage_state, bypass_csp=True) as context:
         page = context.new_page()
         config = {"targets": page_targets(scenario), "watchesObstacles": True, "live": True, "birth": _BIRTH}
         page.add_init_script(f"((config) => {{{_script()}}})({json.dumps(config)})")

@@ -85,7 +85,7 @@ class Firefox:
         return said["result"]
 
     @contextmanager
-    def new_context(self, viewport: dict[str, int], storage_state: str | None = None) -> Iterator[Any]:
+    def new_context(self, viewport: dict[str, int], storage_state: str | None = None, **_: object) -> Iterator[Any]:
         if storage_state:
             raise SystemExit("The plain Firefox cannot start from a storage state.")
         context = self.call("browser.createUserContext")

@@ -49,7 +49,7 @@ def _listens(port: int) -> bool:
 
 
 @contextmanager
-def _session(port: int, viewport: dict[str, int], storage_state: str | None = None) -> Iterator[Any]:
+def _session(port: int, viewport: dict[str, int], storage_state: str | None = None, **_: object) -> Iterator[Any]:
     if storage_state:
         raise SystemExit("The plain WebKit cannot start from a storage state.")
     connection, place = HTTPConnection("127.0.0.1", port, timeout=_LIMIT_S), "/session"

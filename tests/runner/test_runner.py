@@ -101,7 +101,9 @@ def test_a_crash_is_tried_once_more_and_then_costs_only_its_scenario(project, se
     def hear(path):
         loads.append(path)
         if path == "/always" or (path == "/once" and loads.count(path) == 1):
-            ours = [child for child in children() - before if renderers(child.pid)]
+            # A renderer that has only just been forked does not go by that name yet.
+            looks = ([child for child in children() - before if renderers(child.pid)] for _ in range(500))
+            ours = next(filter(None, looks))
             for process in [one for child in ours for one in renderers(child.pid)] if victim == "renderer" else ours:
                 with suppress(psutil.NoSuchProcess):
                     process.kill()
