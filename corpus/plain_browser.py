@@ -71,8 +71,9 @@ def record(browser: Browser, scenario: Scenario, url: str) -> Recording:
         page = context.new_page()
         config = {"targets": page_targets(scenario), "watchesObstacles": True, "live": True, "birth": _BIRTH}
         page.add_init_script(f"((config) => {{{_script()}}})({json.dumps(config)})")
-        errors: list[str] = []
-        page.on("pageerror", lambda error: errors.append(f"{error.name}: {error.message}"))
+        errors: list[tuple[str, bool]] = []
+        page.on("pageerror", lambda error: errors.append((f"{error.name}: {error.message}", False)))
+        page.on("console", lambda message: errors.extend([(message.text, True)] * (message.type == "error")))
         page.route("**/*", partial(_answer, page, scenario))
         page.goto(join(url, scenario.path))
         for expression in scenario.expressions():
@@ -90,7 +91,7 @@ def record(browser: Browser, scenario: Scenario, url: str) -> Recording:
             _do(page, index, action)
         page.wait_for_timeout(max([_END_MS, *(min(one.horizon_ms(), 20_000) for one in scenario.requirements)]))
         recording = _recording(scenario, page.evaluate("__plain.log"))
-    recording.errors = [PageError(0, message) for message in errors]
+    recording.errors = [PageError(len(recording.samples) - 1, text, logged=logged) for text, logged in errors]
     return recording
 
 

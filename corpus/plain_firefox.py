@@ -177,13 +177,14 @@ class _Page(WebDriverPage):
     def add_init_script(self, source: str) -> None:
         self._call("script.addPreloadScript", functionDeclaration=f"() => {{{source}}}", contexts=[self._id])
 
-    def on(self, _pageerror: str, hear: Callable[[Any], None]) -> None:
+    def on(self, event: str, hear: Callable[[Any], None]) -> None:
         def logged(entry: Any) -> None:
             if entry["type"] == "javascript" and entry["level"] == "error":
                 name, _, message = entry["text"].partition(": ")
                 hear(SimpleNamespace(name=name, message=message))
 
-        self._handlers["log.entryAdded"] = logged
+        if event == "pageerror":
+            self._handlers["log.entryAdded"] = logged
 
     def route(self, _everything: str, answer: Callable[[Any], None]) -> None:
         def paused(event: Any) -> None:

@@ -80,8 +80,9 @@ class _Page(WebDriverPage):
     def add_init_script(self, source: str) -> None:
         self._first += f";{source}"
 
-    def on(self, _pageerror: str, hear: Callable[[Any], None]) -> None:
-        self._hear = hear
+    def on(self, event: str, hear: Callable[[Any], None]) -> None:
+        if event == "pageerror":
+            self._hear = hear
 
     def route(self, _everything: str, answer: Any) -> None:
         if answer.args[1].network:

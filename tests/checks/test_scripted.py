@@ -66,6 +66,25 @@ def edited(recording, requirement):
     return with_edits(recording, Scenario.model_validate_json(json.dumps(written)))
 
 
+@pytest.mark.parametrize(
+    ("script", "reasons"),
+    [
+        ("show = () => { try { null.x } catch (error) { console.error('In a handler:', error) } }", ["console"]),
+        ("show = () => { try { null.x } catch (error) { console.error(error); throw error } }", ["uncaught"]),
+        ("show = () => console.error(new TypeError('Failed to fetch'), new Error('Not signed in'))", []),
+        ("try { optional.start() } catch (error) { console.error(error) }", []),
+    ],
+)
+def test_a_fault_that_a_framework_catches_and_logs_counts_on_request(record, script, reasons):
+    quiet, caught = {"kind": "no-errors"}, {"kind": "no-errors", "caught": True}
+    recording = record(page(script), {"actions": [click()], "requirements": [caught, quiet]})
+    counted, without = outcomes(recording)
+    assert [one.reason for one in counted.violations] == reasons
+    assert [one.reason for one in without.violations] == [one for one in reasons if one == "uncaught"]
+    with pytest.raises(TraceError, match="the console was not recorded"):
+        edited(recording, quiet | {"console": True})
+
+
 def test_the_console_counts_on_request_in_every_realm(record):
     files = {
         "index.html": page("""show = () => {

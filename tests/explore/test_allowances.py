@@ -197,3 +197,30 @@ def test_escape_need_not_be_heard_once_a_press_on_the_trigger_has_pulled_the_foc
     html = page("""show = (on) => { panel.hidden = !on; on && inner.focus() };
       panel.onkeydown = onkeydown; onkeydown = null""")
     assert not fails(html, WINS, click(), 200, {"kind": "drag", "target": "trigger", "dy": -80}, 200, ESCAPE)
+
+
+def test_focus_behind_a_modal_counts_although_a_click_opened_that(fails):
+    html = page("show = () => ((panel.hidden = false), (trigger.ariaHidden = true))")
+    assert fails(html, {"kind": "focus-trapped", "target": "panel"}, click(), 900)
+
+
+@pytest.mark.parametrize(("then", "expected"), [([], False), ([move(500, 500)], True)])
+def test_a_control_may_be_shut_off_while_the_pointer_is_on_another(fails, then, expected):
+    html = page("other.onmouseenter = () => (trigger.style.pointerEvents = 'none')")
+    assert fails(html, {"kind": "operable", "target": "trigger"}, hover("other"), *then, 200) == expected
+
+
+@pytest.mark.parametrize(("left", "expected"), [(600, False), (100, True)])
+def test_a_tooltip_that_comes_where_the_pointer_has_passed_is_another_control_s(fails, left, expected):
+    html = page(f"""trigger.onmouseenter = () => show(true); trigger.onmouseleave = () => show(false);
+      other.onmouseenter = () => setTimeout(() => ((panel.style.left = "{left}px"), show(true)), 60)""")
+    rules = [rule(hover(), "open"), rule({"kind": "leave", "target": "trigger"}, "closed")]
+    assert fails(html, WINS, hover(), 300, move(950, 115, ms=270), 300, requests=rules) == expected
+
+
+@pytest.mark.parametrize(("top", "expected"), [(100, False), (400, True)])
+def test_a_second_match_at_the_pointer_is_the_tooltip_of_another_control(fails, top, expected):
+    twin = f"<p id=tip data-trace-id=panel hidden style='position: absolute; left: 600px; top: {top}px'>Tip</p>"
+    html = page("onkeydown = () => void (tip.hidden = false)", html=twin)
+    steps = click(), 200, hover("other"), 200, {"kind": "press", "key": "ArrowDown"}, 200
+    assert fails(html, {"kind": "single-interactive", "target": "panel"}, *steps) == expected

@@ -332,3 +332,31 @@ def test_a_dialog_that_fits_for_now_may_later_be_scrolled_to(crawl, overflow, pi
         <div id="layer" class="shuts" style="position: fixed; inset: 0; overflow: {overflow}; background: #0008" hidden>
         <div style="background: #fff; margin: 40px; height: 400px">Words</div></div>""")
     assert found["Code"].component.panel.around.pinned == pinned
+
+
+def test_the_list_of_a_field_need_not_be_beside_the_arrow_that_opens_it(crawl):
+    _, found, _ = crawl("""<input id="field" style="width: 400px" readonly onfocus="readOnly = false">
+        <button aria-haspopup="listbox" onclick="list.hidden = false; field.focus()">Show</button>
+        <div id="list" role="listbox" class="over shuts" hidden><p role="option">Apple</div>""")
+    assert "geometry-anchored" not in {one.kind for one in Hunt(found["Show"], 1, []).scenario.requirements}
+
+
+def test_a_section_whose_place_another_element_takes_has_no_rival(crawl):
+    _, found, _ = crawl("""<div><button id="one" aria-expanded="false">One</button><div>_</div></div>
+      <div><button id="two" aria-expanded="false">Two</button><div>_</div></div>
+      <script>onclick = ({ target }) => {
+        const opens = target.ariaExpanded === "false";
+        document.querySelector("[role=region]")?.remove();
+        for (const one of document.querySelectorAll("button")) one.ariaExpanded = opens && one === target;
+        if (opens) target.insertAdjacentHTML("afterend", `<div role=region aria-labelledby=${target.id}>Hi</div>`);
+      }</script>""")
+    assert {one.component.rival for one in found.values()} == {None}
+
+
+@pytest.mark.parametrize("address", ["/picker", "/?picker"])
+def test_a_window_that_a_script_opens_is_not_visited_without_its_opener(crawl, address):
+    opens = f"""<button onclick="open('{address}', 'picker')">Pick</button>"""
+    site, _, _ = crawl(
+        lambda path: opens if path == "/" else "<a href='/next-month'>Next</a>", roams=True, viewport="400x600"
+    )
+    assert [page.path for page in site.pages] == ["/"]

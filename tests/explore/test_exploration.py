@@ -143,3 +143,77 @@ def test_a_coincidence_of_one_frame_is_out_of_a_hand_s_reach(window_ms, expected
         return fakes.finished(Trial(showing if hits else fakes.play([])))
 
     assert within_reach(fakes.scenario([click, {"kind": "wait", "ms": 300}, click]), fakes.RACE, attempt) == expected
+
+
+FAULTY = {
+    "tab-marker": (
+        """<div><div role="tablist" style="display: flex; position: relative">
+          <button role="tab" aria-selected="true" style="flex: 1">One</button>
+          <button role="tab" style="flex: 1">Two</button>
+          <i id="bar" style="position: absolute; bottom: 0; height: 2px; width: 40px; background: red"></i></div></div>
+        <script>const tabs = [...document.querySelectorAll("button")];
+          const mark = () => {
+            const { offsetLeft, offsetWidth } = tabs.find((one) => one.ariaSelected === "true");
+            bar.style.left = `${offsetLeft + offsetWidth / 2 - 20}px`;
+          };
+          for (const tab of tabs) tab.onclick = () => (tabs.forEach((one) => (one.ariaSelected = one === tab)), mark());
+          onresize = () => bad || mark(); mark()</script>""",
+        "always",
+    ),
+    "tooltip-called-back": (
+        """<button id="save">Save</button><p id="tip" role="tooltip" hidden>Saves it</p>
+        <script>let leaving;
+          save.onmouseenter = () => {
+            clearTimeout(leaving);
+            tip.style.top = bad && !tip.hidden ? "300px" : ""; tip.hidden = false;
+          };
+          save.onmouseleave = () => (leaving = setTimeout(() => (tip.hidden = true), 90))</script>""",
+        "geometry-anchored",
+    ),
+    "neighbour-shut-off": (
+        """<nav id="row"><button>Shop</button><button>Help</button></nav><p id="tip" role="tooltip" hidden>Words</p>
+        <script>let coming;
+          for (const one of row.children) {
+            const other = one.nextSibling ?? one.previousSibling;
+            one.onmouseenter = () => {
+              other.style.pointerEvents = "none";
+              coming = setTimeout(() => (tip.hidden = false), 50);
+            };
+            one.onmouseleave = () => {
+              if (!(bad && tip.hidden)) other.style.pointerEvents = "";
+              clearTimeout(coming); tip.hidden = true;
+            };
+          }</script>""",
+        "operable",
+    ),
+    "key-in-an-empty-field": (
+        """<input id="field" role="combobox" aria-label="Fruit"><p id="list" role="listbox" hidden>Apple</p>
+        <script>field.oninput = () => (list.hidden = !field.value);
+          field.onkeydown = ({ key }) => {
+            try { if (bad && key === "ArrowLeft") field.tags.at(-1) } catch (error) { console.error(error) }
+          }</script>""",
+        "no-errors",
+    ),
+}
+
+
+@pytest.mark.parametrize("name", FAULTY)
+def test_the_session_for_a_kind_of_fault_finds_it_and_passes_the_correct_page(tmp_path, runner, name):
+    html, kind = FAULTY[name]
+    head = "<style>p { position: absolute; margin: 0; background: #ddd }</style><script>bad = location.search</script>"
+    (tmp_path / "index.html").write_text(f"<!doctype html>{head}{html}")
+    options = {"candidate": tmp_path, "sessions": 7, "frames": False, "runner": runner, "viewport": "480x400"}
+    good, bad = (trace_ui.explore(**options, path=path) for path in ("", "?bad"))
+    assert (good.failures, {one.kind for one in bad.failures}) == ((), {kind})
+
+
+def test_popups_that_shift_the_page_alike_are_one_finding_whichever_was_accepted(tmp_path, runner):
+    page = """<!doctype html><body style="height: 200vh; text-align: center">BUTTONS
+      <dialog id="box" class="box">Box</dialog><dialog id="sheet" class="sheet">Sheet</dialog>
+      <style>html:has(:modal) { overflow: hidden }</style>"""
+    buttons = [f'<button onclick="{name}.showModal()">{name}</button>' for name in ("box", "sheet")]
+    options = {"sessions": 5, "frames": False, "runner": runner, "viewport": "480x400", "accepted": tmp_path / "a.json"}
+    for order, accept in ((buttons, True), (buttons[::-1], False)):
+        (tmp_path / "index.html").write_text(page.replace("BUTTONS", "".join(order)))
+        [failure] = trace_ui.explore(candidate=tmp_path, **options, accept=accept).failures
+        assert (failure.kind, failure.accepted, len(failure.also_in)) == ("page-stays-put", True, 1)

@@ -18,6 +18,7 @@ from trace_ui.scenario.requirements import (
     LatestRequestWins,
     NoErrors,
     NoFlicker,
+    Operable,
     PageRecovers,
     PageStaysPut,
     Requirement,
@@ -30,6 +31,7 @@ _RECENT_COMMANDS = 4
 # Longer than the delays of tooltips.
 _SOON_FRAMES = frames_in(1200)
 _SCROLLING_KEYS = ("Page", "Arrow", "Home", "End")
+_OfFocus = FocusValid | FocusReturns | FocusTrapped
 
 
 class Allowances:
@@ -52,7 +54,9 @@ class Allowances:
         return (
             frame >= self._relayout_frame
             or self._never_seen(requirement)
-            or (isinstance(requirement, FocusValid | FocusReturns | FocusTrapped) and self._is_harmless(frame))
+            or (isinstance(requirement, _OfFocus) and self._is_harmless(requirement, frame))
+            # While the pointer is on one menu's control, the others may be shut off so that it can cross them.
+            or (isinstance(requirement, Operable) and _points_at_another(self._recording.samples[frame], requirement))
             or (isinstance(requirement, FocusReturns) and self._is_handed_on(requirement, frame))
             or (isinstance(requirement, NoFlicker | StaysClosed) and self._is_called_two_ways(requirement, frame))
             # A popup may take a frame to catch up with the window.
@@ -128,7 +132,7 @@ class Allowances:
         aimless = all(rule.on.target != action.target for rule in recording.scenario.requests)
         return aimless and now.id is not None and now.id == before.id
 
-    def _is_harmless(self, frame: int) -> bool:
+    def _is_harmless(self, requirement: Requirement, frame: int) -> bool:
         """Whether misplaced focus hurts nobody.
 
         Few pages keep it just after a transition was cut short, and the next Tab leaves a popup's unseen end marker.
@@ -136,7 +140,9 @@ class Allowances:
         recording = self._recording
         focus = recording.samples[frame].focus
         on_marker = focus.rect is not None and min(focus.rect.width, focus.rect.height) <= 1
-        if focus.problem == "aria-hidden" and (on_marker or not by_keyboard(recording, frame)):
+        # Behind a modal, the next key goes astray however that was opened.
+        clicked = not (by_keyboard(recording, frame) or isinstance(requirement, FocusTrapped))
+        if focus.problem == "aria-hidden" and (on_marker or clicked):
             return True
         frames = [record.frame for record in recording.actions if record.effect == "commands" and record.frame < frame]
         interrupted = any(recording.samples[one].moving_popups for one in frames[-_RECENT_COMMANDS:])
@@ -166,3 +172,7 @@ class Allowances:
         recording = self._recording
         before = recording.samples[recording.actions[last_input(recording, frame)].frame]
         return recording.samples[frame].view.width < before.view.width
+
+
+def _points_at_another(sample: Sample, requirement: Operable) -> bool:
+    return any(one.hovered for name, found in sample.targets.items() if name != requirement.target for one in found)

@@ -1,7 +1,7 @@
 """Gives elements the target names that they have in a scenario."""
 
 import re
-from collections.abc import Container
+from collections.abc import Container, Iterable
 from typing import Any
 
 from msgspec import Struct
@@ -36,6 +36,11 @@ class Named(Struct, frozen=True, rename="camel", kw_only=True):
     @property
     def way(self) -> Way:
         return self.ways[0]
+
+
+def selector_among(ways: Iterable[Way]) -> Way:
+    """The best that is a CSS selector, as an element's last way always is."""
+    return next(way for way in ways if "css" in way.locator)
 
 
 def slug(words: str) -> str:

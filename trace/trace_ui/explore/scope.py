@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator
 from msgspec.structs import replace
 
 from trace_ui.checks.anchors import openers
+from trace_ui.checks.shapes import BESIDE_PX, gap_px
 from trace_ui.explore.allowances import Allowances
 from trace_ui.recording.model import Match, Recording, Sample
 from trace_ui.recording.motion import runs, stretches, turns
@@ -148,7 +149,7 @@ class Scope:
                     arrived = [one for one, centre in moved if math.dist(one.rect.centre, centre) > _RELOCATION_PX]
                 causes = openers(recording, frames.start, popup) if arrived else []
                 for match in arrived:
-                    if self._at_pointer(match, sample, popup) or any(self._strays(one, popup) for one in causes):
+                    if self._at_pointer(match, frames.start, popup) or any(self._strays(one, popup) for one in causes):
                         # Its own may have left a moment before the other came.
                         yield range(recording.actions[action].frame + 1, self._back_frame(frames.start, popup))
             before = now
@@ -217,13 +218,17 @@ class Scope:
     def _opens_on_hover(self, popup: str) -> bool:
         return any(rule.key == popup and rule.on.kind == "hover" for rule in self._recording.scenario.requests)
 
-    def _at_pointer(self, match: Match, sample: Sample, popup: str) -> bool:
-        """Whether it is a tooltip beside a pointer that rests on something other than a trigger."""
+    def _at_pointer(self, match: Match, frame: int, popup: str) -> bool:
+        """Whether it is the tooltip of something other than a trigger, which the pointer is on or has just passed."""
+        recording, sample = self._recording, self._recording.samples[frame]
+        triggers = [one for name in self._triggers for one in sample.targets.get(name, ())]
+        apart = all(gap_px(match.rect, one.rect) > BESIDE_PX for one in triggers)
+        since = recording.actions[last_input(recording, frame)].frame + 1 if apart else frame
+        path = (one.pointer for one in recording.samples[since : frame + 1] if one.pointer)
         return (
-            self._opens_on_hover(popup)
-            and sample.pointer is not None
-            and match.rect.contains(sample.pointer, _BESIDE_POINTER_PX)
-            and not any(one.hovered for name in self._triggers for one in sample.targets.get(name, ()))
+            (self._opens_on_hover(popup) or len(_visible(sample, popup)) > 1)
+            and any(match.rect.contains(point, _BESIDE_POINTER_PX) for point in path)
+            and not any(one.hovered for one in triggers)
         )
 
 

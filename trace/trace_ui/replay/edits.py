@@ -83,7 +83,7 @@ def _gaps(recording: Recording, edited: Scenario) -> Iterator[str]:
                 yield f"the expression `{expression}` was not recorded"
         if isinstance(requirement, RequestCount):
             yield from _request_gaps(recording, requirement)
-        if _counts_console(requirement) and not any(map(_counts_console, old.requirements)):
+        if _console_needs(requirement) > max(map(_console_needs, old.requirements), default=0):
             yield "the console was not recorded"
         if isinstance(requirement, NoErrors) and not _ignored(old.requirements).issuperset(_ignored([requirement])):
             kept = (error for error in recording.errors if not any(map(error.contains, listed(requirement.ignore))))
@@ -113,8 +113,9 @@ def _request_gaps(recording: Recording, spec: RequestCount) -> Iterator[str]:
             yield f'secrets were taken out of the addresses that "{spec.url}" is compared with'
 
 
-def _counts_console(requirement: Model) -> bool:
-    return isinstance(requirement, NoErrors) and requirement.console
+def _console_needs(requirement: Model) -> int:
+    """Nothing, the faults in the page's code, or everything."""
+    return max(requirement.caught, 2 * requirement.console) if isinstance(requirement, NoErrors) else 0
 
 
 def _ignored(requirements: Sequence[Model]) -> set[str]:

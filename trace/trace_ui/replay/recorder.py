@@ -32,7 +32,7 @@ from trace_ui.replay.network.identity import ShownIds
 from trace_ui.replay.network.recorded import entries_of
 from trace_ui.replay.network.traffic import Traffic, Transfer
 from trace_ui.replay.targets import Targets
-from trace_ui.scenario.requirements import NoErrors, RequestCount, listed
+from trace_ui.scenario.requirements import CODE_FAULT, NoErrors, RequestCount, listed
 
 MAX_FRAMES = frames_in(3_600_000)
 MAX_ERRORS = 1000
@@ -60,7 +60,8 @@ class Recorder:
         self._driver = driver
         self._served: list[tuple[Transfer, Served]] = []
         self._counts = [spec for spec in recording.scenario.requirements if isinstance(spec, RequestCount)]
-        self._consoles = [one for one in recording.scenario.requirements if isinstance(one, NoErrors) and one.console]
+        watchers = (one for one in recording.scenario.requirements if isinstance(one, NoErrors))
+        self._consoles = [one for one in watchers if one.console or one.caught]
         self._logs: list[PageError] = []
         driver.on(Thrown, self._thrown)
         driver.on(Logged, self._logged)
@@ -187,7 +188,8 @@ class Recorder:
     def _logged(self, event: Logged) -> None:
         # Of what is ignored only so many are kept, so that a flood of it leaves room for what counts.
         counts = any(not any(text in event.text for text in listed(spec.ignore)) for spec in self._consoles)
-        if self._consoles and len(self._logs) < MAX_ERRORS * (1 + counts):
+        wanted = any(spec.console or CODE_FAULT.search(event.text) for spec in self._consoles)
+        if wanted and len(self._logs) < MAX_ERRORS * (1 + counts):
             self._logs.append(replace(self._error(event.text), logged=True))
 
     def _error(self, text: str) -> PageError:

@@ -1,6 +1,7 @@
 """What must stay true."""
 
 import math
+import re
 from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
@@ -288,6 +289,10 @@ class NoSnap(OnTarget):
     """An input may make it start afresh."""
 
 
+# A request that fails is a TypeError too, in each engine's words.
+CODE_FAULT = re.compile(r"\b(Type|Reference)Error: (?!(?i:.*(to fetch|network ?error|load failed|module))).+")
+
+
 class NoErrors(BaseRequirement):
     """The page has no uncaught exception and no unhandled rejection."""
 
@@ -296,6 +301,8 @@ class NoErrors(BaseRequirement):
     """Leave out errors whose message contains one of these."""
     console: bool = False
     """Also count calls of console.error."""
+    caught: bool = False
+    """Also count a TypeError or a ReferenceError that is logged after an input, as frameworks do with a handler's."""
 
 
 class ComesToRest(BaseRequirement):

@@ -17,7 +17,7 @@ _SENTENCES = {
     "stays-closed": "{it} closes and comes back by itself.",
     "no-stale-content": "{it} shows the answer to an earlier input.",
     "no-errors": "The page throws an error.",
-    "always": "{it} gets into a state that it should never be in.",
+    "always": "The row with {it} does not show clearly which tab is selected.",
     "single-interactive": "{it} is open twice at once.",
     "eventually": "{it} never gets to where it should.",
     "comes-to-rest": "{it} never stops moving.",
@@ -83,6 +83,9 @@ def causes_of(sighting: Sighting, subject: Subject, *, scripted: bool) -> list[s
     reason = "" if kind in _ECHOES else failure.reason
     places = [subject.build] if failure.target or (scripted and subject.component and not failure.detail) else []
     places += subject.popup_class * bool(places)
+    if failure.reason == "shifted":
+        # By the same distance, as under every popup that takes the scroll bar away.
+        places.insert(0, sighting.message.partition(" when ")[0])
     places += [] if failure.target else [failure.detail or _INCIDENTAL.sub("#", sighting.message)]
     return [f"{kind}-{hashlib.sha256(f'{reason} {place}'.encode()).hexdigest()[:8]}" for place in places]
 

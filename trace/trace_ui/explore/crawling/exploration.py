@@ -138,7 +138,9 @@ class Exploration:
                 step.future.cancel()
 
     def reduce(self, deadline: Deadline) -> None:
-        bugs, limit = [one.bug for one in self.findings], Deadline(deadline.left_s - self.filming_s)
+        """Short steps are worth as much as the pictures, so it has at least half of the time that is left."""
+        bugs = [one.bug for one in self.findings]
+        limit = Deadline(max(deadline.left_s - self.filming_s, deadline.left_s / 2))
         # A reduction ends with one more replay. With no time for that, each stays as it was confirmed.
         if (left_s := limit.left_s - len(bugs) * self._replay_s) > 0:
             with suppress(OutOfTimeError):

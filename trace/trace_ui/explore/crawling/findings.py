@@ -31,6 +31,8 @@ class Finding:
     bug: Bug
     also_in: dict[Hunt, None] = field(default_factory=dict)
     second_looks: int = 0
+    ids: set[str] = field(default_factory=set)
+    """All that it was seen under. Another run may meet another of them first."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,8 +75,6 @@ def within_reach(scenario: Scenario, failure: Failure, attempt: Attempt) -> bool
 class Findings:
     def __init__(self) -> None:
         self._found: dict[str, Finding] = {}
-        self._causes: dict[str, str] = {}
-        """For each id that a finding was seen under, its own."""
         self._echoes: set[tuple[str, str, str]] = set()
         self._waiting: list[Lead] = []
         self._followed: list[Lead] = []
@@ -100,7 +100,7 @@ class Findings:
         for lead in [one for one in self._waiting if busy.isdisjoint(one.causes)]:
             self._waiting.remove(lead)
             if known := self._known(lead):
-                self._causes = dict.fromkeys(lead.causes, known.cause) | self._causes
+                known.ids.update(lead.causes)
                 if not lead.sighting.after_block and lead.hunt is not known.hunt:
                     known.also_in[lead.hunt] = None
             wanted = known is None or (known.bug.new is False and known.second_looks < _MAX_SECOND_LOOKS)
@@ -118,12 +118,11 @@ class Findings:
             self._misses[_identity(lead)] += 1
         elif known is None or bug.new:
             cause = known.cause if known else lead.causes[0]
-            self._found[cause] = Finding(cause, lead.hunt, bug)
-            self._causes = dict.fromkeys(lead.causes, cause) | self._causes
+            self._found[cause] = Finding(cause, lead.hunt, bug, ids={*lead.causes, *(known.ids if known else ())})
             self._echoes.update(_symptom(lead.hunt, one) for one in lead.echoes if bug.new is not False)
 
     def _known(self, lead: Lead) -> Finding | None:
-        return next((self._found[self._causes[one]] for one in lead.causes if one in self._causes), None)
+        return next((one for cause in lead.causes for one in self._found.values() if cause in one.ids), None)
 
 
 def _identity(lead: Lead) -> tuple[Hunt, Failure, bool]:

@@ -155,7 +155,7 @@ def snapshot(exploration: Exploration, heading: ExploreResult, accepted: Contain
             )
     findings = exploration.findings
     for finding, name in zip(findings, failure_names([one.bug.failure for one in findings]), strict=True):
-        bug, is_accepted = finding.bug, finding.cause in (accepted or ())
+        bug, is_accepted = finding.bug, any(one in (accepted or ()) for one in finding.ids)
         saved = scenarios[failure_file(name)] = bug.saved(name)
         failures.append(
             FailureEntry(

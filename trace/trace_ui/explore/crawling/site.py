@@ -29,6 +29,7 @@ PHONE = Viewport(width=390, height=800)
 HARMFUL = "It may do harm, so it was not pressed."
 ONLY_OFFLINE = "It may do harm, so it was pressed at most with the network cut off."
 MUTE = "Nothing was seen to open, despite aria-haspopup."
+OWN_WINDOW = "It opens a window that may not work without the page that opened it, so that was not explored."
 SIGN_IN = "What lies behind a sign-in was not explored. Give --storage-state a current one."
 UNREACHABLE = "This script could not be loaded, so errors were not counted on the pages that ask for it."
 NOT_REACHED = "The budget ran out first."
@@ -252,7 +253,9 @@ class Site:
             self._subjects.append(Subject(page, None, load, trigger))
         if trigger.announces and not (tried.components or tried.blocked):
             self._skip([trigger.words], page, MUTE)
-        if tried.leads_to and not tried.components:
+        if tried.opens_window:
+            self._skip([trigger.words], page, OWN_WINDOW)
+        elif tried.leads_to and not tried.components:
             self._follow(errand, [Link(tried.leads_to, trigger.words, trigger.shape)])
         for revealed in tried.revealed if self._roams and not tried.leads_to else ():
             self._follow(errand, revealed.links)

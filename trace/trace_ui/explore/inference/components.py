@@ -59,6 +59,8 @@ class Surroundings(Struct, frozen=True, rename="camel"):
     """A text field outside the panel that the pointer can reach."""
     in_field: bool = False
     """The trigger is, or holds, the text field that has the focus."""
+    serves_field: bool = False
+    """The trigger has given the focus to a text field beside it, as the arrow of a combobox does."""
     says_expanded: bool = False
     """The trigger has aria-expanded="true"."""
 
@@ -169,6 +171,13 @@ class Popup:
         return bool(self.anchor and other.anchor and _overlap(self.anchor.rect, other.anchor.rect))
 
 
+class Marker(Named, frozen=True, kw_only=True):
+    """The bar under the selected tab, as page/discover/surroundings.js describes it."""
+
+    axis: Literal["x", "y"] | None = None
+    """The way that the tabs run, if it is centred on its tab."""
+
+
 @dataclass(kw_only=True)
 class Tabs:
     trigger: Trigger
@@ -179,8 +188,9 @@ class Tabs:
     states: tuple[str, str] | None
     """The panel's state under `trigger` and under `home`, if they differ."""
     switching: Motion
-    marker: tuple[Way, Motion] | None = None
-    """The bar under the selected tab, and how it gets there."""
+    marker: Marker | None = None
+    slide: Motion = Motion(0, 0)
+    """How the marker gets to another tab."""
     fetched: tuple[str, ...] = ()
     """What going to it asked the server for."""
     kind: Literal["tabs"] = "tabs"

@@ -4,7 +4,7 @@ import json
 
 from trace_ui.checks.geometry_origin import best_fit
 from trace_ui.checks.shapes import BESIDE_PX, gap_px
-from trace_ui.explore.inference.components import Carousel, Popup, Tabs
+from trace_ui.explore.inference.components import Carousel, Marker, Popup, Tabs
 from trace_ui.explore.inference.script import Entry, PopupScript, Script, tens
 from trace_ui.explore.naming import Way
 from trace_ui.recording.states import CLOSED, OPEN, holds_focus
@@ -26,7 +26,7 @@ def of_page(script: Script) -> None:
     script.require("page-recovers")
     script.require("focus-stays")
     script.require("focus-valid", **_FOCUS, keyboardOnly=True)
-    script.require("no-errors", ignore=[WORDLESS])
+    script.require("no-errors", ignore=[WORDLESS], caught=True)
 
 
 def of_tabs(script: Script, tabs: Tabs) -> tuple[Entry, Entry]:
@@ -44,13 +44,28 @@ def of_tabs(script: Script, tabs: Tabs) -> tuple[Entry, Entry]:
         script.require("latest-request-wins", key=key, ignoresMidTransition=tabs.states in (None, (OPEN, CLOSED)))
     if not tabs.states or CLOSED in tabs.states:
         script.require("no-stale-content", target=script.names.name(Way({"role": "tabpanel"}), "content", state="text"))
-    chosen = json.dumps(f'{tabs.trigger.tabs} [role="tab"][aria-selected="true"]')
-    script.require("always", expression=f"document.querySelectorAll({chosen}).length <= 1", graceMs=100)
-    if tabs.marker and (slide := tabs.marker[1]).step_px and slide.end_ms - slide.start_ms > 80:
+    script.require(
+        "always", expression=f"document.querySelectorAll({json.dumps(_selected(tabs))}).length <= 1", graceMs=100
+    )
+    if tabs.marker and (slide := tabs.slide).step_px and slide.end_ms - slide.start_ms > 80:
         # Going to a further tab, it may go faster.
-        script.require("no-jump", target=script.names.name(tabs.marker[0], "marker"), maxPx=tens(4 * slide.step_px))
+        script.require("no-jump", target=script.names.name(tabs.marker.way, "marker"), maxPx=tens(4 * slide.step_px))
     of_page(script)
     return there, home
+
+
+def of_marker(script: Script, tabs: Tabs, marker: Marker) -> None:
+    """It stays centred on the selected tab."""
+    names = [script.names.name(marker.way, "marker"), script.names.name(Way({"css": _selected(tabs)}), "selected tab")]
+    size = "width" if marker.axis == "x" else "height"
+    centre = f"(one) => one.getBoundingClientRect().{marker.axis} + one.getBoundingClientRect().{size} / 2"
+    centres = f"{json.dumps(names)}.filter((name) => visible(name)).map((name) => target(name)).map({centre})"
+    near = f"(one, _, all) => Math.abs(one - all[0]) <= {_UNNOTICED['tolerancePx']}"
+    script.require("always", expression=f"{centres}.every({near})", graceMs=1200)
+
+
+def _selected(tabs: Tabs) -> str:
+    return f'{tabs.trigger.tabs} [role="tab"][aria-selected="true"]'
 
 
 def of_carousel(script: Script, carousel: Carousel) -> None:
@@ -144,7 +159,8 @@ def _geometry(script: PopupScript) -> None:
     # A popup may belong anywhere, but what says that it is a menu or a tooltip belongs at its trigger.
     beside = anchor is not None and gap_px(anchor.rect, rect) <= BESIDE_PX
     declared = popup.kind in ("menu", "tooltip") and popup.panel.role in ("menu", "listbox", "tooltip")
-    if (declared and not popup.panel.dims) or (beside and popup.kind not in ("dialog", "drawer", "toast")):
+    elsewhere = popup.panel.dims or script.around.serves_field
+    if (declared and not elsewhere) or (beside and popup.kind not in ("dialog", "drawer", "toast")):
         script.require("geometry-anchored", target=panel, anchor=trigger)
     if popup.use == "click" and popup.kind != "toast":
         script.require("page-stays-put", target=panel, anchor=trigger)

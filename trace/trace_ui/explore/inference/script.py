@@ -6,7 +6,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from trace_ui.explore.inference.components import Closer, Component, Motion, Page, Popup
-from trace_ui.explore.naming import Named, TargetNames, Way, slug
+from trace_ui.explore.naming import Named, TargetNames, Way, selector_among, slug
 from trace_ui.scenario.model import Scenario
 
 Entry = dict[str, Any]
@@ -152,8 +152,8 @@ class PopupScript(Script):
         return self.names.name(Way({"css": self.around.item, **frame}), "item", within=self.panel)
 
     def any_of(self, ways: Sequence[Sequence[Way]], words: str, css: str = "") -> str:
-        """One name for several elements. The last way to each is a selector."""
-        selectors = [next(way.locator["css"] for way in some if "css" in way.locator) for some in ways]
+        """One name for several elements."""
+        selectors = [selector_among(some).locator["css"] for some in ways]
         return self.names.name(Way({"css": ", ".join(dict.fromkeys(filter(None, [*selectors, css])))}), words)
 
     def _closing_action(self, closer: Closer) -> Entry:

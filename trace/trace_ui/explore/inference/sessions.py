@@ -14,16 +14,28 @@ Writer = Callable[[PopupScript], str | None]
 
 _SLOW_ANSWER_MS = 900
 _SCROLL_PX = 120
+_MOVING_KEYS = ("ArrowDown", "PageDown", "PageUp", "End", "ArrowRight", "ArrowLeft", "Home", "ArrowUp")
 # After a choice the app may do anything, and even open something else that goes by the same name.
 _AFTER_A_CHOICE = ("page-recovers", "page-stays-put", "focus-trapped", "comes-to-rest", "no-errors")
 
 
 def sessions(component: Component | None, page: Page) -> list[Scenario]:
     """The most promising first. The own scenario of any other kind leaves nothing to add."""
-    if isinstance(component, Tabs) and component.fetched:
-        script = Script(component, page)
-        return [script.scenario(race(script, component.trigger, component.home, component.fetched))]
+    if isinstance(component, Tabs):
+        return list(_for_tabs(component, page))
     return list(_written(component, page)) if isinstance(component, Popup) else []
+
+
+def _for_tabs(tabs: Tabs, page: Page) -> Iterator[Scenario]:
+    if tabs.fetched:
+        script = Script(tabs, page)
+        yield script.scenario(race(script, tabs.trigger, tabs.home, tabs.fetched))
+    if tabs.marker and tabs.marker.axis:
+        script = Script(tabs, page)
+        duties.of_marker(script, tabs, tabs.marker)
+        script.do("click", LINGER_MS, **script.aim(tabs.trigger, "tab"))
+        script.do("resize", LINGER_MS, width=script.viewport.width * 3 // 4, height=script.viewport.height)
+        yield script.scenario("Narrow the window while another tab is selected.")
 
 
 def race(script: Script, one: Named, other: Named, fetched: Sequence[str]) -> str:
@@ -50,7 +62,7 @@ def _writers(popup: Popup) -> tuple[Writer, ...]:
     if popup.kind == "toast":
         return _show_again, _point_at_the_edge
     if popup.use == "type":
-        return _reorder_answers, _come_back_to_the_field, _choose, _scroll, _turn, _lose_an_answer
+        return _reorder_answers, _come_back_to_the_field, _choose, _try_every_key, _scroll, _turn, _lose_an_answer
     if not popup.closers:
         return _come_back_to_the_field, _choose, _scroll, _turn
     if popup.panel.around.in_field:
@@ -63,9 +75,10 @@ def _writers(popup: Popup) -> tuple[Writer, ...]:
             _turn,
             _open_the_neighbour,
             _click_outside,
+            _try_every_key,
         )
     if popup.use == "hover":
-        return _sweep, _cut_the_corner, _interrupt, _scroll, _focus_and_leave
+        return _slip_off, _sweep, _brush_the_neighbour, _cut_the_corner, _interrupt, _scroll, _focus_and_leave
     if popup.kind == "section":
         return _interrupt, _open_the_neighbour
     first = _choose, _interrupt, _use_keys, _narrow, _scroll, _turn, _press_again, _open_the_neighbour
@@ -243,9 +256,37 @@ def _move_about(script: PopupScript) -> str | None:
     # These keys come in runs, so focus that is lost for longer than the pause between two loses the next.
     script.require("focus-valid", graceMs=HAND_MS, keyboardOnly=True)
     script.open(script.rest_ms + 600)
-    for key in ("ArrowDown", "PageDown", "PageUp", "End", "ArrowRight", "ArrowLeft", "Home", "ArrowUp"):
+    for key in _MOVING_KEYS:
         script.do("press", 600, key=key)
     return "Move about in it with the arrows and the page keys, as through a calendar's months."
+
+
+def _try_every_key(script: PopupScript) -> str:
+    script.keep_only("no-errors")
+    script.do("click", script.rest_ms, **script.trigger, mayMiss=True)
+    for key in (*_MOVING_KEYS, "Backspace", "Escape", "ArrowUp"):
+        script.do("press", 2 * HAND_MS, key=key)
+    return "Press each key that it may listen for, before anything has been typed."
+
+
+def _slip_off(script: PopupScript) -> str:
+    # The motion was timed from the end of a slower move.
+    for pause_ms in dict.fromkeys((50, tens(script.popup.closing.middle_ms) + 80)):
+        script.open()
+        script.do("move", pause_ms, x=script.popup.away[0], y=script.popup.away[1])
+        script.open(LINGER_MS, may_miss=True)
+        script.close()
+    return "Slip off its control, and come back before it has gone."
+
+
+def _brush_the_neighbour(script: PopupScript) -> str | None:
+    if not (other := script.around.sibling):
+        return None
+    script.keep_only("no-errors")
+    script.require("operable", target=script.trigger["target"])
+    script.do("hover", max(tens(script.popup.opening.start_ms / 2), 30) - 10, **script.aim(other))
+    script.do("move", LINGER_MS, x=script.popup.away[0], y=script.popup.away[1])
+    return "Brush past the next control, before its delay is over."
 
 
 def _sweep(script: PopupScript) -> str | None:

@@ -34,6 +34,7 @@ class Overview(Struct, frozen=True, rename="camel"):
     url: str = ""
     """Where it has ended up."""
     status: int = 200
+    has_opener: bool = False
     asks_password: bool = False
     sign_in: bool = False
     """It has a sign-in form, and little else."""
@@ -54,6 +55,7 @@ class Tried:
     revealed: list[Revealed] = field(default_factory=list)
     leads_to: str | None = None
     """The address that it went to."""
+    opens_window: bool = False
     problem: str | None = None
     """Why it could not be tried."""
     blocked: tuple[Blocked, ...] = ()
@@ -102,7 +104,8 @@ class Visit:
             yield from self._try(session, tried, sketches)
             at_home, now = session.ask("isHome") or (False, None)
             if now != address:
-                tried.leads_to = self._whereabouts(session).url
+                there = self._whereabouts(session)
+                tried.leads_to, tried.opens_window = there.url, there.has_opener
             if (tried.problem and not first) or (not fresh and (tried.components or tried.revealed)):
                 self.left.insert(0, self.tried.pop().sketch)
                 covered += bool(tried.problem)

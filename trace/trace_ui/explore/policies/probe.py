@@ -11,6 +11,7 @@ from trace_ui.explore.inference.components import (
     Carousel,
     Closer,
     Component,
+    Marker,
     Panel,
     Popup,
     Tabs,
@@ -18,7 +19,7 @@ from trace_ui.explore.inference.components import (
     reachable,
 )
 from trace_ui.explore.inference.triggers import Sketch, Trigger, sketches_in
-from trace_ui.explore.naming import Named, Way
+from trace_ui.explore.naming import Way, selector_among
 from trace_ui.explore.policies.hand import REACTION_MS, TRIGGER, Hand, leaving, settle
 from trace_ui.explore.session import Playing, Session
 from trace_ui.geometry import Rect
@@ -229,8 +230,10 @@ class Probe(Hand):
         tabs = Tabs(trigger=self._trigger, home=home, panel=None, states=None, switching=switching)
         if states[0] != states[1]:
             tabs.panel, tabs.states = way, states
-        if marker := convert(self.session.ask("tabMarker", TRIGGER), Named | None):
-            tabs.marker = marker.way, (yield from self._watch(click, marker.way))
+        if marker := convert(self.session.ask("tabMarker", TRIGGER), Marker | None):
+            tabs.slide = yield from self._watch(click, marker.way)
+            there = convert(self.session.ask("tabMarker", TRIGGER), Marker | None)
+            tabs.marker = marker if there and there.axis == marker.axis else structs.replace(marker, axis=None)
             yield from self._rest_after(back)
         return tabs
 
@@ -253,9 +256,12 @@ class Probe(Hand):
             click = Click(target=_OTHER, nth=sibling.way.nth, may_miss=True)
             yield from self._rest_after(click)
             other = convert(self.session.ask("findPanel", _OTHER, sibling.way.nth, self._ambient), Panel | None)
-            left = self.look(popup.way)
+            way = selector_among((popup.way, *popup.panel.ways))
+            # Once it has closed, something else may have its place in the document.
+            left = self.look(way)
+            gone = not left or (left.id != mine.id and way != popup.panel.ways[-1])
             # The neighbour may also be a tab or a link, which takes the whole section away.
-            if other and other.shape == popup.panel.shape and (not left or left.id != mine.id):
+            if other and other.shape == popup.panel.shape and gone:
                 popup.rival = other
             yield from self._rest_after(click)
 

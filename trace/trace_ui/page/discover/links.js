@@ -13,6 +13,8 @@ const MAX_CONTROLS_BESIDE_SIGN_IN = 12;
 
 /** One that says it opens something may only lead to a part of a page. It is followed if a click on it goes there. @param {Loose[]} elements */
 export function linksAmong(elements) {
+  // A window that a script has opened may count on its opener, which a visit of its own would lack.
+  if (window.opener) return [];
   /** @param {Loose} one */
   const leadsOn = (one) => (one.localName === "iframe" ? one.src && one.contentDocument : one.matches("a[href]") && one.origin === location.origin && !saysItOpens(one) && !pressRefusal(one));
   return elements.filter(leadsOn).slice(0, MAX_LINKS).map((one) => ({ url: one.src ?? one.href, words: accessibleName(one).slice(0, 60), shape: shapeOf(one) }));
@@ -28,6 +30,7 @@ export function whereabouts() {
   return {
     url: location.href,
     status: loadStatus() ?? 200,
+    hasOpener: Boolean(window.opener),
     asksPassword: fields.length > 0,
     signIn: passwords.length === 1 && passwords[0].autocomplete !== "new-password" && others().length <= MAX_CONTROLS_BESIDE_SIGN_IN,
     links: linksAmong(elements),

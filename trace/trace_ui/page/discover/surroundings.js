@@ -48,7 +48,11 @@ export function tabMarker(tabName) {
   /** @param {Element} one */
   const marks = (one) => survey.of(one).position === "absolute" && survey.of(one).shown && !one.textContent?.trim() && !one.closest("[role=tab], [role=tabpanel], button");
   const marker = list && paintedSubtree(list).take(MAX_CONSIDERED).find(marks);
-  return marker ? naming(marker) : null;
+  if (!marker) return null;
+  const tabs = [...list.querySelectorAll("[role=tab]")].filter((one) => survey.of(one).shown);
+  const [own, selected, first, last] = [marker, tabs.find((one) => one.ariaSelected === "true"), tabs[0], tabs.at(-1)].map((one) => one && centreOf(survey.of(one).box));
+  const axis = first && last && Math.abs(last.y - first.y) > Math.abs(last.x - first.x) ? "y" : "x";
+  return { ...naming(marker), axis: own && selected && Math.abs(own[axis] - selected[axis]) <= 2 ? axis : null };
 }
 
 /** @param {Element} panel @param {Element | undefined} trigger @param {Survey} survey */
@@ -62,6 +66,7 @@ export function surroundings(panel, trigger, survey) {
     const { x, y } = centreOf(survey.of(one).box);
     return elementAt(x, y) === one;
   });
+  const typedIn = focusedElement()?.matches(":read-write") ? lineage(focusedElement()) : [];
   return {
     ...itemsIn(panel, survey),
     pinned: holder !== undefined && (holder === panel || !mayScroll(holder, survey)),
@@ -70,7 +75,8 @@ export function surroundings(panel, trigger, survey) {
     neighbours: buttons.slice(0, MAX_NEIGHBOURS).map((one) => naming(one)),
     sibling: sibling && naming(sibling),
     field: field && naming(field),
-    inField: lineage(focusedElement()).includes(trigger) && Boolean(focusedElement()?.matches(":read-write")),
+    inField: typedIn.includes(trigger),
+    servesField: typedIn.length > 0 && !typedIn.includes(trigger) && !typedIn.includes(panel),
     saysExpanded: trigger.ariaExpanded === "true",
   };
 }

@@ -111,7 +111,7 @@ class Traffic:
                     listener(one)
 
     def await_bodies(self) -> None:
-        """The clock does not wait for a beacon, whose body and so whose route may be known only some real time later."""
+        """The clock does not wait for a beacon, whose body, and so its route, may only be known later."""
         late = [one for one in self._open.values() if one.request.body_follows]
         self._driver.until(
             lambda: all(one.started or one.request.pause or one.request.finished for one in late),
