@@ -123,3 +123,9 @@ def test_input_to_a_disabled_control_is_not_done(record):
 def test_a_target_that_was_blocked_when_its_page_was_left_is_not_held(judged):
     linked = page("inner.onclick = () => { location.hash = '/next'; other.remove() }", MODAL)
     assert judged(linked, OPERABLE, click(), 200, click("inner")).status == "not-exercised"
+
+
+@pytest.mark.parametrize(("height", "status"), [(1, "held"), (20, "broken")])
+def test_a_hairline_is_no_second_live_copy(judged, height, status):
+    line = f"<div data-trace-id=panel style='height: {height}px; background: gray'></div>"
+    assert judged(page(html=line), SINGLE, click(), 100).status == status

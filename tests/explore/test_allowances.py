@@ -224,3 +224,22 @@ def test_a_second_match_at_the_pointer_is_the_tooltip_of_another_control(fails, 
     html = page("onkeydown = () => void (tip.hidden = false)", html=twin)
     steps = click(), 200, hover("other"), 200, {"kind": "press", "key": "ArrowDown"}, 200
     assert fails(html, {"kind": "single-interactive", "target": "panel"}, *steps) == expected
+
+
+@pytest.mark.parametrize(("rules", "expected"), [([rule(click(), "open")], False), (RULES, True)])
+def test_one_toast_may_go_to_make_way_for_the_next(fails, rules, expected):
+    html = page("trigger.onclick = () => (show(false), setTimeout(show, 30, true))")
+    assert (
+        fails(html, {"kind": "no-flicker", "target": "panel"}, click(), 400, click(), 400, requests=rules) == expected
+    )
+
+
+def test_a_tooltip_that_another_control_opens_out_of_sight_is_not_ours(fails):
+    html = page(
+        """trigger.onmouseenter = () => show(true); trigger.onmouseleave = () => show(false);
+      other.onmouseenter = () => (tip.hidden = false)""",
+        html="""<div style="position: absolute; left: 600px; top: 130px;
+      height: 9px; overflow: auto"><div style="height: 9px"></div><b id=tip data-trace-id=panel hidden>Tip</b></div>""",
+    )
+    rules = [rule(hover(), "open"), rule({"kind": "leave", "target": "trigger"}, "closed")]
+    assert not fails(html, WINS, hover(), 300, move(650, 115, ms=100), 300, requests=rules)

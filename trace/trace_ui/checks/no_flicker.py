@@ -4,6 +4,7 @@ from itertools import pairwise
 
 from trace_ui.checks.findings import at, lasting, longer_than, outcome, violation
 from trace_ui.checks.outcome import Outcome, Violation
+from trace_ui.checks.shapes import is_sliver
 from trace_ui.recording.model import ActionRecord, Match, Recording, frames_in
 from trace_ui.recording.motion import REACTION_FRAMES, RUN_THROUGH_MS, inputs_between, resting, stretches
 from trace_ui.recording.rest import LOAD, last_input
@@ -12,7 +13,6 @@ from trace_ui.scenario.requirements import NoFlicker
 
 # A spring that bounces at the end of an exit brings back a sliver or a trace that nobody sees.
 FAINT_OPACITY = 0.05
-SLIVER_PX = 2
 GLITCH_FRAMES = 2
 
 
@@ -67,10 +67,7 @@ def showings(seen: list[View]) -> list[range]:
 
 
 def _noticeable(view: View) -> bool:
-    return bool(view.away) or any(
-        match.opacity > FAINT_OPACITY and match.shown and min(match.shown.width, match.shown.height) > SLIVER_PX
-        for match in view.visible.values()
-    )
+    return bool(view.away) or any(one.opacity > FAINT_OPACITY and not is_sliver(one) for one in view.visible.values())
 
 
 def _asked_for(spec: NoFlicker, recording: Recording, edges: list[int]) -> set[int]:

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from trace_ui.geometry import Rect
+from trace_ui.recording.model import Match
 
 if TYPE_CHECKING:
     from shapely import Polygon
@@ -35,3 +36,8 @@ def _box(rect: Rect) -> "Polygon":
     from shapely import box
 
     return box(rect.x, rect.y, rect.right, rect.bottom)
+
+
+def is_sliver(match: Match) -> bool:
+    """Whether no more than a hairline of it shows."""
+    return match.shown is None or min(match.shown.width, match.shown.height) <= 2

@@ -2,6 +2,7 @@
 
 from trace_ui.checks.findings import at, lasting, longer_than, outcome, violation
 from trace_ui.checks.outcome import Outcome, Violation
+from trace_ui.checks.shapes import is_sliver
 from trace_ui.recording.model import Match, Recording
 from trace_ui.recording.motion import commanded, is_end, moving, runs, stretches
 from trace_ui.scenario.requirements import SingleInteractive
@@ -17,7 +18,8 @@ def check(spec: SingleInteractive, recording: Recording) -> Outcome:
     for frames, sample in runs(recording):
         visible = [match for match in sample.targets.get(spec.target, ()) if match.visible]
         exercised |= bool(visible)
-        live += [[m for m in visible if not m.inert and (m.takes_pointer or m.takes_keys)]] * len(frames)
+        usable = [m for m in visible if not m.inert and (m.takes_keys or (m.takes_pointer and not is_sliver(m)))]
+        live += [usable] * len(frames)
     violations: list[Violation] = []
     for frames in stretches([len(matches) > 1 for matches in live]):
         frame = _overdue(spec, recording, frames)

@@ -7,8 +7,9 @@ from itertools import pairwise
 
 from trace_ui.recording.model import Recording, Sample, frames_in
 from trace_ui.recording.motion import REACTION_FRAMES, by_keyboard, runs, turns, view_moved
+from trace_ui.recording.requests import ANY
 from trace_ui.recording.rest import LOAD, is_input, last_input
-from trace_ui.recording.states import CLOSED, holds_focus
+from trace_ui.recording.states import CLOSED, OPEN, holds_focus, views
 from trace_ui.scenario.actions import Press
 from trace_ui.scenario.requirements import (
     FocusReturns,
@@ -61,6 +62,7 @@ class Allowances:
             or (isinstance(requirement, NoFlicker | StaysClosed) and self._is_called_two_ways(requirement, frame))
             # A popup may take a frame to catch up with the window.
             or (isinstance(requirement, NoFlicker) and view_moved(self._recording, frame))
+            or (isinstance(requirement, NoFlicker) and self._is_replaced(requirement, frame))
             or (isinstance(requirement, LatestRequestWins) and self._left_focus_alone(frame))
             or (isinstance(requirement, LatestRequestWins) and self._slipped_away(frame))
             or (isinstance(requirement, PageStaysPut) and self._brought_scroll_bar(frame))
@@ -122,6 +124,15 @@ class Allowances:
             record.effect == "commands" and action != Press(key="Escape") and abs(record.frame - frame) < _SOON_FRAMES
             for action, record in zip(scenario.actions, self._recording.actions, strict=False)
         )
+
+    def _is_replaced(self, requirement: NoFlicker, frame: int) -> bool:
+        """Whether a click that only ever opens it has made one go for the next, as with toasts."""
+        recording, index = self._recording, last_input(self._recording, frame)
+        states = {rule.state for rule in recording.scenario.requests if rule.key == requirement.target}
+        clicked = index != LOAD and recording.actions[index].kind == "click"
+        if not clicked or OPEN not in states or states - {OPEN, ANY}:
+            return False
+        return bool(views(recording, requirement.target)[recording.actions[index].frame].visible)
 
     def _left_focus_alone(self, frame: int) -> bool:
         """Whether a click on the page, which was to take the focus away, did not. A backdrop may swallow it."""

@@ -14,6 +14,7 @@ from trace_ui.scenario.model import Scenario
 
 FAILURES_FOLDER = "failures"
 REDUCED_MARK = "Reduced by Trace."
+_LEAST_REPLAYS = 3
 
 
 class Bug(Reducer):
@@ -73,7 +74,9 @@ def reduce_each(
 ) -> None:
     """Each gets an equal share of the time that is left. Confirming may go on until `limit`: see `Reducer.run`."""
     for done, bug in enumerate(bugs):
-        share = Deadline(deadline.left_s / (len(bugs) - done))
+        # A share that is too short for a few replays is of no use to anyone.
+        least_s = min(_LEAST_REPLAYS * bug.trial.seconds, deadline.left_s)
+        share = Deadline(max(deadline.left_s / (len(bugs) - done), least_s))
         bug.run(workers=workers, max_candidates=max_candidates, deadline=share, limit=limit)
         bug.check_refusals(limit)
 

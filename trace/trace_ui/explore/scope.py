@@ -11,6 +11,7 @@ from trace_ui.explore.allowances import Allowances
 from trace_ui.recording.model import Match, Recording, Sample
 from trace_ui.recording.motion import runs, stretches, turns
 from trace_ui.recording.rest import LOAD, last_input
+from trace_ui.recording.states import views
 from trace_ui.scenario.requirements import (
     FocusReturns,
     FocusStays,
@@ -137,12 +138,12 @@ class Scope:
 
     def _foreign_popups(self, popup: str) -> Iterator[range]:
         """From when the target matches what another control may have opened, until a trigger is used without that."""
-        recording = self._recording
-        before = _visible(recording.samples[0], popup)
-        for frames, sample in runs(recording):
-            now, action = _visible(sample, popup), last_input(recording, frames.start)
+        recording, seen = self._recording, views(self._recording, popup)
+        before = seen[0].visible | seen[0].away
+        for frames, _ in runs(recording):
+            now, action = seen[frames.start].visible | seen[frames.start].away, last_input(recording, frames.start)
             if action != LOAD and now != before:
-                was = _visible(recording.samples[recording.actions[action].frame], popup)
+                was = seen[recording.actions[action].frame].visible
                 arrived = [match for element, match in now.items() if element not in before]
                 if not (arrived or recording.actions[action].effect == "moves-view"):
                     moved = ((one, was[one.id].rect.centre) for one in now.values() if one.id in was)

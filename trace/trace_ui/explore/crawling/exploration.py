@@ -142,7 +142,7 @@ class Exploration:
         bugs = [one.bug for one in self.findings]
         limit = Deadline(max(deadline.left_s - self.filming_s, deadline.left_s / 2))
         # A reduction ends with one more replay. With no time for that, each stays as it was confirmed.
-        if (left_s := limit.left_s - len(bugs) * self._replay_s) > 0:
+        if (left_s := limit.left_s - self._replay_s) > 0:
             with suppress(OutOfTimeError):
                 reduce_each(bugs, self._workers, Deadline(left_s), limit=limit)
 

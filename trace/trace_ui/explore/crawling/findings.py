@@ -58,7 +58,9 @@ class Lead:
         example = (group := triage.groups.get(failure)) and group.example
         if not example or (self.plan.inputs and not within_reach(example.scenario, failure, attempt)):
             return None
-        return Bug(example.scenario, example.trial, failure, base, Masks(base, base), attempt)
+        bug = Bug(example.scenario, example.trial, failure, base, Masks(base, base), attempt)
+        bug.confirmed = True
+        return bug
 
 
 def within_reach(scenario: Scenario, failure: Failure, attempt: Attempt) -> bool:

@@ -140,6 +140,8 @@ class Reducer:
 
     def _confirm(self, limit: Deadline) -> None:
         """On a page that escapes the clock, a candidate can fail by luck. The start is the fallback."""
+        if self.confirmed and len(self._history) == 1:
+            return
         for scenario, trial in self._history[-1:] + self._history[:1] * (len(self._history) > 1):
             self._history = [(scenario, trial)]
             if self._will_do(fresh := limit.trial(self._attempt(scenario, self.failure))):

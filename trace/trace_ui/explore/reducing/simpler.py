@@ -12,6 +12,7 @@ from trace_ui.scenario.model import Scenario
 
 # The number of pairs grows with the square of this.
 _MAX_INPUTS_FOR_PAIRS = 12
+_MAX_LAST_INPUTS = 3
 
 Step = Callable[[Scenario, int], Iterator[tuple[int, Scenario]]]
 """Yields candidates with their places, from a place on. After a success, the search resumes at that place."""
@@ -65,6 +66,7 @@ class Simplifier:
         """The likeliest gains come first."""
         lengths = [length for shift in range(1, 14) if (length := len(scenario.actions) >> shift) > 2]
         return [
+            self._keep_the_end,
             *(partial(self._drop_runs, length, length) for length in lengths),
             self._drop_all_rules,
             partial(self._drop_runs, 2, 1),
@@ -74,6 +76,13 @@ class Simplifier:
             self._drop_rules,
             self._simplify_each,
         ]
+
+    def _keep_the_end(self, scenario: Scenario, first: int) -> Iterator[tuple[int, Scenario]]:
+        """Most failures need only their last few inputs, and those are quick to replay."""
+        actions = scenario.actions
+        inputs = [place for place, action in enumerate(actions) if action.effect != "watches"]
+        for count in range(1, min(len(inputs) // 2, _MAX_LAST_INPUTS) + 1) if not first else ():
+            yield 1, self.with_actions(scenario, actions[inputs[-count] :])
 
     def _drop_runs(self, length: int, stride: int, scenario: Scenario, first: int) -> Iterator[tuple[int, Scenario]]:
         actions = scenario.actions
