@@ -360,3 +360,12 @@ def test_a_window_that_a_script_opens_is_not_visited_without_its_opener(crawl, a
         lambda path: opens if path == "/" else "<a href='/next-month'>Next</a>", roams=True, viewport="400x600"
     )
     assert [page.path for page in site.pages] == ["/"]
+
+
+def test_a_nameless_panel_goes_by_its_dialog_and_a_nameless_control_by_its_field(crawl):
+    _, found, _ = crawl("""<div aria-haspopup="dialog" onclick="layer.hidden = false" tabindex="0">
+        <input placeholder="Day" disabled style="pointer-events: none"></div>
+      <div id="layer" class="shuts" hidden><div><div role="dialog" style="position: fixed; inset: 0">
+        <div class="over" style="inset: 0; opacity: 0.5"></div><div class="over" style="inset: 30%"><b>May</b></div>
+      </div></div></div>""")
+    assert found["Day"].component.way.locator == {"css": '[role="dialog"] > div:nth-of-type(2)'}

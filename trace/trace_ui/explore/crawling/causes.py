@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from trace_ui.explore.crawling.site import Subject
 from trace_ui.explore.failures import Sighting
 from trace_ui.scenario.model import Scenario
+from trace_ui.scenario.targets import Locator
 from trace_ui.scenario.words import quoted
 
 # The most hurtful first.
@@ -63,10 +64,12 @@ def sentence(kind: str, subject: Subject) -> str:
 
 
 def steps_of(scenario: Scenario, subject: Subject) -> tuple[str, ...]:
-    """With the trigger called as a person would call it."""
+    """With each control called as a person would call it."""
     page, trigger = subject.page, subject.component.trigger if subject.component else subject.suspect
     targets = scenario.targets.items()
-    names = {name: quoted(trigger.title) for name, how in targets if trigger and how == trigger.way.written}
+    called = ((name, how.name or how.text or how.has_text) for name, how in targets if isinstance(how, Locator))
+    names = {name: quoted(words) for name, words in called if words}
+    names |= {name: quoted(trigger.title) for name, how in targets if trigger and how == trigger.way.written}
     named = (
         one.model_copy(update={"target": names[one.target]}) if one.target in names else one for one in scenario.actions
     )

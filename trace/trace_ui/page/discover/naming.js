@@ -18,9 +18,14 @@ export function placeOf(element) {
   }
   const parent = hostOrParent(element);
   if (!parent || element === document.body) return element.localName;
+  return `${placeOf(parent)} > ${stepTo(element)}`;
+}
+
+/** From its parent. @param {Element} element */
+function stepTo(element) {
   let place = 0;
   for (let /** @type {Element | null} */ one = element; one; one = one.previousElementSibling) place += Number(one.localName === element.localName);
-  return `${placeOf(parent)} > ${CSS.escape(element.localName)}:nth-of-type(${place})`;
+  return `${CSS.escape(element.localName)}:nth-of-type(${place})`;
 }
 
 const MAX_NAME_LENGTH = 60;
@@ -110,8 +115,12 @@ function* finders(element) {
   const text = element.children.length || named.length || changing ? "" : squeeze(element.textContent);
   if (text && text.length <= MAX_NAME_LENGTH) yield { text };
   yield* classes.filter(({ css }) => !TELLING_CLASS.test(css));
-  const holder = lineage(element).slice(1, 3).findIndex((above) => above.matches("[role=dialog], [role=alertdialog], [role=tooltip]"));
-  if (holder >= 0) yield { css: `${plainAttribute("role", roleOf(lineage(element)[holder + 1]))}${" > *".repeat(holder)} > ${CSS.escape(element.localName)}` };
+  const holder = lineage(element).slice(1, 4).findIndex((above) => above.matches("[role=dialog], [role=alertdialog], [role=tooltip]"));
+  if (holder >= 0) {
+    const around = plainAttribute("role", roleOf(lineage(element)[holder + 1])) + " > *".repeat(holder);
+    yield { css: `${around} > ${CSS.escape(element.localName)}` };
+    yield { css: `${around} > ${stepTo(element)}`, sole: true };
+  }
   const tag = CSS.escape(element.localName);
   const marked = element.hasAttribute("role") ? plainAttribute("role", element.getAttribute("role") ?? "") : tag + (element.hasAttribute("aria-haspopup") ? "[aria-haspopup]" : "");
   const content = element.matches(CONTROLS) && !changing ? squeeze(element.textContent) : "";
@@ -130,7 +139,9 @@ function* finders(element) {
 export function wordsOf(element) {
   const called = element.matches(`:is(${CONTROLS}):not(dialog, [tabindex="-1"]), [role^=menuitem], [role=option], [role=tab], [aria-label], :not(:has(*))`) || offersHand(element);
   const label = element.matches(":read-write:not(input, textarea)") ? element.getAttribute("aria-label") : called && (withoutIcons(accessibleName(element)) || element.closest("[title]")?.getAttribute("title") || squeeze(element.textContent));
-  const fallback = element.getAttribute("name") || (GENERATED_ID.test(element.id) ? "" : element.id) || classSelectors(element)[0];
+  /** What a field or an icon in it is called. @param {string} key */
+  const inner = (key) => element.matches(PRESSABLE) && element.querySelector(`[${key}]`)?.getAttribute(key)?.slice(0, MAX_NAME_LENGTH);
+  const fallback = element.getAttribute("name") || (GENERATED_ID.test(element.id) ? "" : element.id) || inner("placeholder") || inner("title") || classSelectors(element)[0];
   return (label && label.length <= MAX_NAME_LENGTH && /\p{L}/u.test(label) ? label : "") || fallback || roleOf(element) || element.localName;
 }
 
