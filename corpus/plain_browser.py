@@ -87,11 +87,14 @@ def record(browser: Browser, scenario: Scenario, url: str) -> Recording:
             _do(page, -1, action)
         page.evaluate("__plain.log.length = 0, __plain.start()")
         page.wait_for_function("__plain.log.length > 1")
+        early = len(errors)
         for index, action in enumerate(scenario.actions):
             _do(page, index, action)
         page.wait_for_timeout(max([_END_MS, *(min(one.horizon_ms(), 20_000) for one in scenario.requirements)]))
         recording = _recording(scenario, page.evaluate("__plain.log"))
-    recording.errors = [PageError(len(recording.samples) - 1, text, logged=logged) for text, logged in errors]
+    # When an error came is only known as far as whether the actions had begun.
+    begun = recording.actions[0].frame + 1 if recording.actions else 0
+    recording.errors = [PageError(begun * (n >= early), text, logged=logged) for n, (text, logged) in enumerate(errors)]
     return recording
 
 

@@ -94,6 +94,7 @@ def test_a_link_is_followed_only_within_the_folder(get, site):
         ("a.css", "text/css; charset=utf-8"),
         ("a.svg", "image/svg+xml"),
         ("a.wasm", "application/wasm"),
+        ("a.json.gz", "application/gzip"),
         ("a.woff2", "font/woff2"),
         ("a.webm", "video/webm"),
     ],

@@ -129,3 +129,36 @@ def test_a_target_that_was_blocked_when_its_page_was_left_is_not_held(judged):
 def test_a_hairline_is_no_second_live_copy(judged, height, status):
     line = f"<div data-trace-id=panel style='height: {height}px; background: gray'></div>"
     assert judged(page(html=line), SINGLE, click(), 100).status == status
+
+
+@pytest.mark.parametrize(("thief", "status"), [("tab", "broken"), ("next", "held"), ("field", "held")])
+def test_typing_may_lead_to_the_next_field_but_not_to_a_button(judged, thief, status):
+    more = "<input id=field data-trace-id=field><input id=next><button id=tab>Tab</button>"
+    html = page(f"field.oninput = () => {thief}.focus()", html=more)
+    steps = click("field"), 400, {"kind": "type", "target": "field", "text": "a"}, 400
+    assert judged(html, {"kind": "focus-stays"}, *steps).status == status
+
+
+def test_a_scroll_counts_when_enter_opens_the_popup(judged):
+    html = page("show = () => ((panel.hidden = false), scrollTo(0, 80))", "body { height: 3000px }")
+    steps = {"kind": "focus", "target": "trigger"}, 200, {"kind": "press", "key": "Enter"}, 400
+    assert judged(html, {"kind": "page-stays-put", "target": "panel", "anchor": "trigger"}, *steps).status == "broken"
+
+
+def test_what_had_closed_down_to_its_border_does_not_come_back_by_itself(judged):
+    script = """show = (on) => {
+      panel.hidden = on; panel.style.height = on ? "" : "1px"; setTimeout(() => (panel.hidden = false), 30) }"""
+    steps = click(), 400, click(), 400, click(), 400
+    closes = [{"key": "panel", "on": click(), "state": "toggle"}]
+    html = page(script, "#panel { overflow: hidden }")
+    assert judged(html, {"kind": "stays-closed", "target": "panel"}, *steps, requests=closes).status == "held"
+
+
+@pytest.mark.parametrize(("stays_ms", "status"), [(1200, "held"), (500, "broken")])
+def test_a_toast_that_never_rests_has_had_its_time_too(judged, stays_ms, status):
+    script = f"""trigger.onclick = () => {{
+      show(true); clearTimeout(timer); timer = setTimeout(show, {stays_ms}, false);
+      panel.animate({{ translate: ["0", "90px"] }}, 2000) }}"""
+    wins = {"kind": "latest-request-wins", "key": "panel", "mayCloseAfterMs": 1000}
+    opens = [{"key": "panel", "on": click(), "state": "open"}]
+    assert judged(page(script), wins, click(), 200, click(), requests=opens).status == status

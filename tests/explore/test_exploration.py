@@ -194,6 +194,34 @@ FAULTY = {
           }</script>""",
         "no-errors",
     ),
+    "two-menus": (
+        """<button aria-haspopup="menu">File</button><p role="menu" aria-label="File" hidden>New</p>
+        <button aria-haspopup="menu" style="margin-left: 200px">Edit</button>
+        <p role="menu" aria-label="Edit" style="left: 240px" hidden>Cut</p>
+        <script>const all = [...document.querySelectorAll("button")];
+          const show = (one, on) => void (one.nextElementSibling.hidden = !(one.ariaExpanded = on));
+          for (const one of all) one.onclick = () => {
+            if (!bad) all.forEach((other) => other === one || show(other, false));
+            show(one, one.nextElementSibling.hidden);
+          };
+          onkeydown = ({ key }) => key !== "Escape" || all.forEach((one) => show(one, false))</script>""",
+        "single-interactive",
+    ),
+    "list-that-blinks": (
+        """<input id="field" aria-label="Fruit" onfocus="pick.hidden = false" onblur="pick.hidden = true">
+        <p id="pick" hidden onmousedown="return false" onclick="if (bad) hidden = true, setTimeout(field.onfocus, 200)">
+          <a role="option">Apple</a> <a role="option">Pear</a> to pick from</p>""",
+        "no-flicker",
+    ),
+    "drawer-on-a-wide-screen": (
+        """<style>#side { position: fixed; inset: 0 50% 0 0; background: #fff } #dim { position: fixed; inset: 0 }
+          @media (width > 1400px) { #side, .mended #dim { display: none } }</style>
+        <button onclick="show(true)">Menu</button><div id="dim" hidden></div><nav id="side" hidden>Links</nav>
+        <script>const show = (on) => void (side.hidden = dim.hidden = !on);
+          onkeydown = ({ key }) => key !== "Escape" || show(false);
+          document.body.className = bad ? "" : "mended"</script>""",
+        "page-recovers",
+    ),
 }
 
 
@@ -202,9 +230,15 @@ def test_the_session_for_a_kind_of_fault_finds_it_and_passes_the_correct_page(tm
     html, kind = FAULTY[name]
     head = "<style>p { position: absolute; margin: 0; background: #ddd }</style><script>bad = location.search</script>"
     (tmp_path / "index.html").write_text(f"<!doctype html>{head}{html}")
-    options = {"candidate": tmp_path, "sessions": 7, "frames": False, "runner": runner, "viewport": "480x400"}
+    options = {
+        "candidate": tmp_path,
+        "sessions": 18 if name == "two-menus" else 8,
+        "frames": False,
+        "runner": runner,
+        "viewport": "480x400",
+    }
     good, bad = (trace_ui.explore(**options, path=path) for path in ("", "?bad"))
-    assert (good.failures, {one.kind for one in bad.failures}) == ((), {kind})
+    assert (good.failures, [one.kind for one in bad.failures]) == ((), [kind])
 
 
 def test_popups_that_shift_the_page_alike_are_one_finding_whichever_was_accepted(tmp_path, runner):
@@ -217,3 +251,13 @@ def test_popups_that_shift_the_page_alike_are_one_finding_whichever_was_accepted
         (tmp_path / "index.html").write_text(page.replace("BUTTONS", "".join(order)))
         [failure] = trace_ui.explore(candidate=tmp_path, **options, accept=accept).failures
         assert (failure.kind, failure.accepted, len(failure.also_in)) == ("page-stays-put", True, 1)
+
+
+def test_popups_that_share_the_class_of_their_kind_share_a_finding(tmp_path, runner):
+    panel = """<button onclick="{0}.hidden = false">{0}</button>
+      <p id="{0}" class="kit-popup kit-popup--{0}" hidden style="position: fixed; width: 120vw; background: #ddd">Hi"""
+    (tmp_path / "index.html").write_text(f"<!doctype html>{panel.format('one')}</p>{panel.format('two')}")
+    [failure] = trace_ui.explore(
+        candidate=tmp_path, sessions=4, frames=False, runner=runner, viewport="480x400"
+    ).failures
+    assert (failure.kind, len(failure.also_in)) == ("geometry-fits", 1)

@@ -23,6 +23,7 @@ _SMALL_BYTES = 50_000
 _SOURCE_SUFFIXES = (".ts", ".tsx", ".jsx", ".vue", ".svelte")
 _WEB_TYPES = {
     "text/javascript": ".js .mjs .cjs",
+    "application/gzip": ".gz",
     "application/json": ".map",
     "application/wasm": ".wasm",
     "application/xhtml+xml": ".xhtml",

@@ -60,7 +60,9 @@ def is_plain_use(recording: Recording, index: int, target: str, names: tuple[str
     """Whether an input does no more than open or close the target: Escape, or a press on a trigger or closer."""
     action, record = recording.scenario.actions[index], recording.actions[index]
     if action.kind == "press":
-        return action.key == "Escape"
+        before = recording.samples[record.frame]
+        on_anchor = any(one.has_focus for _, one in anchors(before, names).values())
+        return action.key == "Escape" or (action.key == "Enter" and on_anchor and not before.focus.takes_text)
     rules = (rule for rule in recording.scenario.requests if rule.key == target and rule.on.target == action.target)
     ruled = [rule.state for rule in rules if rule.on.nth in (None, action.nth)]
     named = action.target in names or (action.target is not None and ruled and ANY not in ruled)

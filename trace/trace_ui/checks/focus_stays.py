@@ -15,6 +15,7 @@ def check(spec: FocusStays, recording: Recording) -> Outcome:
     violations: list[Violation] = []
     exercised = False
     for index, turn in turns(recording):
+        violations += _taken_from_typing(recording, index, turn)
         # A page may pass the focus on at once, as a trap or a wrapper does.
         frames = turn[REACTION_FRAMES:]
         if not frames or not _places_focus(recording, index, placed := recording.samples[frames.start].focus):
@@ -34,6 +35,19 @@ def check(spec: FocusStays, recording: Recording) -> Outcome:
                     violation(recording, frame, "taken", message, rect=end.focus.rect, expected=placed.rect)
                 )
     return outcome(violations, exercised=exercised, otherwise="The user never put the focus anywhere and left it.")
+
+
+def _taken_from_typing(recording: Recording, index: int, turn: range) -> list[Violation]:
+    """Typing may lead on to another field, or into a popup, but not to some other part of the page."""
+    record = recording.actions[index]
+    before, end = recording.samples[record.frame], recording.samples[turn[-1]]
+    typed_in = before.focus.takes_text and record.kind == "type" and record.element == before.focus.id
+    elsewhere = end.focus.id not in (None, before.focus.id) and not (end.focus.takes_text or end.focus.problem)
+    if not (typed_in and elsewhere) or (end.page, end.focus.popups) != (before.page, before.focus.popups):
+        return []
+    frame = next(one for one in turn if recording.samples[one].focus.id == end.focus.id)
+    message = f"focus jumped from {before.focus.element}, where the user was typing, to {end.focus.element} {at(frame)}"
+    return [violation(recording, frame, "taken", message, rect=end.focus.rect, expected=before.focus.rect)]
 
 
 def _places_focus(recording: Recording, index: int, placed: FocusState) -> bool:

@@ -188,7 +188,10 @@ def _never_arrived(
     # A toast that was asked for again just before its time need not stay any longer.
     asked = seen[window.request.frame]
     stood = asked.state == window.state and not any(match.animating for match in asked.visible.values())
-    if stood and _expired(spec, window, next(one for one in window.frames if seen[one].state != window.state)):
+    # In a stack that never rests, it has had its time if that is counted from the request.
+    timed = window if stood else window._replace(shown_since=window.request.frame)
+    left = next(one for one in window.frames if seen[one].state != window.state)
+    if asked.state == window.state and _expired(spec, timed, left):
         return None
 
     def is_settled(frame: int) -> bool:

@@ -6,9 +6,10 @@ from trace_ui.checks.anchors import is_plain_use, openers
 from trace_ui.checks.findings import at, outcome, violation
 from trace_ui.checks.no_flicker import showings
 from trace_ui.checks.outcome import Outcome, Violation
+from trace_ui.checks.shapes import is_sliver
 from trace_ui.recording.model import Recording
-from trace_ui.recording.motion import resting, turns_to_twin
-from trace_ui.recording.states import views
+from trace_ui.recording.motion import REACTION_FRAMES, resting, turns_to_twin
+from trace_ui.recording.states import View, views
 from trace_ui.scenario.requirements import StaysClosed
 
 
@@ -21,6 +22,9 @@ def check(spec: StaysClosed, recording: Recording) -> Outcome:
     shown = showings(seen)
     violations: list[Violation] = []
     for first, second in pairwise(shown):
+        # What has closed down to a hairline, such as its border, had gone before.
+        if _lingered(seen, first):
+            continue
         inputs = openers(recording, second.start, spec.target)
         began = recording.actions[inputs[0]].frame if inputs else -1
         if began >= first.start:
@@ -37,3 +41,8 @@ def check(spec: StaysClosed, recording: Recording) -> Outcome:
             violations.append(violation(recording, second.start, "came-back", message, rect=rect))
     left = bool(shown) and shown[0].stop < len(seen)
     return outcome(violations, exercised=left, otherwise=f"{spec.target} never closed.")
+
+
+def _lingered(seen: list[View], shown: range) -> bool:
+    last = [seen[frame].visible.values() for frame in shown[-REACTION_FRAMES:]]
+    return all(matches and all(map(is_sliver, matches)) for matches in last)

@@ -19,7 +19,7 @@ _SENTENCES = {
     "no-stale-content": "{it} shows the answer to an earlier input.",
     "no-errors": "The page throws an error.",
     "always": "The row with {it} does not show clearly which tab is selected.",
-    "single-interactive": "{it} is open twice at once.",
+    "single-interactive": "{it} is open twice, or together with another that it should close.",
     "eventually": "{it} never gets to where it should.",
     "comes-to-rest": "{it} never stops moving.",
     "geometry-fits": "{it} is cut off by the edge of the window.",
@@ -45,6 +45,8 @@ _ECHOES = {
     "latest-request-wins": ("state-announced",),
     "comes-to-rest": ("no-snap",),
 }
+# What is left past the edge has not followed its trigger, and a backdrop that is left over has lost its popup.
+_ECHOES_OF_THE_MOMENT = {"geometry-fits": "geometry-anchored", "page-recovers": "latest-request-wins"}
 # A focus that has fallen with its popup has not returned either.
 _DROPS = ("detached", "hidden")
 _BLINKS = ("fell-back", "flicker")
@@ -85,7 +87,10 @@ def causes_of(sighting: Sighting, subject: Subject, *, scripted: bool) -> list[s
     kind = "focus-returns" if failure.kind == "focus-valid" and failure.reason in _DROPS else failure.kind
     reason = "" if kind in _ECHOES else failure.reason
     places = [subject.build] if failure.target or (scripted and subject.component and not failure.detail) else []
-    places += subject.popup_class * bool(places)
+    places += subject.popup_classes * bool(places)
+    if failure.kind in ("single-interactive", "operable") and subject.component:
+        # What goes wrong between neighbours is seen from each of them.
+        places.append(subject.component.trigger.shape)
     if failure.reason == "shifted":
         # By the same distance, as under every popup that takes the scroll bar away.
         places.insert(0, sighting.message.partition(" when ")[0])
@@ -98,7 +103,6 @@ def echoes_of(sighting: Sighting, others: Iterable[Sighting]) -> tuple[Sighting,
     if sighting.failure.kind == "no-snap":
         # What snaps back to its start is gone for a frame.
         return tuple(one for one in others if one.action == sighting.action and one.failure.reason in _BLINKS)
-    if sighting.failure.kind == "geometry-fits":
-        # What has not followed its trigger may also be left past the edge.
-        return tuple(one for one in others if one.action == sighting.action and one.failure.kind == "geometry-anchored")
+    if echo := _ECHOES_OF_THE_MOMENT.get(sighting.failure.kind):
+        return tuple(one for one in others if one.action == sighting.action and one.failure.kind == echo)
     return tuple(one for one in others if one.failure.kind in _ECHOES.get(sighting.failure.kind, ()))

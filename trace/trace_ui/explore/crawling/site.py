@@ -46,6 +46,7 @@ _TO_KNOWN_CONTROLS = 10
 _MAX_DEPTH = 3
 # So many links that are built alike are rows of a list, and not a menu of different pages.
 _LIST_LINKS = 20
+_POPUP_CLASS = re.compile(r"\.[\w-]*(?:dialog|modal|drawer|menu|popup|popover|tooltip|dropdown)[\w-]*", re.IGNORECASE)
 
 
 class Skip(Struct, frozen=True):
@@ -75,10 +76,12 @@ class Subject:
         return f"{one.kind} {one.trigger.shape}" if one else f"control {self.suspect.shape}" if self.suspect else "page"
 
     @property
-    def popup_class(self) -> list[str]:
-        """The class that names its popup, if one does. Its other classes may only say on which side it opened."""
-        css = self.component.way.locator.get("css", "") if isinstance(self.component, Popup) else ""
-        return [css] * css.startswith(".")
+    def popup_classes(self) -> list[str]:
+        """The one that names its popup, and the shortest that says what that is. Others may only give its side."""
+        if not isinstance(self.component, Popup):
+            return []
+        css = self.component.way.locator.get("css", "")
+        return [css] * css.startswith(".") + sorted(_POPUP_CLASS.findall(self.component.panel.shape), key=len)[:1]
 
 
 @dataclass(frozen=True, eq=False)

@@ -61,6 +61,8 @@ class Surroundings(Struct, frozen=True, rename="camel"):
     """The trigger is, or holds, the text field that has the focus."""
     serves_field: bool = False
     """The trigger has given the focus to a text field beside it, as the arrow of a combobox does."""
+    only_menu: bool = False
+    """One element with the role of a menu shows, and no other."""
     says_expanded: bool = False
     """The trigger has aria-expanded="true"."""
 

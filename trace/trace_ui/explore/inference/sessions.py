@@ -64,7 +64,7 @@ def _writers(popup: Popup) -> tuple[Writer, ...]:
     if popup.use == "type":
         return _reorder_answers, _come_back_to_the_field, _choose, _try_every_key, _scroll, _turn, _lose_an_answer
     if not popup.closers:
-        return _come_back_to_the_field, _choose, _scroll, _turn
+        return _come_back_to_the_field, _choose, _choose_and_watch, _scroll, _turn
     if popup.panel.around.in_field:
         return (
             _come_back_to_the_field,
@@ -76,6 +76,7 @@ def _writers(popup: Popup) -> tuple[Writer, ...]:
             _open_the_neighbour,
             _click_outside,
             _try_every_key,
+            _choose_and_watch,
         )
     if popup.use == "hover":
         return _slip_off, _sweep, _brush_the_neighbour, _cut_the_corner, _interrupt, _scroll, _focus_and_leave
@@ -122,6 +123,16 @@ def _choose(script: PopupScript) -> str | None:
             script.do(**ESCAPE, then_ms=script.rest_ms + 300)
     _open(script)
     return "Choose an item, dismiss what that opens, and open it again."
+
+
+def _choose_and_watch(script: PopupScript) -> str | None:
+    if not (script.around.in_field and (choices := script.around.choices)):
+        return None
+    script.keep_only("no-errors")
+    script.require("no-flicker", target=script.panel, maxMs=350)
+    _open(script)
+    script.do("drag", LINGER_MS, target=script.item(), nth=choices[0], ms=PRESS_MS, mayMiss=True)
+    return "Choose an item with a press as long as a finger's. The list may close or stay, but not do both."
 
 
 def _choose_by_key(script: PopupScript) -> str | None:
@@ -177,6 +188,10 @@ def _turn(script: PopupScript) -> str:
     _open(script)
     script.turn_back()
     script.do(**ESCAPE, then_ms=script.rest_ms)
+    if script.popup.kind == "drawer":
+        # On a wide screen it may be a part of the page.
+        _open(script)
+        script.do("resize", LINGER_MS, width=max(1500, script.viewport.width), height=script.viewport.height)
     return "Cross the breakpoints while it is open, and while it is closed."
 
 
@@ -213,6 +228,9 @@ def _open_the_neighbour(script: PopupScript) -> str | None:
     if popup.blocks_trigger or not (other or around.field):
         return None
     script.keep_only(*_AFTER_A_CHOICE, "focus-stays", *["single-interactive"] * bool(popup.rival))
+    if popup.panel.role == "menu" and around.only_menu and around.says_expanded and not script.follows_another:
+        menus = script.names.name(Way({"css": "[role=menu]"}), "menus")
+        script.require("single-interactive", target=menus, graceMs=script.rest_ms - 100)
     if around.field:
         script.open()
         script.do("click", LINGER_MS, **script.aim(around.field, "field"))

@@ -90,6 +90,12 @@ function isList(panel, inside, survey) {
   return items.length > 1 && stacked && letters(items) >= 0.8 * letters([panel]) && !inside.some((one) => one.matches("input, select, textarea"));
 }
 
+/** @param {Element} panel @param {Element[]} inside */
+function isOneButton(panel, inside) {
+  const buttons = inside.filter((one) => one.matches(PRESSABLE));
+  return buttons.length === 1 && buttons[0].matches("button") && squeeze(buttons[0].textContent) === squeeze(panel.textContent);
+}
+
 /** Whether it has slid in from the side, near the trigger, and pushed the likes of it out. @param {Element} element @param {Element | undefined} trigger @param {Survey} survey */
 function hasSlidIn(element, trigger, survey) {
   /** @param {Element} one */
@@ -160,8 +166,11 @@ function findPanel(triggerName, nth, ambient) {
     // Some kits wrap a menu in a dialog.
     const list = trigger?.matches("[aria-haspopup=true], [aria-haspopup=menu], [aria-haspopup=listbox]") && kin.find((one) => one.matches("[role=menu], [role=listbox]"));
     const stated = list || kin.find((one) => one.matches(POPUPS) && !one.matches("[popover]:not([role], dialog)"));
+    // A button that comes with the pointer, such as a code block's Copy, is a control and no popup.
+    if (floating && !stated && !element.matches("[data-trace-id]") && isOneButton(element, inside)) return [];
+    const hasSurface = floating && kin.some((one) => paints(survey.of(one).style));
     const { width, height } = survey.of(element).box;
-    const rank = 8 * Number(kin.some(({ id }) => controlled.includes(id))) + 4 * Number(Boolean(stated)) + 2 * Number(floating) + Number(slid || element.matches("[data-trace-id]"));
+    const rank = 8 * Number(kin.some(({ id }) => controlled.includes(id))) + 4 * Number(Boolean(stated)) + 2 * Number(hasSurface) + Number(slid || element.matches("[data-trace-id]"));
     return { element, slid, floating, inside, kin, role: stated ? roleOf(stated) : "", rank: rank + Math.min(width * height, 1e7) / 2e7 };
   });
   const best = panels.sort((one, other) => other.rank - one.rank)[0];

@@ -77,6 +77,7 @@ export function surroundings(panel, trigger, survey) {
     field: field && naming(field),
     inField: typedIn.includes(trigger),
     servesField: typedIn.length > 0 && !typedIn.includes(trigger) && !typedIn.includes(panel),
+    onlyMenu: selectAll("[role=menu]").filter((one) => survey.of(one).rendered && survey.of(one).opacity > 0.01).length === 1,
     saysExpanded: trigger.ariaExpanded === "true",
   };
 }
