@@ -371,9 +371,10 @@ def test_a_nameless_panel_goes_by_its_dialog_and_a_nameless_control_by_its_field
     assert found["Day"].component.way.locator == {"css": '[role="dialog"] > div:nth-of-type(2)'}
 
 
-def test_a_button_that_comes_with_the_pointer_and_a_watermark_are_no_popups(crawl):
+def test_a_button_that_comes_with_the_pointer_a_watermark_and_a_row_are_no_popups(crawl):
     _, found, _ = crawl("""<style>#code:not(:hover) div { display: none }</style>
       <div id="code" tabindex="0" style="cursor: pointer">Code<div class="over"><button>Copy</button></div></div>
       <details style="margin-top: 99px"><summary>Rules</summary><b style="position: absolute; right: 0">#7</b>
-        <p>Some words</p></details>""")
+        <p>Some words</p></details><button onclick="last.hidden = !last.hidden">All</button>
+      <div><p class="row">A<p class="row">B<p class="row">C<p class="row">D<p class="row" id="last" hidden>E</div>""")
     assert kinds(found) == {"Rules": "section"}

@@ -211,7 +211,7 @@ FAULTY = {
         """<input id="field" aria-label="Fruit" onfocus="pick.hidden = false" onblur="pick.hidden = true">
         <p id="pick" hidden onmousedown="return false" onclick="if (bad) hidden = true, setTimeout(field.onfocus, 200)">
           <a role="option">Apple</a> <a role="option">Pear</a> to pick from</p>""",
-        "no-flicker",
+        "stays-closed",
     ),
     "drawer-on-a-wide-screen": (
         """<style>#side { position: fixed; inset: 0 50% 0 0; background: #fff } #dim { position: fixed; inset: 0 }

@@ -6,10 +6,9 @@ from trace_ui.checks.anchors import is_plain_use, openers
 from trace_ui.checks.findings import at, outcome, violation
 from trace_ui.checks.no_flicker import showings
 from trace_ui.checks.outcome import Outcome, Violation
-from trace_ui.checks.shapes import is_sliver
 from trace_ui.recording.model import Recording
-from trace_ui.recording.motion import REACTION_FRAMES, resting, turns_to_twin
-from trace_ui.recording.states import View, views
+from trace_ui.recording.motion import resting, turns_to_twin
+from trace_ui.recording.states import views
 from trace_ui.scenario.requirements import StaysClosed
 
 
@@ -22,16 +21,15 @@ def check(spec: StaysClosed, recording: Recording) -> Outcome:
     shown = showings(seen)
     violations: list[Violation] = []
     for first, second in pairwise(shown):
-        # What has closed down to a hairline, such as its border, had gone before.
-        if _lingered(seen, first):
-            continue
         inputs = openers(recording, second.start, spec.target)
         began = recording.actions[inputs[0]].frame if inputs else -1
         if began >= first.start:
             # One input sent it away, and none asked for it again. A button inside may lead to its successor.
             presses = sum(recording.scenario.actions[index].presses for index in inputs)
             unasked = presses == 1 and began < first.stop and is_plain_use(recording, inputs[0], spec.target, ())
-            unasked = unasked and not turns_to_twin(recording, inputs[0])
+            point = recording.actions[inputs[0]].point
+            inside = point and any(one.rect.contains(point) for one in seen[began].visible.values())
+            unasked = unasked and bool(inside or not turns_to_twin(recording, inputs[0]))
         else:
             same = seen[first[-1]].visible.keys() & seen[second.start].visible.keys()
             unasked = bool(same) and any(resting(recording, frame, [spec.target]) for frame in first)
@@ -41,8 +39,3 @@ def check(spec: StaysClosed, recording: Recording) -> Outcome:
             violations.append(violation(recording, second.start, "came-back", message, rect=rect))
     left = bool(shown) and shown[0].stop < len(seen)
     return outcome(violations, exercised=left, otherwise=f"{spec.target} never closed.")
-
-
-def _lingered(seen: list[View], shown: range) -> bool:
-    last = [seen[frame].visible.values() for frame in shown[-REACTION_FRAMES:]]
-    return all(matches and all(map(is_sliver, matches)) for matches in last)

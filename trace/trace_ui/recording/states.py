@@ -66,10 +66,17 @@ def views(recording: Recording, name: str) -> list[View]:
     before: dict[int, Match] = {}
     # For each element that is away: how it looked when it was last known to be open, if it was.
     away: dict[int, Match | None] = {}
+    tall = {one.id for _, sample in runs(recording) for one in sample.targets.get(name, ()) if one.rect.height > 8}
+
+    def is_collapsed(match: Match) -> bool:
+        """Down to its border, which stays."""
+        return match.rect.height <= 1 and match.id in tall
+
     for frames, sample in runs(recording):
         now = {match.id: match for match in sample.targets.get(name, ())}
-        away = dict(_away(recording, frames.start, now, before, away))
-        visible = {element: match for element, match in now.items() if match.visible}
+        standing = {element: match for element, match in now.items() if not is_collapsed(match)}
+        away = dict(_away(recording, frames.start, standing, before, away))
+        visible = {element: match for element, match in standing.items() if match.visible}
         view = View(visible, {element: now[element] for element in away}, _state(now, visible, away))
         result += [view] * len(frames)
         before = now

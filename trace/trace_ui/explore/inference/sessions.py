@@ -129,7 +129,10 @@ def _choose_and_watch(script: PopupScript) -> str | None:
     if not (script.around.in_field and (choices := script.around.choices)):
         return None
     script.keep_only("no-errors")
-    script.require("no-flicker", target=script.panel, maxMs=350)
+    script.rules = []
+    script.rule(script.panel, script.use, OPEN)
+    script.rule(script.panel, {"kind": "drag", "target": script.item()}, CLOSED)
+    script.require("stays-closed", target=script.panel)
     _open(script)
     script.do("drag", LINGER_MS, target=script.item(), nth=choices[0], ms=PRESS_MS, mayMiss=True)
     return "Choose an item with a press as long as a finger's. The list may close or stay, but not do both."

@@ -20,6 +20,7 @@ const POPUPS = "dialog, [popover], [role=dialog], [role=alertdialog], [role=menu
 
 const LEAST_SLIDE_PX = 50;
 const SLIDE_LEVELS = 6;
+const LEAST_ROWS = 4;
 
 /** What was there to see at the last mark. @type {Set<Element>} */
 let marked = new Set();
@@ -74,11 +75,11 @@ function isPane(element, survey) {
   // What fills the window over another that does is a layer on top of it.
   if (fillsViewport(box) && tiles.some((one) => isPresent(one) && fillsViewport(one.box))) return false;
   /** @param {Box} one */
-  const isRow = (one) => Math.abs(one.width - around.width) <= 2 && Math.abs(one.x - around.x) <= 2;
+  const spans = (one) => Math.abs(one.width - around.width) <= 2 && Math.abs(one.x - around.x) <= 2;
   const isColumn = Math.abs(box.height - around.height) <= 2 && Math.abs(box.y - around.y) <= 2;
   if (isColumn && (block.position === "absolute" || others.length > 0)) return true;
   // Rows share out the room, where a list that drops down would cover the next one.
-  return isRow(box) && others.some(isRow) && others.every(({ y, height }) => y + height <= box.y + 2 || y >= box.y + box.height - 2);
+  return spans(box) && others.some(spans) && others.every(({ y, height }) => y + height <= box.y + 2 || y >= box.y + box.height - 2);
 }
 
 /** Whether it holds nothing but things to choose from, one below another. @param {Element} panel @param {Element[]} inside @param {Survey} survey */
@@ -88,6 +89,13 @@ function isList(panel, inside, survey) {
   /** @param {Element[]} elements */
   const letters = (elements) => elements.reduce((sum, one) => sum + squeeze(one.textContent).replaceAll(" ", "").length, 0);
   return items.length > 1 && stacked && letters(items) >= 0.8 * letters([panel]) && !inside.some((one) => one.matches("input, select, textarea"));
+}
+
+/** Whether it is one of a list of the likes of it, as a tree's row is. @param {Element} element @param {Survey} survey */
+function isRow(element, survey) {
+  const shown = [...(element.parentElement?.children ?? [])].filter((one) => isPresent(survey.of(one)));
+  const shape = shapeOf(element, 1);
+  return shape.includes(".") && shown.slice(0, 50).filter((one) => shapeOf(one, 1) === shape).length >= LEAST_ROWS;
 }
 
 /** @param {Element} panel @param {Element[]} inside */
@@ -168,6 +176,7 @@ function findPanel(triggerName, nth, ambient) {
     const stated = list || kin.find((one) => one.matches(POPUPS) && !one.matches("[popover]:not([role], dialog)"));
     // A button that comes with the pointer, such as a code block's Copy, is a control and no popup.
     if (floating && !stated && !element.matches("[data-trace-id]") && isOneButton(element, inside)) return [];
+    if (!floating && !slid && !stated && isRow(element, survey)) return [];
     const hasSurface = floating && kin.some((one) => paints(survey.of(one).style));
     const { width, height } = survey.of(element).box;
     const rank = 8 * Number(kin.some(({ id }) => controlled.includes(id))) + 4 * Number(Boolean(stated)) + 2 * Number(hasSurface) + Number(slid || element.matches("[data-trace-id]"));
