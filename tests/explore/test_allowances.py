@@ -218,12 +218,14 @@ def test_a_tooltip_that_comes_where_the_pointer_has_passed_is_another_control_s(
     assert fails(html, WINS, hover(), 300, move(950, 115, ms=270), 300, requests=rules) == expected
 
 
-@pytest.mark.parametrize(("top", "expected"), [(100, False), (400, True)])
-def test_a_second_match_at_the_pointer_is_the_tooltip_of_another_control(fails, top, expected):
+@pytest.mark.parametrize(
+    ("top", "rules", "expected"), [(100, RULES, False), (400, RULES, True), (100, RULES[:1], True)]
+)
+def test_a_second_match_at_the_pointer_is_another_control_s_tooltip_unless_they_stack(fails, top, rules, expected):
     twin = f"<p id=tip data-trace-id=panel hidden style='position: absolute; left: 600px; top: {top}px'>Tip</p>"
     html = page("onkeydown = () => void (tip.hidden = false)", html=twin)
     steps = click(), 200, hover("other"), 200, {"kind": "press", "key": "ArrowDown"}, 200
-    assert fails(html, {"kind": "single-interactive", "target": "panel"}, *steps) == expected
+    assert fails(html, {"kind": "single-interactive", "target": "panel"}, *steps, requests=rules) == expected
 
 
 @pytest.mark.parametrize(("rules", "expected"), [([rule(click(), "open")], False), (RULES, True)])

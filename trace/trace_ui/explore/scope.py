@@ -10,8 +10,9 @@ from trace_ui.checks.shapes import BESIDE_PX, gap_px
 from trace_ui.explore.allowances import Allowances
 from trace_ui.recording.model import Match, Recording, Sample
 from trace_ui.recording.motion import runs, stretches, turns
+from trace_ui.recording.requests import TOGGLE
 from trace_ui.recording.rest import LOAD, last_input
-from trace_ui.recording.states import views
+from trace_ui.recording.states import CLOSED, views
 from trace_ui.scenario.requirements import (
     FocusReturns,
     FocusStays,
@@ -225,9 +226,11 @@ class Scope:
         triggers = [one for name in self._triggers for one in sample.targets.get(name, ())]
         apart = all(gap_px(match.rect, one.rect) > BESIDE_PX for one in triggers)
         since = recording.actions[last_input(recording, frame)].frame + 1 if apart else frame
+        # What nothing closes may come in stacks, as toasts do.
+        closes = any(rule.key == popup and rule.state in (CLOSED, TOGGLE) for rule in recording.scenario.requests)
         path = (one.pointer for one in recording.samples[since : frame + 1] if one.pointer)
         return (
-            (self._opens_on_hover(popup) or len(_visible(sample, popup)) > 1)
+            (self._opens_on_hover(popup) or (closes and len(_visible(sample, popup)) > 1))
             and any(match.rect.contains(point, _BESIDE_POINTER_PX) for point in path)
             and not any(one.hovered for one in triggers)
         )
