@@ -162,3 +162,13 @@ def test_a_toast_that_never_rests_has_had_its_time_too(judged, stays_ms, status)
     wins = {"kind": "latest-request-wins", "key": "panel", "mayCloseAfterMs": 1000}
     opens = [{"key": "panel", "on": click(), "state": "open"}]
     assert judged(page(script), wins, click(), 200, click(), requests=opens).status == status
+
+
+def test_a_click_may_wait_for_the_answer_that_enter_on_the_same_button_asked_for(judged):
+    html = page("trigger.onclick = () => void (timer ??= fetch('slow').then(() => show(true)))")
+    steps = {"kind": "focus", "target": "trigger"}, {"kind": "press", "key": "Enter"}, 200, click(), 200, click()
+    given = {
+        "requests": [{"key": "panel", "on": click(), "state": "open"}],
+        "network": [{"url": "**/slow", "json": 1, "delayMs": 900}],
+    }
+    assert judged(html, {"kind": "latest-request-wins", "key": "panel"}, *steps, **given).status == "held"

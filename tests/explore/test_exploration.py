@@ -194,6 +194,16 @@ FAULTY = {
           }</script>""",
         "no-errors",
     ),
+    "section-that-blinks": (
+        """<button id="help" aria-expanded="false">Help</button><div id="words" hidden>Some words</div>
+        <script>let timers = [];
+          help.onclick = () => {
+            timers.forEach(clearTimeout);
+            words.hidden = !(help.ariaExpanded = help.ariaExpanded === "false", help.ariaExpanded === "true");
+            if (bad && !words.hidden) timers = [50, 70].map((ms) => setTimeout(() => (words.hidden = ms < 60), ms));
+          }</script>""",
+        "no-flicker",
+    ),
     "two-menus": (
         """<button aria-haspopup="menu">File</button><p role="menu" aria-label="File" hidden>New</p>
         <button aria-haspopup="menu" style="margin-left: 200px">Edit</button>

@@ -127,11 +127,15 @@ def _may_be_gated(recording: Recording, window: Window, frame: int) -> bool:
 
 def _awaits_earlier_answer(recording: Recording, window: Window, frame: int) -> bool:
     """Whether the same input was given before and is not yet answered. A page need not ask twice."""
-    actions = recording.scenario.actions
+    actions, own = recording.scenario.actions, window.request.action
+
+    def is_same(index: int) -> bool:
+        action, focus = actions[index], recording.samples[recording.actions[index].frame].focus
+        by_key = action.kind == "press" and action.key in ("Enter", "Space") and focus.id is not None
+        return action == actions[own] or (by_key and focus.id == recording.actions[own].element)
+
     asking = (wait.action for wait in recording.samples[frame].pending if wait.kind == "request")
-    return any(
-        0 <= index < window.request.action and actions[index] == actions[window.request.action] for index in asking
-    )
+    return any(0 <= index < own and is_same(index) for index in asking)
 
 
 def _expired(spec: LatestRequestWins, window: Window, frame: int) -> bool:

@@ -45,11 +45,15 @@ _ECHOES = {
     "latest-request-wins": ("state-announced",),
     "comes-to-rest": ("no-snap",),
 }
-# What is left past the edge has not followed its trigger, and a backdrop that is left over has lost its popup.
-_ECHOES_OF_THE_MOMENT = {"geometry-fits": "geometry-anchored", "page-recovers": "latest-request-wins"}
+# Each with the reasons that follow from it, after the same input. What snaps back to its start is gone for a frame.
+_ECHOES_OF_THE_MOMENT = {
+    "no-snap": ("fell-back", "flicker"),
+    "no-flicker": ("fell-back",),
+    "geometry-fits": ("adrift",),
+    "page-recovers": ("wrong-state",),
+}
 # A focus that has fallen with its popup has not returned either.
 _DROPS = ("detached", "hidden")
-_BLINKS = ("fell-back", "flicker")
 # When it happened, how long it lasted, and which of the hidden elements Tab came to.
 _INCIDENTAL = re.compile(r"(, and stayed|(?<=was on aria-hidden)) .*|\d+")
 
@@ -100,9 +104,6 @@ def causes_of(sighting: Sighting, subject: Subject, *, scripted: bool) -> list[s
 
 def echoes_of(sighting: Sighting, others: Iterable[Sighting]) -> tuple[Sighting, ...]:
     """Of one session's sightings, those that only repeat this one in other words."""
-    if sighting.failure.kind == "no-snap":
-        # What snaps back to its start is gone for a frame.
-        return tuple(one for one in others if one.action == sighting.action and one.failure.reason in _BLINKS)
-    if echo := _ECHOES_OF_THE_MOMENT.get(sighting.failure.kind):
-        return tuple(one for one in others if one.action == sighting.action and one.failure.kind == echo)
+    if reasons := _ECHOES_OF_THE_MOMENT.get(sighting.failure.kind):
+        return tuple(one for one in others if one.action == sighting.action and one.failure.reason in reasons)
     return tuple(one for one in others if one.failure.kind in _ECHOES.get(sighting.failure.kind, ()))
