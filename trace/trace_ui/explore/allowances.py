@@ -186,4 +186,6 @@ class Allowances:
 
 
 def _points_at_another(sample: Sample, requirement: Operable) -> bool:
-    return any(one.hovered for name, found in sample.targets.items() if name != requirement.target for one in found)
+    others = (one for name, found in sample.targets.items() if name != requirement.target for one in found)
+    own = sample.targets.get(requirement.target, ())
+    return not any(one.takes_pointer for one in own) and any(one.hovered for one in others)
