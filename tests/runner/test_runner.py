@@ -101,9 +101,10 @@ def test_a_crash_is_tried_once_more_and_then_costs_only_its_scenario(project, se
     def hear(path):
         loads.append(path)
         if path == "/always" or (path == "/once" and loads.count(path) == 1):
-            # A renderer that has only just been forked does not go by that name yet.
-            looks = ([child for child in children() - before if renderers(child.pid)] for _ in range(500))
-            ours = next(filter(None, looks))
+            ours = [child for child in children() - before if renderers(child.pid)]
+            if victim == "browser":
+                # The process that was started may be a script that only waits for the browser.
+                ours += [one for child in ours for one in child.children(recursive=True)]
             for process in [one for child in ours for one in renderers(child.pid)] if victim == "renderer" else ours:
                 with suppress(psutil.NoSuchProcess):
                     process.kill()

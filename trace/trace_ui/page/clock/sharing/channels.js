@@ -85,11 +85,13 @@ function controlLocks() {
 function controlSharedWorkers() {
   wrapClass("SharedWorker", (make, args) => {
     emit({ now: clock.now });
+    // Such a worker has an origin of its own, and so no way to say that it has started.
+    const mute = `${args[0]}`.startsWith("data:");
+    // One that is running already may answer at once.
+    if (!mute) openCarrier();
     const worker = make(...args);
     announce();
-    // Such a worker has an origin of its own, and so no way to say that it has started.
-    if (`${args[0]}`.startsWith("data:")) return worker;
-    openCarrier();
+    if (mute) return worker;
     const started = beginWork("a shared worker's start");
     connecting.push(started);
     listen(worker, "error", () => connecting.includes(started) && connecting.splice(connecting.indexOf(started), 1)[0]());
