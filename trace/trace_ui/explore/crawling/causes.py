@@ -76,6 +76,8 @@ def steps_of(scenario: Scenario, subject: Subject) -> tuple[str, ...]:
     called = ((name, how.name or how.text or how.has_text) for name, how in targets if isinstance(how, Locator))
     names = {name: quoted(words) for name, words in called if words}
     names |= {name: quoted(trigger.title) for name, how in targets if trigger and how == trigger.way.written}
+    if trigger and trigger.way.trace_id:
+        names[trigger.way.trace_id] = quoted(trigger.title)
     named = (
         one.model_copy(update={"target": names[one.target]}) if one.target in names else one for one in scenario.actions
     )
